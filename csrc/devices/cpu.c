@@ -1,0 +1,123 @@
+// The device interface on the CPU, where a launch has finished when it returns.
+#include "cpu/targets.h"
+#include "devices/device.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+typedef struct cpu_device {
+    device base;
+    double marks[DEVICE_MARKS];
+} cpu_device;
+
+typedef struct instruction_set {
+    const char *name;
+    bool supported;
+    void (*install)(kernel_table *);
+} instruction_set;
+
+static void *allocate(device *cpu, size_t bytes) {
+    (void)cpu;
+    const size_t huge_page = (size_t)2 << 20;
+    void *memory = NULL;
+    if (posix_memalign(&memory, bytes < huge_page ? 64 : huge_page, bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    // Kernels walk several rows at once, which on small pages is a TLB miss for each.
+    if (bytes >= huge_page)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+static void release(device *cpu, void *memory) {
+    (void)cpu;
+    free(memory);
+}
+
+static void clear(device *cpu, void *memory, size_t bytes) {
+    (void)cpu;
+    memset(memory, 0, bytes);
+}
+
+static void copy(device *cpu, void *to, const void *from, size_t bytes) {
+    (void)cpu;
+    memcpy(to, from, bytes);
+}
+
+static void synchronize(device *cpu) {
+    (void)cpu;
+}
+
+static void mark(device *cpu, int index) {
+    ((cpu_device *)cpu)->marks[index] = wall_clock_ms();
+}
+
+static double elapsed_ms(device *cpu, int from, int to) {
+    const double *marks = ((cpu_device *)cpu)->marks;
+    return marks[to] - marks[from];
+}
+
+static void close_cpu(device *cpu) {
+    free(cpu);
+}
+
+// A child would wait forever for libgomp's threads, which fork does not copy. LLVM's runtime
+// looks after itself.
+static void stop_threads(void) {
+#ifndef KMP_VERSION_MAJOR
+    omp_pause_resource_all(omp_pause_hard);
+#endif
+}
+
+static void prepare_for_forks(void) {
+    pthread_atfork(stop_threads, NULL, NULL);
+}
+
+static wake_status choose_instruction_set(instruction_set *chosen) {
+    const instruction_set best_first[] = {
+#if defined(__x86_64__)
+        {"avx512",
+         __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+             __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"),
+         install_avx512},
+        {"avx2", __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"), install_avx2},
+#endif
+        {"baseline", true, install_baseline},
+    };
+    const char *wanted = getenv("WAKELAB_ISA");
+    for (size_t i = 0; i < sizeof best_first / sizeof *best_first; i++) {
+        *chosen = best_first[i];
+        if (chosen->supported && (!wanted || !*wanted || strcmp(wanted, chosen->name) == 0))
+            return WAKE_OK;
+    }
+    return fail(WAKE_ERROR_DEVICE,
+                "WAKELAB_ISA must be baseline, or avx2 or avx512 if this CPU has it, not '%.100s'",
+                wanted);
+}
+
+wake_status cpu_open(int threads, device **opened) {
+    static const device_operations operations = {allocate, release,     clear, copy,       copy,
+                                                 copy,     synchronize, mark,  elapsed_ms, close_cpu};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare_for_forks);
+
+    instruction_set target;
+    TRY(choose_instruction_set(&target));
+    cpu_device *cpu = calloc(1, sizeof *cpu);
+    if (!cpu)
+        return fail_memory(sizeof *cpu);
+    cpu->base.operations = &operations;
+    cpu->base.threads = threads;
+    target.install(&cpu->base.run);
+    wake_device_info *info = &cpu->base.info;
+    snprintf(info->name, sizeof info->name, "cpu");
+    snprintf(info->description, sizeof info->description, "%s, %d thread%s", target.name, threads,
+             threads == 1 ? "" : "s");
+    *opened = &cpu->base;
+    return WAKE_OK;
+}

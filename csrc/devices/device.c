@@ -1,0 +1,111 @@
+#include "devices/device.h"
+
+#include <ctype.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MAX_THREADS = 1024 };
+
+wake_device_desc wake_device_defaults(void) {
+    int threads = omp_get_max_threads();
+    return (wake_device_desc){.name = "auto",
+                              .threads = threads < MAX_THREADS ? threads : MAX_THREADS};
+}
+
+wake_status wake_gpu_count(int *count) {
+    return cuda_count(count);
+}
+
+static wake_status open_named_gpu(const char *name, long ordinal, device **opened) {
+    int count = 0;
+    if (cuda_count(&count) != WAKE_OK) {
+        char reason[256] = "";
+        strncat(reason, wake_last_error(), sizeof reason - 1);
+        return fail(WAKE_ERROR_DEVICE, "device '%s' is not available: %s", name, reason);
+    }
+    if (ordinal >= count)
+        return fail(WAKE_ERROR_DEVICE, "device '%s' is not available: the last GPU is cuda:%d",
+                    name, count - 1);
+    return cuda_open((int)ordinal, opened);
+}
+
+wake_status device_open(const wake_device_desc *desc, device **opened) {
+    const char *name = desc->name;
+    TRY(check_range("threads", desc->threads, 1, MAX_THREADS));
+    if (strcmp(name, "auto") == 0) {
+        int count = 0;
+        cuda_count(&count);
+        for (int ordinal = 0; ordinal < count; ordinal++)
+            if (cuda_open(ordinal, opened) == WAKE_OK)
+                return WAKE_OK;
+        return cpu_open(desc->threads, opened);
+    }
+    if (strcmp(name, "cpu") == 0)
+        return cpu_open(desc->threads, opened);
+    if (strcmp(name, "cuda") == 0)
+        return open_named_gpu(name, 0, opened);
+    if (strncmp(name, "cuda:", 5) == 0 && isdigit((unsigned char)name[5])) {
+        char *end = NULL;
+        long ordinal = strtol(name + 5, &end, 10);
+        if (*end == '\0')
+            return open_named_gpu(name, ordinal, opened);
+    }
+    return fail(WAKE_ERROR_VALUE, "device must be auto, cpu, cuda or cuda:N, not '%.100s'", name);
+}
+
+wake_status wake_device_query(const wake_device_desc *desc, wake_device_info *info) {
+    device *device = NULL;
+    TRY(device_open(desc, &device));
+    *info = device->info;
+    device->operations->close(device);
+    return WAKE_OK;
+}
+
+wake_status device_status(device *device) {
+    if (device->fault[0] == '\0')
+        return WAKE_OK;
+    wake_status status = fail(WAKE_ERROR_DEVICE, "%s %s", device->info.name, device->fault);
+    device->fault[0] = '\0';
+    return status;
+}
+
+wake_status buffer_reserve(device *device, buffer *buffer, size_t bytes) {
+    if (bytes <= buffer->capacity)
+        return WAKE_OK;
+    // A buffer that creeps up in size gets room to do so.
+    size_t roomy = buffer->capacity + buffer->capacity / 2;
+    bytes = bytes > roomy ? bytes : roomy;
+    void *memory = device->operations->allocate(device, bytes);
+    if (!memory) {
+        TRY(device_status(device));
+        return fail(WAKE_ERROR_MEMORY, "out of memory on %s: could not allocate %.1f MB",
+                    device->info.name, (double)bytes / 1e6);
+    }
+    buffer_release(device, buffer);
+    device->operations->clear(device, memory, bytes);
+    buffer->memory = memory;
+    buffer->capacity = bytes;
+    return WAKE_OK;
+}
+
+wake_status buffer_fill(device *device, buffer *buffer, const void *from, size_t bytes) {
+    TRY(buffer_reserve(device, buffer, bytes + sizeof(float[WIDEST_LANES][4])));
+    if (bytes > 0)
+        device->operations->upload(device, buffer->memory, from, bytes);
+    return WAKE_OK;
+}
+
+void buffer_release(device *device, buffer *buffer) {
+    if (buffer->memory)
+        device->operations->release(device, buffer->memory);
+    buffer->memory = NULL;
+    buffer->capacity = 0;
+}
+
+double wall_clock_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}

@@ -1,0 +1,199 @@
+// A flow's life, storage and settings.
+#include "flow/flow.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_MEMBERS = 16384, MAX_CELLS = 1 << 30 };
+
+// Room before the border and after it for the windows that lane_gather_cells loads.
+enum { END_FLOATS = 4 * WIDEST_LANES };
+
+wake_flow_desc wake_flow_defaults(void) {
+    settings values = settings_defaults();
+    return (wake_flow_desc){.device = wake_device_defaults(),
+                            .columns = (int)values.flow_resolution,
+                            .rows = (int)values.flow_resolution,
+                            .extent = values.flow_extent,
+                            .members = 1};
+}
+
+wake_status flow_check_shape(int columns, int rows, int members, double extent) {
+    TRY(check_like(PARAMETER_flow_resolution, "resolution", columns));
+    TRY(check_like(PARAMETER_flow_resolution, "resolution", rows));
+    TRY(check_like(PARAMETER_flow_extent, "extent", extent));
+    TRY(check_range("members", members, 1, MAX_MEMBERS));
+    return check_range("the cells of all members", (double)columns * rows * members, 0, MAX_CELLS);
+}
+
+size_t flow_field_bytes(const flow_grid *grid) {
+    return sizeof(float) * (size_t)(grid->members * grid->member_floats + 2L * END_FLOATS);
+}
+
+size_t flow_tile_count(const flow_grid *grid) {
+    return (size_t)grid->members * (size_t)grid->tile_rows * (size_t)grid->tile_pitch;
+}
+
+float *flow_first_cell(const flow_grid *grid, void *memory) {
+    return (float *)memory + END_FLOATS + (ptrdiff_t)FLOW_BORDER * 2 * grid->pitch;
+}
+
+double flow_to_cells(const wake_flow *flow, const double center_cell[2], int axis, double world) {
+    int cells = axis == 0 ? flow->storage.grid.columns : flow->storage.grid.rows;
+    return world / flow->storage.cell_size - center_cell[axis] + 0.5 * (cells - 1);
+}
+
+static void release_storage(device *device, flow_storage *storage) {
+    buffer_release(device, &storage->cells[0]);
+    buffer_release(device, &storage->cells[1]);
+    buffer_release(device, &storage->tiles);
+}
+
+static wake_status allocate_storage(device *device, flow_storage *storage) {
+    const flow_grid *grid = &storage->grid;
+    size_t tiles = flow_tile_count(grid);
+    TRY(buffer_reserve(device, &storage->cells[0], flow_field_bytes(grid)));
+    TRY(buffer_reserve(device, &storage->cells[1], flow_field_bytes(grid)));
+    TRY(buffer_reserve(device, &storage->tiles, 4 * tiles * sizeof(float)));
+    float *bounds = storage->tiles.memory;
+    storage->state = (flow_field){flow_first_cell(grid, storage->cells[0].memory), bounds};
+    storage->spare = (flow_field){flow_first_cell(grid, storage->cells[1].memory), bounds + tiles};
+    storage->nearby = bounds + 2 * tiles;
+    storage->moved = bounds + 3 * tiles;
+    return WAKE_OK;
+}
+
+wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, double extent) {
+    flow_storage storage = {.cell_size = extent / columns};
+    flow_grid *grid = &storage.grid;
+    *grid = (flow_grid){.columns = columns, .rows = rows, .members = members};
+    grid->pitch = round_up(columns, FLOW_TILE) + FLOW_MARGIN;
+    grid->tile_columns = round_up(columns, FLOW_TILE) / FLOW_TILE;
+    grid->tile_rows = round_up(rows, FLOW_TILE) / FLOW_TILE;
+    grid->tile_pitch = round_up(grid->tile_columns, WIDEST_LANES);
+    grid->member_floats = (ptrdiff_t)(rows + 2 * FLOW_BORDER) * 2 * grid->pitch;
+
+    wake_status status = allocate_storage(flow->device, &storage);
+    release_storage(flow->device, status == WAKE_OK ? &flow->storage : &storage);
+    TRY(status);
+    flow->storage = storage;
+    flow->rules_stale = true;
+    flow->history.valid = false;
+    for (int axis = 0; axis < 2; axis++)
+        flow->center_cell[axis] = rint(flow->center[axis] / storage.cell_size);
+    return WAKE_OK;
+}
+
+void flow_calm(wake_flow *flow) {
+    const buffer *all[] = {&flow->storage.cells[0], &flow->storage.cells[1], &flow->storage.tiles};
+    for (int i = 0; i < 3; i++)
+        flow->device->operations->clear(flow->device, all[i]->memory, all[i]->capacity);
+    flow->waiting.count = 0;
+    flow->history.valid = false;
+}
+
+static wake_status start(wake_flow *flow, const wake_flow_desc *desc, const settings *values) {
+    flow->members = malloc(sizeof(settings) * (size_t)desc->members);
+    if (!flow->members)
+        return fail_memory(sizeof(settings) * (size_t)desc->members);
+    for (int member = 0; member < desc->members; member++)
+        flow->members[member] = *values;
+    TRY(device_open(&desc->device, &flow->device));
+    TRY(flow_regrid(flow, desc->columns, desc->rows, desc->members, desc->extent));
+    return device_status(flow->device);
+}
+
+wake_status wake_flow_create(const wake_flow_desc *desc, const wake_setting *given, int count,
+                             wake_flow **flow) {
+    settings values = settings_defaults();
+    TRY(flow_check_shape(desc->columns, desc->rows, desc->members, desc->extent));
+    TRY(settings_apply(&values, FLOW_PARAMETERS, given, count, NULL));
+    TRY(flow_check_blur(&values, desc->extent / desc->columns));
+    wake_flow *created = calloc(1, sizeof *created);
+    if (!created)
+        return fail_memory(sizeof *created);
+    wake_status status = start(created, desc, &values);
+    if (status == WAKE_OK)
+        *flow = created;
+    else
+        wake_flow_destroy(created);
+    return status;
+}
+
+void wake_flow_destroy(wake_flow *flow) {
+    if (!flow)
+        return;
+    if (flow->device) {
+        release_storage(flow->device, &flow->storage);
+        buffer_release(flow->device, &flow->history.cells);
+        buffer_release(flow->device, &flow->rules);
+        buffer_release(flow->device, &flow->source_buffer);
+        buffer_release(flow->device, &flow->query_buffer);
+        flow->device->operations->close(flow->device);
+    }
+    free(flow->members);
+    free(flow->waiting.items);
+    free(flow->sources.items);
+    free(flow->staging.items);
+    free(flow);
+}
+
+static double time_of_last_tick(const wake_flow *flow) {
+    return flow->rate_set_time +
+           (double)(flow->ticks - flow->rate_set_tick) / flow->members[0].tick_rate;
+}
+
+void wake_flow_describe(const wake_flow *flow, wake_flow_info *info) {
+    const flow_grid *grid = &flow->storage.grid;
+    double cell_size = flow->storage.cell_size;
+    *info = (wake_flow_info){
+        .device = flow->device->info,
+        .columns = grid->columns,
+        .rows = grid->rows,
+        .members = grid->members,
+        .cell_size = cell_size,
+        .center = {flow->center[0], flow->center[1]},
+        .origin = {(flow->center_cell[0] - 0.5 * grid->columns) * cell_size,
+                   (flow->center_cell[1] - 0.5 * grid->rows) * cell_size},
+        .time = time_of_last_tick(flow) + flow->remainder / flow->members[0].tick_rate,
+        .ticks = flow->ticks};
+}
+
+void flow_adopt(wake_flow *flow, int member, const settings *values) {
+    double old_rate = flow->members[0].tick_rate;
+    if (member == 0 && values->tick_rate != old_rate) {
+        flow->rate_set_time = time_of_last_tick(flow);
+        flow->rate_set_tick = flow->ticks;
+        flow->remainder *= values->tick_rate / old_rate;
+        flow->history.valid = false;
+    }
+    flow->members[member] = *values;
+    flow->rules_stale = true;
+}
+
+wake_status wake_flow_set(wake_flow *flow, int member, const wake_setting *given, int count) {
+    const int members = flow->storage.grid.members;
+    TRY(check_range("member", member, -1, members - 1));
+    const int first = member < 0 ? 0 : member, last = member < 0 ? members - 1 : member;
+    const parameter_owner owner = last - first + 1 == members ? FLOW_PARAMETERS : MEMBER_PARAMETERS;
+    // Every member is checked before any is changed.
+    for (int adopting = 0; adopting < 2; adopting++)
+        for (int i = first; i <= last; i++) {
+            settings values = flow->members[i];
+            TRY(settings_apply(&values, owner, given, count, NULL));
+            TRY(flow_check_blur(&values, flow->storage.cell_size));
+            if (adopting)
+                flow_adopt(flow, i, &values);
+        }
+    return WAKE_OK;
+}
+
+wake_status wake_flow_get(const wake_flow *flow, int member, const char *name, double value[3]) {
+    TRY(check_range("member", member, 0, flow->storage.grid.members - 1));
+    return settings_get(&flow->members[member], FLOW_PARAMETERS, name, value);
+}
+
+wake_status wake_flow_synchronize(wake_flow *flow) {
+    flow->device->operations->synchronize(flow->device);
+    return device_status(flow->device);
+}

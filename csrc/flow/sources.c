@@ -1,0 +1,144 @@
+// Splats and stirs: from the caller's world to the part of the grid and the tick that they touch.
+#include "flow/flow.h"
+
+#include <math.h>
+
+enum { MAX_WAITING = 1 << 22 };
+static const double MAX_SPEED = 1e4;
+
+wake_splat wake_splat_defaults(void) {
+    return (wake_splat){.radius = 0.5, .intensity = 1};
+}
+
+wake_stir wake_stir_defaults(void) {
+    return (wake_stir){.radius = 0.5, .intensity = 1, .duration = 1.0 / 60};
+}
+
+wake_status flow_check_stir(const wake_stir *stir) {
+    TRY(check_ranges("position", stir->position, 2, -WORLD_LIMIT, WORLD_LIMIT));
+    TRY(check_ranges("velocity", stir->velocity, 2, -MAX_SPEED, MAX_SPEED));
+    TRY(check_range("radius", stir->radius, 1e-4, 1e6));
+    TRY(check_range("intensity", stir->intensity, -100, 100));
+    TRY(check_range("push", stir->push, -100, 100));
+    return check_range("duration", stir->duration, 0, 1e6);
+}
+
+wake_status flow_queue(wake_flow *flow, waiting_source source) {
+    TRY(check_range("the number of splats and stirs that wait", (double)flow->waiting.count + 1, 0,
+                    MAX_WAITING));
+    TRY(list_reserve(&flow->waiting, flow->waiting.count + 1));
+    flow->waiting.items[flow->waiting.count++] = source;
+    return WAKE_OK;
+}
+
+// Takes back the call's earlier sources if this one is refused.
+static wake_status queue_or_undo(wake_flow *flow, waiting_source source, size_t earlier) {
+    wake_status status = flow_check_stir(&source.stir);
+    if (status == WAKE_OK)
+        status = flow_queue(flow, source);
+    if (status != WAKE_OK)
+        flow->waiting.count -= earlier;
+    return status;
+}
+
+wake_status wake_flow_splat(wake_flow *flow, const wake_splat *splats, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const wake_splat *splat = &splats[i];
+        wake_stir stir = {.position = {splat->position[0], splat->position[1]},
+                          .velocity = {splat->velocity[0], splat->velocity[1]},
+                          .radius = splat->radius,
+                          .intensity = splat->intensity,
+                          .push = splat->push};
+        TRY(queue_or_undo(flow, (waiting_source){.stir = stir, .is_splat = true}, i));
+    }
+    return WAKE_OK;
+}
+
+wake_status wake_flow_stir(wake_flow *flow, const wake_stir *stirs, size_t count) {
+    const double elapsed = -flow->remainder / flow->members[0].tick_rate;
+    for (size_t i = 0; i < count; i++)
+        TRY(queue_or_undo(flow, (waiting_source){.stir = stirs[i], .elapsed = elapsed}, i));
+    return WAKE_OK;
+}
+
+static int clamp_to_int(double value, int low, int high) {
+    return (int)fmin(fmax(value, low), high);
+}
+
+// False if the source adds nothing to the grid in the next tick.
+static bool place_source(const wake_flow *flow, const waiting_source *waiting,
+                         flow_source *source) {
+    const wake_stir *stir = &waiting->stir;
+    const double cell_size = flow->storage.cell_size;
+    const double speed = hypot(stir->velocity[0], stir->velocity[1]);
+    double start = 0, end = 0, gain = stir->intensity;
+    *source = (flow_source){.radii_per_cell = (float)(cell_size / stir->radius)};
+    if (!waiting->is_splat) {
+        start = fmax(waiting->elapsed, 0);
+        end = fmin(waiting->elapsed + 1 / flow->members[0].tick_rate, stir->duration);
+        if (end <= start)
+            return false;
+        double travel = speed * (end - start) / stir->radius;
+        // The bump integrates to 16/15 along a diameter.
+        gain *= 15.0 / 16 * travel;
+        source->travel = (float)fmax(travel, 1e-12);
+    }
+    if (gain == 0 || speed == 0)
+        return false;
+    source->push = (float)(gain * stir->push * speed);
+
+    int low[2], high[2], anchor[2];
+    for (int axis = 0; axis < 2; axis++) {
+        const int cells = axis == 0 ? flow->storage.grid.columns : flow->storage.grid.rows;
+        const double velocity = stir->velocity[axis];
+        double from = flow_to_cells(flow, flow->center_cell, axis, stir->position[axis]) +
+                      velocity * start / cell_size;
+        double to = from + velocity * (end - start) / cell_size;
+        low[axis] = clamp_to_int(ceil(fmin(from, to) - stir->radius / cell_size), 0, cells);
+        high[axis] = clamp_to_int(floor(fmax(from, to) + stir->radius / cell_size) + 1, 0, cells);
+        anchor[axis] = clamp_to_int(from, 0, cells);
+        source->fraction[axis] = (float)(from - anchor[axis]);
+        source->direction[axis] = (float)(velocity / speed);
+        source->velocity[axis] = (float)(gain * velocity);
+    }
+    source->left = low[0], source->right = high[0], source->column = anchor[0];
+    source->bottom = low[1], source->top = high[1], source->row = anchor[1];
+    return low[0] < high[0] && low[1] < high[1];
+}
+
+static void cover(flow_add_job *job, const flow_source *source) {
+    job->tile_left = int_min(job->tile_left, source->left / FLOW_TILE);
+    job->tile_bottom = int_min(job->tile_bottom, source->bottom / FLOW_TILE);
+    job->tile_right = int_max(job->tile_right, (source->right - 1) / FLOW_TILE + 1);
+    job->tile_top = int_max(job->tile_top, (source->top - 1) / FLOW_TILE + 1);
+}
+
+wake_status flow_add_waiting(wake_flow *flow, bool *splatted) {
+    const flow_grid *grid = &flow->storage.grid;
+    TRY(list_reserve(&flow->sources, flow->waiting.count));
+    TRY(buffer_reserve(flow->device, &flow->source_buffer,
+                       sizeof(flow_source) * flow->waiting.count));
+    flow_add_job job = {.grid = *grid,
+                        .field = flow->storage.state,
+                        .sources = flow->source_buffer.memory,
+                        .tile_left = grid->tile_columns,
+                        .tile_bottom = grid->tile_rows};
+    size_t kept = 0;
+    for (size_t i = 0; i < flow->waiting.count; i++) {
+        waiting_source waiting = flow->waiting.items[i];
+        if (place_source(flow, &waiting, &flow->sources.items[job.source_count]))
+            cover(&job, &flow->sources.items[job.source_count++]);
+        *splatted |= waiting.is_splat;
+        waiting.elapsed += 1 / flow->members[0].tick_rate;
+        if (waiting.elapsed < waiting.stir.duration)
+            flow->waiting.items[kept++] = waiting;
+    }
+    flow->waiting.count = kept;
+    if (job.source_count > 0) {
+        flow->device->operations->upload(flow->device, flow->source_buffer.memory,
+                                         flow->sources.items,
+                                         sizeof(flow_source) * (size_t)job.source_count);
+        flow->device->run.flow_add(flow->device, &job);
+    }
+    return WAKE_OK;
+}

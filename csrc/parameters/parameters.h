@@ -1,0 +1,30 @@
+// Reading and writing `settings` by name.
+#pragma once
+
+#include "parameters/table.h"
+#include "status/status.h"
+
+// Which parameters a call takes, and what to call their owner in a message.
+typedef struct parameter_owner {
+    const char *name;
+    unsigned scopes; // Bit s is set for wake_scope s.
+} parameter_owner;
+
+extern const parameter_owner SCENE_PARAMETERS, WATER_PARAMETERS, FLOW_PARAMETERS, MEMBER_PARAMETERS;
+
+settings settings_defaults(void);
+
+// Validates and applies in order, so work on a copy. If `changed` is not NULL, it is set for each
+// parameter that is given.
+wake_status settings_apply(settings *values, parameter_owner owner, const wake_setting *given,
+                           int count, bool changed[PARAMETER_COUNT]);
+
+wake_status settings_get(const settings *values, parameter_owner owner, const char *name,
+                         double value[3]);
+
+void settings_copy_one(settings *to, const settings *from, int parameter);
+
+void settings_narrow(kernel_settings *to, const settings *from);
+
+// Checks a value that goes by another name against the range of a row.
+wake_status check_like(int parameter, const char *name, double value);

@@ -1,0 +1,281 @@
+// The parameter table. Validation, Python keywords, command-line options, scene files, sweep axes
+// and the reference page all come from it, so a new parameter is one row here plus its use.
+//
+// ROW(name, group, scope, type, unit or choices, (default), minimum, maximum, effect)
+//
+// The group "bake" holds what needs a new flipbook.
+#pragma once
+
+// clang-format off
+#define PARAMETER_TABLE(ROW) \
+ROW(decay, flow, MEMBER, REAL, "1/s", (0.8), 0, 100, \
+    "How fast motion dies away. The half-life is ln 2 / decay.") \
+ROW(blur, flow, MEMBER, REAL, "m^2/s", (0.05), 0, 100, \
+    "How fast motion spreads. Raising it gives wider, softer and slower wakes.") \
+ROW(advection, flow, MEMBER, REAL, "", (2), 0, 16, \
+    "How far motion carries itself. At 2 it travels at its own speed.") \
+ROW(tick_rate, flow, FLOW, REAL, "1/s", (60), 1, 1000, \
+    "Simulation ticks in a second, whatever the frame rate.") \
+ROW(skip_tiles, flow, FLOW, SWITCH, "", (1), 0, 1, \
+    "Leaves out still parts of the grid. It changes the cost, never the result.") \
+ROW(flow_resolution, flow, SCENE, INTEGER, "cells", (512), 8, 16384, \
+    "Cells along each side of a scene's flow.") \
+ROW(flow_extent, flow, SCENE, REAL, "m", (64), 0.01, 1e6, \
+    "The width of a scene's flow.") \
+ROW(flow_center, flow, SCENE, PAIR, "m", (0, 0), -1e9, 1e9, \
+    "The middle of a scene's flow, unless it follows a mover.") \
+ROW(settle_time, flow, SCENE, REAL, "s", (6), 0, 600, \
+    "How long the movers have been running when a scene starts.") \
+\
+ROW(image_size, frame, SCENE, SIZE, "px", (1280, 720), 1, 8192, \
+    "The picture's width and height.") \
+ROW(camera_position, frame, SCENE, POINT, "m", (0, -12, 4), -1e9, 1e9, \
+    "Where the camera is.") \
+ROW(camera_target, frame, SCENE, POINT, "m", (0, 0, 0), -1e9, 1e9, \
+    "What the camera looks at.") \
+ROW(field_of_view, frame, SCENE, REAL, "deg", (45), 1, 150, \
+    "The angle from the bottom of the picture to the top.") \
+ROW(mesh_detail, frame, SCENE, REAL, "", (4), 2.5, 16, \
+    "Raising it keeps the water's triangles small farther from the camera.") \
+ROW(single_layer, frame, SCENE, SWITCH, "", (0), 0, 1, \
+    "Draws only the nearest water where bodies overlap.") \
+ROW(exposure, frame, SCENE, REAL, "", (1), 0, 100, \
+    "Scales the light before tone mapping.") \
+ROW(bloom, frame, SCENE, REAL, "", (0.25), 0, 4, \
+    "The strength of the halo around bright things.") \
+ROW(antialiasing, frame, SCENE, SWITCH, "", (1), 0, 1, \
+    "Smooths stair-stepped edges.") \
+\
+ROW(sun_azimuth, sky, SCENE, REAL, "deg", (60), -360, 360, \
+    "The direction of the sun, counterclockwise from +x.") \
+ROW(sun_elevation, sky, SCENE, REAL, "deg", (40), -90, 90, \
+    "The sun's height over the horizon.") \
+ROW(sun_color, sky, SCENE, COLOR, "", (1.1, 1.02, 0.88), 0, 100, \
+    "What a white surface that faces the sun reflects of it.") \
+ROW(sun_disk, sky, SCENE, REAL, "", (20), 0, 1000, \
+    "The brightness of the sun's disk, as a multiple of sun_color.") \
+ROW(zenith_color, sky, SCENE, COLOR, "", (0.08, 0.26, 0.75), 0, 100, \
+    "The sky overhead.") \
+ROW(horizon_color, sky, SCENE, COLOR, "", (0.6, 0.8, 1), 0, 100, \
+    "The sky at the horizon, and the haze.") \
+ROW(glow_color, sky, SCENE, COLOR, "", (0.25, 0.2, 0.1), 0, 100, \
+    "Light added to the low sky on the side of the sun.") \
+ROW(ambient_color, sky, SCENE, COLOR, "", (0.3, 0.4, 0.55), 0, 100, \
+    "What a white surface that faces up reflects of the sky.") \
+ROW(cloud_cover, sky, SCENE, REAL, "", (0.35), 0, 1, \
+    "Roughly the share of the sky under cloud.") \
+ROW(cloud_color, sky, SCENE, COLOR, "", (1.3, 1.3, 1.3), 0, 100, \
+    "The lit side of clouds.") \
+ROW(cloud_shade_color, sky, SCENE, COLOR, "", (0.5, 0.62, 0.8), 0, 100, \
+    "The shaded side of clouds.") \
+ROW(haze, sky, SCENE, REAL, "1/km", (1), 0, 1000, \
+    "How fast things fade into the horizon's color with distance.") \
+\
+ROW(wave_spectrum, bake, SCENE, CHOICE, "jonswap phillips", (0), 0, 1, \
+    "The wind-wave spectrum. jonswap has the TMA correction for sea_depth.") \
+ROW(wind_speed, bake, SCENE, REAL, "m/s", (5), 0.5, 40, \
+    "Raising it makes the waves longer, and drifts textures faster.") \
+ROW(wind_fetch, bake, SCENE, REAL, "m", (5000), 10, 1e6, \
+    "How far the wind has blown over water. Raising it makes jonswap waves longer.") \
+ROW(sea_depth, bake, SCENE, REAL, "m", (20), 0.1, 5000, \
+    "The depth that the waves feel. Shallow water slows long waves.") \
+ROW(wave_spread, bake, SCENE, REAL, "deg", (35), 5, 80, \
+    "How far waves stray from the wind. Lowering it gives long crests.") \
+ROW(wave_tile, bake, SCENE, REAL, "m", (40), 1, 5000, \
+    "The distance after which the waves repeat.") \
+ROW(wave_period, bake, SCENE, REAL, "s", (12), 1, 600, \
+    "The time after which the waves repeat.") \
+ROW(wave_resolution, bake, SCENE, INTEGER, "texels", (128), 16, 512, \
+    "The flipbook's size, a power of two. Raising it keeps shorter waves.") \
+ROW(wave_frames, bake, SCENE, INTEGER, "", (64), 4, 256, \
+    "Frames in the flipbook. Raising it keeps faster waves.") \
+ROW(wave_seed, bake, SCENE, INTEGER, "", (1), 0, 1e9, \
+    "Picks another sea with the same spectrum.") \
+ROW(whitecap_lifetime, bake, SCENE, REAL, "s", (1.5), 0.01, 60, \
+    "How long foam lasts behind a crest.") \
+\
+ROW(wind_direction, waves, SCENE, REAL, "deg", (0), -360, 360, \
+    "Where the wind blows to, counterclockwise from +x.") \
+ROW(wave_height, waves, WATER, REAL, "m", (0.15), 0, 30, \
+    "The significant height of the waves: four standard deviations.") \
+ROW(wave_offset, waves, WATER, REAL, "m", (0), -100, 100, \
+    "Raises the surface.") \
+ROW(choppiness, waves, WATER, REAL, "", (0.5), 0, 4, \
+    "Sharpens crests and widens troughs. Above 1 the surface may fold.") \
+ROW(swell_amplitude, waves, WATER, REAL, "m", (0), 0, 30, \
+    "How far a long sine wave lifts and lowers the surface.") \
+ROW(swell_wavelength, waves, WATER, REAL, "m", (30), 0.5, 1e4, \
+    "The distance between the swell's crests.") \
+ROW(swell_period, waves, WATER, REAL, "s", (6), 0.1, 3600, \
+    "The time between the swell's crests.") \
+ROW(swell_direction, waves, WATER, REAL, "deg", (0), -360, 360, \
+    "Where the swell travels to, counterclockwise from +x.") \
+ROW(ripple_gain, waves, WATER, REAL, "s", (0.05), -2, 2, \
+    "How far the flow's speed lifts the surface. Negative values dig a trough.") \
+ROW(fade_distance, waves, WATER, REAL, "m", (200), 1, 1e5, \
+    "Where displacement, detail and foam start to fade.") \
+ROW(fade_levels, waves, WATER, REAL, "", (0), 0, 16, \
+    "The levels of detail, each twice as far as the last, that the fade takes. 0 turns it off.") \
+ROW(wave_velocity_bottom, waves, WATER, REAL, "m/s", (0.3), -20, 20, \
+    "How fast textures slide down a unit slope in the troughs.") \
+ROW(wave_velocity_top, waves, WATER, REAL, "m/s", (0.8), -20, 20, \
+    "How fast textures slide down a unit slope on the crests.") \
+ROW(wind_drift, waves, WATER, REAL, "", (0.02), 0, 1, \
+    "The share of the wind's velocity at which textures drift.") \
+\
+ROW(material, material, WATER, CHOICE, "stylized classic ocean", (0), 0, 2, \
+    "The look of the water.") \
+ROW(shore_color, material, WATER, COLOR, "", (0.25, 0.62, 0.5), 0, 4, \
+    "The color of the thinnest water. The classic material does not use it.") \
+ROW(shallow_color, material, WATER, COLOR, "", (0.02, 0.36, 0.4), 0, 4, \
+    "The color of shallow water.") \
+ROW(deep_color, material, WATER, COLOR, "", (0.005, 0.07, 0.17), 0, 4, \
+    "The color of deep water.") \
+ROW(shallow_thickness, material, WATER, REAL, "m", (1.5), 0.001, 1000, \
+    "The length of water along the view ray that has shallow_color.") \
+ROW(deep_thickness, material, WATER, REAL, "m", (7), 0.001, 1000, \
+    "How much more it takes to reach deep_color.") \
+ROW(opacity, material, WATER, REAL, "", (1), 0, 1, \
+    "How much deep water hides what is under it.") \
+ROW(opacity_thickness, material, WATER, REAL, "m", (2.5), 0.001, 1000, \
+    "The length of water that hides 63% of that. Raising it makes the water clearer.") \
+ROW(roughness, material, WATER, REAL, "", (0.2), 0.05, 1, \
+    "Raising it widens highlights and dulls the sky's reflection.") \
+ROW(specular, material, WATER, REAL, "", (0.25), 0, 1, \
+    "Reflectance seen head on, in units of 8%. Real water has 0.25.") \
+ROW(metallic, material, WATER, REAL, "", (0), 0, 1, \
+    "Trades diffuse color for reflections that take the water's color.") \
+ROW(refraction, material, WATER, REAL, "m", (0.5), 0, 10, \
+    "How far a unit tilt of the surface shifts what is under it.") \
+ROW(normal_strength, material, WATER, REAL, "", (1), 0, 10, \
+    "Scales every slope, for shading only.") \
+ROW(normal_scale, material, WATER, REAL, "", (0.35), 0, 10, \
+    "The steepness of the normal texture's ripples.") \
+ROW(normal_tile, material, WATER, REAL, "m", (5), 0.01, 1000, \
+    "The size of the normal texture.") \
+ROW(flow_period, material, WATER, REAL, "s", (1.6), 0.05, 60, \
+    "How long textures are carried before they restart. Raising it stretches them more.") \
+ROW(foam_color, material, WATER, COLOR, "", (0.95, 0.97, 1), 0, 4, \
+    "The color of foam.") \
+ROW(foam_tile, material, WATER, REAL, "m", (4), 0.01, 1000, \
+    "The size of the foam's texture.") \
+ROW(foam_speed, material, WATER, REAL, "m/s", (1.5), 0.001, 1000, \
+    "The flow speed that foam covers fully. Lowering it makes longer, whiter wakes.") \
+ROW(edge_foam_depth, material, WATER, REAL, "m", (0.25), 0, 100, \
+    "The depth out to which foam lines shores and objects.") \
+ROW(foam_softness, material, WATER, REAL, "", (0.1), 0.001, 1, \
+    "The width of the rim of eroded foam. Lowering it gives a cut-out look.") \
+\
+ROW(normal_pan, stylized, WATER, PAIR, "tiles/s", (0.02, 0.01), -10, 10, \
+    "How fast the normal texture slides.") \
+\
+ROW(color_offset, classic, WATER, REAL, "m", (0.6), -100, 100, \
+    "Lowering it takes shallow_color farther out.") \
+ROW(color_falloff, classic, WATER, REAL, "", (0.6), 0.001, 16, \
+    "Raising it turns to deep_color sooner.") \
+ROW(transparency_offset, classic, WATER, REAL, "m", (0.9), -100, 100, \
+    "Lowering it takes clear water farther out.") \
+ROW(transparency_falloff, classic, WATER, REAL, "", (0.5), 0.001, 16, \
+    "Raising it hides the bed sooner.") \
+ROW(shore_foam_offset, classic, WATER, REAL, "m", (0.6), -100, 100, \
+    "Lowering it takes foam farther out.") \
+ROW(shore_foam_falloff, classic, WATER, REAL, "", (4), 0.001, 16, \
+    "Raising it keeps foam closer to the shore.") \
+\
+ROW(crest_color, ocean, WATER, COLOR, "", (0.02, 0.5, 0.42), 0, 4, \
+    "The color of light that comes through the top of a wave.") \
+ROW(crest_glow, ocean, WATER, REAL, "", (1), 0, 8, \
+    "How far down the wave crest_color reaches.") \
+ROW(detail_distance, ocean, WATER, REAL, "m", (400), 0, 1e5, \
+    "How far from the camera detail waves are drawn.") \
+ROW(detail_tile, ocean, WATER, REAL, "m", (12), 0.01, 1000, \
+    "The size of the detail texture.") \
+ROW(detail_height, ocean, WATER, REAL, "m", (0.15), 0, 10, \
+    "The significant height of the detail waves.") \
+ROW(detail_foam, ocean, WATER, REAL, "", (0.2), 0, 4, \
+    "How much foam the detail waves add.") \
+ROW(foam_offset, ocean, WATER, REAL, "", (-0.2), -2, 2, \
+    "Raising it spreads whitecaps.") \
+ROW(foam_scale, ocean, WATER, REAL, "", (1.5), 0, 20, \
+    "Raising it thickens whitecaps.") \
+ROW(foam_distortion, ocean, WATER, REAL, "m", (0.3), 0, 10, \
+    "How far a unit slope bends the foam's texture.") \
+ROW(foam_shallow_offset, ocean, WATER, REAL, "", (0.3), -1, 2, \
+    "Raising it lets whitecaps into shallower water.") \
+ROW(foam_shallow_scale, ocean, WATER, REAL, "1/m", (2), 0, 100, \
+    "How fast whitecaps come in with depth.") \
+ROW(foam_soft_base, ocean, WATER, REAL, "", (0.4), 0, 4, \
+    "The opacity of soft foam in still water.") \
+ROW(foam_soft_velocity, ocean, WATER, REAL, "s/m", (0.2), 0, 10, \
+    "How much soft foam the surface's speed adds.") \
+ROW(foam_soft_max, ocean, WATER, REAL, "", (0.7), 0, 4, \
+    "The limit on soft foam.") \
+ROW(foam_hardness_intensity, ocean, WATER, REAL, "", (0.2), 0, 20, \
+    "Raising it keeps hard foam to the thickest patches.") \
+ROW(foam_hardness_width, ocean, WATER, REAL, "", (0.2), 0, 0.99, \
+    "Raising it widens the patches of hard foam.") \
+ROW(foam_normal_blend, ocean, WATER, REAL, "", (4), 0, 50, \
+    "How fast hard foam takes its own color and normal.") \
+ROW(foam_normal_scale, ocean, WATER, REAL, "", (0.6), 0, 10, \
+    "The bumpiness of hard foam.") \
+ROW(foam_under_color, ocean, WATER, COLOR, "", (0.45, 0.85, 0.85), 0, 4, \
+    "The color of bubbles under the surface, mixed evenly with the water's.") \
+\
+ROW(lighting, lighting, WATER, CHOICE, "matte sparkle phong forward", (1), 0, 3, \
+    "How the water is lit.") \
+ROW(light_count, lighting, SCENE, INTEGER, "", (1024), 0, 1024, \
+    "How many of the scene's lamps are lit, at most.") \
+ROW(volume_resolution, lighting, SCENE, INTEGER, "cells", (64), 2, 256, \
+    "Cells along each horizontal side of the light volume.") \
+ROW(reflection, lighting, WATER, REAL, "", (1), 0, 1, \
+    "Scales the reflection of the sky. Lowering it shows more of the water's color.") \
+ROW(sparkle_intensity, lighting, WATER, REAL, "", (12), 0, 1000, \
+    "The brightness of sparkles, as a multiple of what is under the water.") \
+ROW(sparkle_threshold, lighting, WATER, REAL, "", (0.6), 0, 1, \
+    "Raising it gives fewer, smaller sparkles.") \
+ROW(sparkle_tile, lighting, WATER, REAL, "m", (8), 0.01, 1000, \
+    "The size of the sparkle texture.") \
+ROW(sparkle_speed, lighting, WATER, REAL, "tiles/s", (0.02), 0, 10, \
+    "How fast sparkles twinkle.") \
+ROW(sparkle_tint, lighting, WATER, REAL, "", (0.6), 0, 1, \
+    "How much sparkles take the color of what is under the water.") \
+ROW(phong_exponent, lighting, WATER, REAL, "", (250), 1, 10000, \
+    "Raising it tightens the phong highlight.") \
+ROW(phong_smoothness, lighting, WATER, REAL, "", (2), 0, 100, \
+    "The brightness of the phong highlight.") \
+ROW(phong_tint, lighting, WATER, REAL, "", (0.2), 0, 1, \
+    "How much the phong highlight takes the surface's color.")
+// clang-format on
+
+#define COMPONENTS_REAL
+#define COMPONENTS_INTEGER
+#define COMPONENTS_SWITCH
+#define COMPONENTS_CHOICE
+#define COMPONENTS_PAIR [2]
+#define COMPONENTS_SIZE [2]
+#define COMPONENTS_POINT [3]
+#define COMPONENTS_COLOR [3]
+
+// A value for every parameter, as the host keeps it.
+#define DOUBLE_FIELD(name, group, scope, type, ...) double name COMPONENTS_##type;
+typedef struct settings {
+    PARAMETER_TABLE(DOUBLE_FIELD)
+} settings;
+
+// The same, as kernels read it.
+#define FLOAT_FIELD(name, group, scope, type, ...) float name COMPONENTS_##type;
+typedef struct kernel_settings {
+    PARAMETER_TABLE(FLOAT_FIELD)
+} kernel_settings;
+
+#define PARAMETER_INDEX(name, ...) PARAMETER_##name,
+enum { PARAMETER_TABLE(PARAMETER_INDEX) PARAMETER_COUNT };
+
+// In the order of the table's choices.
+typedef enum material { MATERIAL_stylized, MATERIAL_classic, MATERIAL_ocean } material;
+typedef enum lighting {
+    LIGHTING_matte,
+    LIGHTING_sparkle,
+    LIGHTING_phong,
+    LIGHTING_forward
+} lighting;

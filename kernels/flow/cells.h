@@ -1,0 +1,69 @@
+// Addressing and interpolation of the velocity grid.
+#pragma once
+
+#include "flow/jobs.h"
+#include "lanes/lanes.h"
+
+// Where a bilinear sample falls.
+typedef struct flow_place {
+    lane_int column, row;
+    lane_float across, up;
+} flow_place;
+
+KERNEL float *flow_row(const flow_grid *grid, float *cells, int member, int row) {
+    return cells + member * grid->member_floats + (ptrdiff_t)row * 2 * grid->pitch;
+}
+
+KERNEL int flow_tile(const flow_grid *grid, int member, int tile_column, int tile_row) {
+    return (member * grid->tile_rows + tile_row) * grid->tile_pitch + tile_column;
+}
+
+// Zeroes the lanes that are past the last column.
+KERNEL lane_float flow_inside(const flow_grid *grid, int column, lane_float value) {
+    return lane_select(lane_int_less(lane_sequence(column), grid->columns), value, 0.0f);
+}
+
+// The place (x, y) cells from the center of (column, row). A place outside the grid is drawn in
+// to the zero border.
+KERNEL flow_place flow_locate(const flow_grid *grid, lane_int column, lane_int row, lane_float x,
+                              lane_float y) {
+    const float beyond_any_grid = 32768.0f;
+    x = lane_clamp(x, -beyond_any_grid, beyond_any_grid);
+    y = lane_clamp(y, -beyond_any_grid, beyond_any_grid);
+    lane_float whole_x = lane_floor(x), whole_y = lane_floor(y);
+    flow_place place;
+    place.column = lane_int_clamp(column + lane_to_int(whole_x), -FLOW_BORDER, grid->columns);
+    place.row = lane_int_clamp(row + lane_to_int(whole_y), -FLOW_BORDER, grid->rows);
+    place.across = x - whole_x;
+    place.up = y - whole_y;
+    return place;
+}
+
+KERNEL lane_float flow_interpolate(lane_float4 corners, flow_place place) {
+    return lane_mix(lane_mix(corners.x, corners.y, place.across),
+                    lane_mix(corners.z, corners.w, place.across), place.up);
+}
+
+KERNEL void flow_gather(const flow_grid *grid, const float *cells, flow_place place,
+                        lane_float4 corners[2]) {
+    lane_gather_cells(cells, grid->pitch, 2 * grid->pitch, -1, place.column, place.row, corners);
+}
+
+KERNEL void flow_velocity(const flow_grid *grid, const float *cells, flow_place place,
+                          lane_float velocity[2]) {
+    lane_float4 corners[2];
+    flow_gather(grid, cells, place, corners);
+    velocity[0] = flow_interpolate(corners[0], place);
+    velocity[1] = flow_interpolate(corners[1], place);
+}
+
+KERNEL void flow_sample(const flow_sample_job *job, int point, int unused, int member) {
+    (void)unused;
+    lane_float4 record = lane_load4(job->points + point);
+    flow_place place =
+        flow_locate(&job->grid, lane_bits(record.x), lane_bits(record.y), record.z, record.w);
+    lane_float velocity[2];
+    flow_velocity(&job->grid, job->cells + member * job->grid.member_floats, place, velocity);
+    lane_store2(job->velocities + 2 * ((ptrdiff_t)member * job->stride + point), velocity[0],
+                velocity[1]);
+}

@@ -1,0 +1,35 @@
+// Which tiles have work, and the move of the window.
+//
+// A cell whose blurred velocity is zero traces back to itself and stays zero. So a tile needs a
+// tick only if a moving cell lies within the blur radius of it, however fast the flow is elsewhere.
+#pragma once
+
+#include "flow/cells.h"
+
+KERNEL void flow_survey(const flow_survey_job *job, int tile_column, int tile_row, int member) {
+    const flow_grid *grid = &job->grid;
+    int last_row = int_min(tile_row + job->top, grid->tile_rows - 1);
+    lane_float most = lane(job->least);
+    for (int row = int_max(tile_row + job->bottom, 0); row <= last_row; row++) {
+        for (int offset = job->left; offset <= job->right; offset++) {
+            lane_int column = lane_sequence(tile_column + offset);
+            lane_int inside = lane_int_clamp(column, 0, grid->tile_columns - 1);
+            lane_float bound = lane_gather(job->bounds + flow_tile(grid, member, 0, row), inside);
+            most = lane_max(most, lane_select(lane_int_equal(column, inside), bound, 0.0f));
+        }
+    }
+    lane_store(job->nearby + flow_tile(grid, member, tile_column, tile_row), most);
+}
+
+KERNEL void flow_move(const flow_move_job *job, int column, int row, int member) {
+    const flow_grid *grid = &job->grid;
+    int tile = flow_tile(grid, member, column / FLOW_TILE, row / FLOW_TILE);
+    if (job->nearby[tile] == 0.0f && job->to.bounds[tile] == 0.0f)
+        return;
+    int from_row = int_min(int_max(row + job->shift[1], -1), grid->rows);
+    int from_column = int_min(int_max(column + job->shift[0], -LANE_COUNT), grid->columns);
+    const float *from = flow_row(grid, job->from.cells, member, from_row) + from_column;
+    float *to = flow_row(grid, job->to.cells, member, row) + column;
+    lane_store(to, flow_inside(grid, column, lane_load(from)));
+    lane_store(to + grid->pitch, flow_inside(grid, column, lane_load(from + grid->pitch)));
+}

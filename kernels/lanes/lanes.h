@@ -1,0 +1,71 @@
+// Lane types: what kernel bodies are written on.
+//
+// A lane_float holds LANE_COUNT values: 4, 8 or 16 on a CPU, and one under CUDA. Arithmetic
+// operators work on lanes, and between a lane and a scalar. Comparisons are functions that give a
+// lane_mask, because a C comparison yields -1 on a vector and 1 on a scalar.
+#pragma once
+
+#include "lanes/integers.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined(LANES_CUDA)
+#include "lanes/cuda.h"
+#elif defined(LANES_AVX512)
+#include "lanes/avx512.h"
+#elif defined(LANES_AVX2)
+#include "lanes/avx2.h"
+#else
+#include "lanes/baseline.h"
+#endif
+
+#if !defined(LANES_CUDA)
+#include "lanes/vector_math.h"
+#include "lanes/vector_memory.h"
+#endif
+
+// C has no overloading, so these let any argument be a scalar.
+#define lane_min(a, b) lane_min(lane(a), lane(b))
+#define lane_max(a, b) lane_max(lane(a), lane(b))
+#define lane_fma(a, b, c) lane_fma(lane(a), lane(b), lane(c))
+#define lane_less(a, b) lane_less(lane(a), lane(b))
+#define lane_select(mask, a, b) lane_select(mask, lane(a), lane(b))
+#define lane_int_min(a, b) lane_int_min(lane_integer(a), lane_integer(b))
+#define lane_int_max(a, b) lane_int_max(lane_integer(a), lane_integer(b))
+#define lane_int_less(a, b) lane_int_less(lane_integer(a), lane_integer(b))
+#define lane_int_equal(a, b) lane_int_equal(lane_integer(a), lane_integer(b))
+#define lane_int_select(mask, a, b) \
+    lane_bits(lane_select(mask, lane_from_bits(lane_integer(a)), lane_from_bits(lane_integer(b))))
+
+// NaN becomes `low`, so a clamped value is safe to turn into an index.
+#define lane_clamp(x, low, high) lane_min(lane_max(x, low), high)
+#define lane_int_clamp(x, low, high) lane_int_min(lane_int_max(x, low), high)
+
+KERNEL lane_float lane_saturate(lane_float x) {
+    return lane_clamp(x, 0.0f, 1.0f);
+}
+
+KERNEL lane_float lane_mix(lane_float a, lane_float b, lane_float t) {
+    return lane_fma(b - a, t, a);
+}
+#define lane_mix(a, b, t) lane_mix(lane(a), lane(b), lane(t))
+
+KERNEL lane_float lane_square(lane_float x) {
+    return x * x;
+}
+
+// Rises smoothly from 0 at x = 0 to 1 at x = 1.
+KERNEL lane_float lane_ease(lane_float x) {
+    lane_float t = lane_saturate(x);
+    return t * t * (3.0f - 2.0f * t);
+}
+
+KERNEL lane_float lane_exp(lane_float x) {
+    return lane_exp2(x * 1.44269504f);
+}
+
+// For x >= 0.
+KERNEL lane_float lane_pow(lane_float x, float exponent) {
+    return lane_exp2(lane_log2(lane_max(x, 1e-30f)) * exponent);
+}

@@ -1,0 +1,72 @@
+// The lane types of every CPU target, as GCC and Clang vectors of LANE_COUNT elements.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+// Forced inlining makes sanitizer builds, which are not optimized for speed, very slow to compile.
+#if defined(__SANITIZE_ADDRESS__)
+#define KERNEL static inline
+#else
+#define KERNEL static inline __attribute__((always_inline))
+#endif
+
+typedef float lane_float __attribute__((vector_size(4 * LANE_COUNT)));
+typedef int32_t lane_int __attribute__((vector_size(4 * LANE_COUNT)));
+
+// A record of four floats for each lane.
+typedef struct lane_float4 {
+    lane_float x, y, z, w;
+} lane_float4;
+
+// A scalar in every lane. A lane passes through unchanged.
+#define lane(x) ((x) - (lane_float){0})
+#define lane_integer(x) ((x) - (lane_int){0})
+
+// first, first + 1, ...
+KERNEL lane_int lane_sequence(int first) {
+    static const int32_t steps[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    lane_int sequence;
+    memcpy(&sequence, steps, sizeof sequence);
+    return sequence + first;
+}
+
+KERNEL lane_float lane_load(const void *from) {
+    lane_float value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+KERNEL void lane_store(void *to, lane_float value) {
+    memcpy(to, &value, sizeof value);
+}
+
+KERNEL lane_int lane_bits(lane_float x) {
+    return (lane_int)x;
+}
+
+KERNEL lane_float lane_from_bits(lane_int x) {
+    return (lane_float)x;
+}
+
+// Rounds toward zero. The value must fit: targets differ on those that do not.
+KERNEL lane_int lane_to_int(lane_float x) {
+    return __builtin_convertvector(x, lane_int);
+}
+
+KERNEL lane_float lane_to_float(lane_int x) {
+    return __builtin_convertvector(x, lane_float);
+}
+
+KERNEL lane_float lane_abs(lane_float x) {
+    return lane_from_bits(lane_bits(x) & INT32_MAX);
+}
+
+KERNEL float lane_first(lane_float x) {
+    return x[0];
+}
+
+KERNEL int lane_int_first(lane_int x) {
+    return x[0];
+}

@@ -1,0 +1,272 @@
+"""A grid of velocities that moving things stir."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wakelab.hardware import Device, DeviceRequest, c_int
+from wakelab.native import Handle, ffi, lib, numbers, pointer
+from wakelab.table import Settings, Value, parameter
+
+_PAIRS = ("position", "velocity")
+
+
+def as_points(points: ArrayLike) -> NDArray[np.float64]:
+    array = numbers("points", points)
+    if array.shape[-1:] != (2,):
+        raise ValueError(f"points must have the shape (n, 2), not {array.shape}")
+    return array
+
+
+def one_number(name: str, value: Any) -> float:
+    if type(value) is float:
+        return value
+    if (array := numbers(name, value)).ndim:
+        raise ValueError(f"{name} takes one number, not {value!r:.60}")
+    return float(array)
+
+
+def _records(c_type: str, fields: dict[str, Any]) -> tuple[Any, int]:
+    """Single values or arrays, broadcast into an array of `c_type` and its length."""
+    try:
+        # One source in plain tuples and floats, which is what a game loop sends.
+        if len(fields["position"]) == len(fields["velocity"]) == 2:
+            return ffi.new(f"{c_type} *", fields), 1
+    except TypeError:
+        pass
+    columns = []
+    for name, value in fields.items():
+        array = numbers(name, value)
+        if name in _PAIRS and (array.ndim > 2 or array.shape[-1:] != (2,)):
+            raise ValueError(f"{name} must have the shape (2,) or (n, 2), not {array.shape}")
+        if name not in _PAIRS and array.ndim > 1:
+            raise ValueError(f"{name} must be a number or have the shape (n,), not {array.shape}")
+        columns += [array[..., 0], array[..., 1]] if name in _PAIRS else [array]
+    try:
+        table = np.column_stack(np.broadcast_arrays(*columns))
+    except ValueError:
+        shapes = ", ".join(f"{name} {np.shape(value)}" for name, value in fields.items())
+        raise ValueError(f"the arrays differ in length: {shapes}") from None
+    return pointer(c_type, table), len(table)
+
+
+def _per_member(values: dict[str, Any]) -> dict[str, list[float]]:
+    """Those of `values` that give each member of a batch its own number."""
+    arrays = {n: numbers(n, v) for n, v in values.items() if parameter(n).scope == "member"}
+    return {name: array.tolist() for name, array in arrays.items() if array.ndim == 1}
+
+
+class Flow:
+    """A grid of 2D velocities in m/s, `extent` meters wide.
+
+    `resolution` is n or (columns, rows). The other keywords are the flow parameters of
+    `wakelab.parameters()`. Sequences of `decay`, `blur` or `advection` make a batch: its members
+    take the same splats and stirs, and every result gains a leading axis.
+    """
+
+    def __init__(
+        self,
+        resolution: int | tuple[int, int] = 512,
+        extent: float = 64.0,
+        *,
+        center: tuple[float, float] = (0.0, 0.0),
+        device: str = "auto",
+        threads: int | None = None,
+        **parameters: Any,
+    ) -> None:
+        sides: Any = resolution if np.ndim(resolution) else (resolution, resolution)
+        if len(sides) != 2:
+            raise ValueError(f"resolution must be n or (columns, rows), not {resolution!r:.60}")
+        self._batch = tuple(len(values) for values in _per_member(parameters).values())[:1]
+        request = DeviceRequest(device, threads)
+        desc = ffi.new("wake_flow_desc *", lib.wake_flow_defaults())
+        desc.device = request.desc[0]
+        desc.columns, desc.rows = (c_int("resolution", side) for side in sides)
+        desc.extent = one_number("extent", extent)
+        desc.members = math.prod(self._batch)
+        # The default blur may be too wide for a fine grid, so it goes in with the other settings.
+        start = Settings({"blur": 0.0})
+        self._handle = Handle.create(
+            "wake_flow", lib.wake_flow_create, lib.wake_flow_destroy, desc, *start.arguments
+        )
+        self.set(**{"blur": parameter("blur").default} | parameters)
+        self.center = center
+
+    @classmethod
+    def _wrap(cls, handle: Handle) -> "Flow":
+        flow = cls.__new__(cls)
+        flow._handle, flow._batch = handle, ()
+        return flow
+
+    def __repr__(self) -> str:
+        decay = self.get("decay")
+        fading = f"decay={decay}"
+        if isinstance(decay, float) and decay > 0:
+            retained = math.exp(-decay / self.get("tick_rate"))
+            fading += f" (half-life {math.log(2) / decay:.3g} s, x{retained:.4f} a tick)"
+        columns, rows = self.resolution
+        return f"<Flow {columns}x{rows}, {self.extent:g} m wide, {fading}, on {self.device}>"
+
+    def _info(self) -> Any:
+        info = ffi.new("wake_flow_info *")
+        self._handle.call(lib.wake_flow_describe, info)
+        return info
+
+    def _apply(self, member: int, values: dict[str, Any]) -> None:
+        settings = Settings(values)
+        self._handle.call(lib.wake_flow_set, member, *settings.arguments)
+
+    def set(self, **parameters: Any) -> None:
+        """Changes parameters: all of them, or none if one is refused."""
+        varying = _per_member(parameters)
+        for name, values in varying.items():
+            if (len(values),) != self._batch:
+                wanted = f"one number or {self._batch[0]}" if self._batch else "one number"
+                raise ValueError(f"{name} takes {wanted} for this flow, not {len(values)}")
+        with self._handle.lock:
+            if not varying:
+                return self._apply(-1, parameters)
+            before = {name: self.get(name) for name in parameters}
+            try:
+                self._apply(-1, parameters | dict.fromkeys(varying, 0.0))
+                for member in range(self._batch[0]):
+                    self._apply(member, {name: varying[name][member] for name in varying})
+            except ValueError:
+                self.set(**before)
+                raise
+
+    def get(self, name: str) -> Any:
+        """A parameter's value. In a batch, those that members can differ in are tuples."""
+        row, value = parameter(name), ffi.new("double[3]")
+
+        def read(member: int) -> Value:
+            self._handle.call(lib.wake_flow_get, member, name.encode(), value)
+            return row.decode(value)
+
+        if self._batch and row.scope == "member":
+            return tuple(map(read, range(self._batch[0])))
+        return read(0)
+
+    def splat(
+        self,
+        position: ArrayLike,
+        velocity: ArrayLike,
+        radius: ArrayLike,
+        intensity: ArrayLike = 1.0,
+        push: ArrayLike = 0.0,
+    ) -> None:
+        """Adds impulses at the next tick. `push` adds an outward burst."""
+        fields = {"position": position, "velocity": velocity, "radius": radius}
+        fields |= {"intensity": intensity, "push": push}
+        self._handle.call(lib.wake_flow_splat, *_records("wake_splat", fields))
+
+    def stir(
+        self,
+        position: ArrayLike,
+        velocity: ArrayLike,
+        radius: ArrayLike,
+        duration: ArrayLike,
+        intensity: ArrayLike = 1.0,
+        push: ArrayLike = 0.0,
+    ) -> None:
+        """Moves bodies through the water from now on. `push` throws water to the sides."""
+        fields = {"position": position, "velocity": velocity, "radius": radius}
+        fields |= {"intensity": intensity, "push": push, "duration": duration}
+        self._handle.call(lib.wake_flow_stir, *_records("wake_stir", fields))
+
+    def step(self, seconds: float) -> None:
+        """Advances the clock, and runs each whole tick that has come due."""
+        self._handle.call(lib.wake_flow_step, one_number("the time step", seconds))
+
+    def synchronize(self) -> None:
+        """Waits for a GPU to finish. Only timing needs it: reading a result waits too."""
+        self._handle.call(lib.wake_flow_synchronize)
+
+    def sample(self, points: ArrayLike) -> NDArray[np.float32]:
+        """The velocity at (n, 2) world points, as (n, 2)."""
+        array = as_points(points)
+        result = np.empty((*self._batch, *array.shape), np.float32)
+        self._handle.call(
+            lib.wake_flow_sample,
+            pointer("double", array),
+            array.size // 2,
+            pointer("float", result),
+        )
+        return result
+
+    def _shape(self) -> tuple[int, ...]:
+        columns, rows = self.resolution
+        return (*self._batch, rows, columns, 2)
+
+    @property
+    def velocity(self) -> NDArray[np.float32]:
+        """A read-only copy, (rows, columns, 2), with the lowest y in row 0. Assign to replace it."""
+        with self._handle.lock:
+            result = np.empty(self._shape(), np.float32)
+            self._handle.call(lib.wake_flow_read, pointer("float", result))
+        result.flags.writeable = False
+        return result
+
+    @velocity.setter
+    def velocity(self, velocity: ArrayLike) -> None:
+        array = numbers("velocity", velocity, np.float32)
+        with self._handle.lock:
+            shape = self._shape()
+            if array.shape not in (shape, shape[-3:]):
+                raise ValueError(f"velocity must have the shape {shape}, not {array.shape}")
+            array = np.ascontiguousarray(np.broadcast_to(array, shape))
+            self._handle.call(lib.wake_flow_write, pointer("float", array))
+
+    @property
+    def center(self) -> tuple[float, float]:
+        """The middle of the window. Assigning moves it by whole cells."""
+        info = self._info()
+        return info.center[0], info.center[1]
+
+    @center.setter
+    def center(self, center: ArrayLike) -> None:
+        if (array := numbers("center", center)).shape != (2,):
+            raise ValueError(f"center takes 2 numbers, not {center!r:.60}")
+        self._handle.call(lib.wake_flow_set_center, *array)
+
+    @property
+    def origin(self) -> tuple[float, float]:
+        """The lower corner of the grid."""
+        info = self._info()
+        return info.origin[0], info.origin[1]
+
+    @property
+    def resolution(self) -> tuple[int, int]:
+        """(columns, rows)"""
+        info = self._info()
+        return info.columns, info.rows
+
+    @property
+    def cell_size(self) -> float:
+        return float(self._info().cell_size)
+
+    @property
+    def extent(self) -> float:
+        return self.cell_size * self.resolution[0]
+
+    @property
+    def time(self) -> float:
+        return float(self._info().time)
+
+    @property
+    def ticks(self) -> int:
+        return int(self._info().ticks)
+
+    @property
+    def device(self) -> Device:
+        info = self._info()
+        return Device.from_info(info.device)
+
+    @property
+    def active_tiles(self) -> Any:
+        """The share of the grid that the last tick did not skip."""
+        shares = np.empty(self._batch)
+        self._handle.call(lib.wake_flow_active_share, pointer("double", shares.reshape(-1)))
+        return shares[()]

@@ -1,0 +1,68 @@
+"""The devices that wakelab can run on."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+from wakelab.native import check, ffi, lib, text
+
+
+@dataclass(frozen=True)
+class Device:
+    """A device, or with `available` false the reason why it is missing."""
+
+    name: str
+    description: str
+    available: bool = True
+    uuid: str = ""
+    pci_address: str = ""
+
+    @classmethod
+    def from_info(cls, info: Any) -> "Device":
+        name, description = text(info.name), text(info.description)
+        return cls(name, description, uuid=text(info.uuid), pci_address=text(info.pci_address))
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.description})"
+
+
+class DeviceRequest:
+    """A wake_device_desc, in `desc`. Keep it until the call returns."""
+
+    def __init__(self, name: str, threads: int | None = None) -> None:
+        self._name = ffi.new("char[]", str(name).encode())
+        self.desc = ffi.new("wake_device_desc *", lib.wake_device_defaults())
+        self.desc.name = self._name
+        if threads is not None:
+            self.desc.threads = c_int("threads", threads)
+
+
+def c_int(name: str, value: Any) -> int:
+    """`value` as an int that C can hold; C checks the range."""
+    try:
+        whole = operator.index(value)
+    except TypeError:
+        raise ValueError(f"{name} must be a whole number, not {value!r:.60}") from None
+    if abs(whole) >= 2**31:
+        raise ValueError(f"{name} is far out of range: {whole}")
+    return whole
+
+
+def _query(name: str) -> Device:
+    request, info = DeviceRequest(name), ffi.new("wake_device_info *")
+    try:
+        check(lib.wake_device_query(request.desc, info))
+    except RuntimeError as error:
+        return Device(name, str(error), available=False)
+    return Device.from_info(info)
+
+
+def devices() -> list[Device]:
+    """The CPU and each GPU. Where there is no GPU, an unavailable "cuda" gives the reason."""
+    found = [_query("cpu")]
+    count = ffi.new("int *")
+    try:
+        check(lib.wake_gpu_count(count))
+    except RuntimeError as error:
+        return [*found, Device("cuda", str(error), available=False)]
+    return found + [_query(f"cuda:{ordinal}") for ordinal in range(count[0])]

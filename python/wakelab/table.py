@@ -1,0 +1,128 @@
+"""The parameter table, read from C, and values on their way to and from it."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+from wakelab.native import check, ffi, lib, numbers, text
+
+Value: TypeAlias = float | int | bool | str | tuple[float, ...]
+
+_TYPES = ("real", "integer", "switch", "choice", "pair", "size", "point", "color")
+_SCOPES = ("scene", "water", "flow", "member")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A row of the table. `minimum` and `maximum` are inclusive, and hold for each component."""
+
+    name: str
+    group: str
+    type: str
+    scope: str
+    unit: str
+    default: Value
+    minimum: float
+    maximum: float
+    choices: tuple[str, ...]
+    components: int
+    needs_bake: bool
+    effect: str
+
+    def decode(self, components: Any) -> Value:
+        return _decode(self.type, self.choices, list(components)[: self.components])
+
+    def encode(self, value: Any, setting: Any) -> list[Any]:
+        """Fills in a wake_setting, and returns the strings that it points to."""
+        strings = [ffi.new("char[]", self.name.encode())]
+        setting.name = strings[0]
+        if self.choices:
+            if not isinstance(value, str):
+                options = ", ".join(self.choices)
+                raise ValueError(f"{self.name} must be one of {options}, not {value!r:.60}")
+            strings.append(ffi.new("char[]", value.encode()))
+            setting.choice = strings[1]
+            return strings
+        array = numbers(self.name, value)
+        if array.shape != ((self.components,) if self.components > 1 else ()):
+            wanted = f"{self.components} numbers" if self.components > 1 else "one number"
+            raise ValueError(f"{self.name} takes {wanted}, not {value!r:.60}")
+        setting.value[0 : self.components] = array.ravel().tolist()
+        return strings
+
+    def validated(self, value: Any) -> Value:
+        """`value` in its usual Python type, if the table allows it."""
+        setting = ffi.new("wake_setting *")
+        _strings = self.encode(value, setting)
+        check(lib.wake_setting_check(setting))
+        return str(value) if self.choices else self.decode(setting.value)
+
+
+def _decode(kind: str, choices: tuple[str, ...], components: list[float]) -> Value:
+    match kind:
+        case "real":
+            return components[0]
+        case "integer":
+            return int(components[0])
+        case "switch":
+            return bool(components[0])
+        case "choice":
+            return choices[int(components[0])]
+        case "size":
+            return tuple(map(int, components))
+        case _:
+            return tuple(components)
+
+
+def _read_row(row: Any) -> Parameter:
+    choices = tuple(text(row.choices).split())
+    return Parameter(
+        name=text(row.name),
+        group=text(row.group),
+        type=_TYPES[row.type],
+        scope=_SCOPES[row.scope],
+        unit=text(row.unit),
+        default=_decode(_TYPES[row.type], choices, list(row.initial)[: row.components]),
+        minimum=row.minimum,
+        maximum=row.maximum,
+        choices=choices,
+        components=row.components,
+        needs_bake=row.needs_bake,
+        effect=text(row.effect),
+    )
+
+
+@cache
+def parameters() -> Mapping[str, Parameter]:
+    """Every parameter, by name."""
+    rows = (_read_row(lib.wake_parameter_at(i)) for i in range(lib.wake_parameter_count()))
+    return MappingProxyType({row.name: row for row in rows})
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that is not among the `known`."""
+    known = list(known)
+    if nearest := difflib.get_close_matches(name, known, n=1, cutoff=0.5):
+        return f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?"
+    return f"unknown {kind} {name!r}" + (f"; there are {', '.join(known)}" * (len(known) < 20))
+
+
+def parameter(name: str) -> Parameter:
+    if name not in parameters():
+        raise TypeError(unknown("parameter", name, parameters()))
+    return parameters()[name]
+
+
+class Settings:
+    """Values as the (settings, count) arguments of a C call. Keep it until the call returns."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        array = ffi.new("wake_setting[]", len(values))
+        self._strings = [
+            parameter(name).encode(value, setting)
+            for (name, value), setting in zip(values.items(), array, strict=True)
+        ]
+        self.arguments = (array, len(values))

@@ -1,0 +1,66 @@
+"""Builds the C library with CMake, and the cffi module that links to it."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from cffi import FFI
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+ROOT = Path(__file__).parent.resolve()
+CMAKE_FOLDER = ROOT / "build" / "library"
+LIBRARY = "libwakelab"
+
+
+def between(path: str, pattern: str) -> str:
+    match = re.search(pattern, (ROOT / path).read_text(encoding="utf-8"), re.DOTALL)
+    assert match, f"{path} lacks {pattern}"
+    return match[1]
+
+
+class BuildLibrary(build_ext):
+    """Treats the shared library as one more extension, so it goes wherever they go."""
+
+    def get_ext_filename(self, fullname: str) -> str:
+        if fullname.endswith(LIBRARY):
+            return f"{Path(*fullname.split('.'))}.so"
+        return str(super().get_ext_filename(fullname))
+
+    def build_extension(self, ext: Extension) -> None:
+        if ext.name.endswith(LIBRARY):
+            # --fresh, because a cache would remember the tools of an earlier, deleted environment.
+            configure = ["cmake", "--fresh", "-G", "Ninja", "-S", ROOT, "-B", CMAKE_FOLDER]
+            subprocess.run(list(map(str, configure)), check=True)
+            subprocess.run(["cmake", "--build", str(CMAKE_FOLDER)], check=True)
+            target = Path(self.get_ext_fullpath(ext.name))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CMAKE_FOLDER / f"{LIBRARY}.so", target)
+            return
+        ffi = FFI()
+        ffi.cdef(between("csrc/include/wakelab.h", r"\[declarations\](.*)// \[/declarations\]"))
+        ffi.set_source(ext.name, '#include "wakelab.h"')
+        ext.sources = [str(CMAKE_FOLDER.relative_to(ROOT) / "bindings.c")]
+        ffi.emit_c_code(ext.sources[0])
+        super().build_extension(ext)
+
+
+setup(
+    version=between("CMakeLists.txt", r"wakelab VERSION (\S+)"),
+    ext_modules=[
+        Extension(f"wakelab.{LIBRARY}", sources=[]),
+        Extension(
+            "wakelab._bindings",
+            sources=[],
+            depends=["csrc/include/wakelab.h"],
+            include_dirs=["csrc/include"],
+            library_dirs=[str(CMAKE_FOLDER)],
+            libraries=["wakelab"],
+            extra_link_args=["-Wl,--enable-new-dtags,-rpath,$ORIGIN"],
+            py_limited_api=True,
+        ),
+    ],
+    cmdclass={"build_ext": BuildLibrary},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+)

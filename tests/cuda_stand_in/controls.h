@@ -1,0 +1,13 @@
+// What tests can set and read in the CUDA stand-in.
+#pragma once
+
+#include <stddef.h>
+
+typedef struct stand_in_controls {
+    int driver_version;
+    size_t free_bytes;
+    long waits; // Times that the host has waited for a stream.
+    long allocations;
+} stand_in_controls;
+
+extern __attribute__((visibility("default"))) stand_in_controls cuda_stand_in;

@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import settings
+
+import wakelab
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+INSTRUCTION_SETS = ["baseline", "avx2", "avx512"]
+
+
+@pytest.fixture(params=[*INSTRUCTION_SETS, pytest.param("cuda", marks=pytest.mark.cuda)])
+def device(request, monkeypatch):
+    """Each back end in turn. Under scripts/stand-in, "cuda" is the host stand-in."""
+    if request.param == "cuda":
+        return request.getfixturevalue("gpu")
+    monkeypatch.setenv("WAKELAB_ISA", request.param)
+    if not wakelab.devices()[0].available:
+        pytest.skip(f"this CPU lacks {request.param}")
+    return "cpu"
+
+
+@pytest.fixture
+def gpu():
+    """Tests that ask for CUDA fail without it; they are left out unless `-m cuda` is given."""
+    return "cuda"

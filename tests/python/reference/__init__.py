@@ -1,0 +1,1 @@
+"""The mathematics of docs/, in plain float64 NumPy."""
