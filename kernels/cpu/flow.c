@@ -118,26 +118,41 @@ static void blur_row(const flow_tick_job *job, int member, int row, int left, in
     }
 }
 
-static void advect_row(const flow_tick_job *job, run run, int row, blurred_rows rows,
-                       flow_field result, lane_float *restrict most) {
+// Tracing and sampling are two loops: as one, its chain of latencies is too long for the processor
+// to overlap, and the branches on each window resolve late. `upcoming` is a row to prefetch.
+__attribute__((noinline)) static void advect_row(const flow_tick_job *job, run run, int row,
+                                                 blurred_rows rows, flow_field result,
+                                                 const float *upcoming, lane_float *restrict most) {
     const flow_grid grid = job->grid;
     const float offset_scale = job->rules[run.member].offset_scale;
     const float retained = job->rules[run.member].retained;
-    const float *from = rows.cells + 2 * (row & rows.row_mask) * rows.pitch;
-    float *to = flow_row(&grid, result.cells, run.member, row);
-    for (int x = run.left; x < run.right; x += LANE_COUNT) {
-        const float *cell = from + (x - rows.left);
-        lane_float blurred[2] = {lane_load(cell), lane_load(cell + rows.pitch)};
-        flow_place place = flow_trace(&grid, offset_scale, x, row, blurred);
+    const float *from = rows.cells + (2 * (row & rows.row_mask) * rows.pitch + run.left - rows.left);
+    float *to = flow_row(&grid, result.cells, run.member, row) + run.left;
+    const int groups = (run.right - run.left) / LANE_COUNT;
+    flow_place places[RUN_CELLS / LANE_COUNT];
+    lane_window windows[RUN_CELLS / LANE_COUNT];
+
+    for (int i = 0, x = 0; i < groups; i++, x += LANE_COUNT) {
+        lane_float blurred[2] = {lane_load(from + x), lane_load(from + x + rows.pitch)};
+        places[i] = flow_trace(&grid, offset_scale, run.left + x, row, blurred);
+        places[i].column -= rows.left;
+        windows[i] = lane_find_window(places[i].column, places[i].row);
+        __builtin_prefetch(to + x, 1);
+        __builtin_prefetch(to + x + grid.pitch, 1);
+    }
+    for (int i = 0, x = 0; i < groups; i++, x += LANE_COUNT) {
+        __builtin_prefetch(upcoming + x, 0, 2);
+        __builtin_prefetch(upcoming + x + grid.pitch, 0, 2);
         lane_float4 upstream[2];
-        lane_gather_cells(rows.cells, rows.pitch, 2 * rows.pitch, rows.row_mask,
-                          place.column - rows.left, place.row, upstream);
+        lane_gather_window(windows[i], rows.cells, rows.pitch, 2 * rows.pitch, rows.row_mask,
+                           places[i].column, places[i].row, upstream);
         // Past the last column both the cell and its source are zero, so no mask is needed.
-        lane_float u = flow_advance(retained, blurred[0], upstream[0], place);
-        lane_float v = flow_advance(retained, blurred[1], upstream[1], place);
+        lane_float u = flow_advance(retained, lane_load(from + x), upstream[0], places[i]);
+        lane_float v =
+            flow_advance(retained, lane_load(from + x + rows.pitch), upstream[1], places[i]);
         lane_store(to + x, u);
         lane_store(to + x + grid.pitch, v);
-        lane_float *tile_most = &most[(unsigned)(x - run.left) / FLOW_TILE];
+        lane_float *tile_most = &most[(unsigned)x / FLOW_TILE];
         *tile_most = lane_max(*tile_most, lane_max(lane_abs(u), lane_abs(v)));
     }
 }
@@ -168,7 +183,9 @@ static void tick_run(const flow_tick_job *job, pass pass, int reach, run run, ri
     for (int row = run.bottom; row < run.top; row++) {
         if (pass == FUSED)
             blur_row(job, run.member, row + reach, left, right, rows);
-        advect_row(job, run, row, rows, result, most);
+        const float *upcoming = flow_row(grid, pass == FUSED ? job->state.cells : job->spare.cells,
+                                         run.member, int_min(row + reach + 2, grid->rows));
+        advect_row(job, run, row, rows, result, upcoming + run.left, most);
     }
     for (int i = 0; i < tiles; i++)
         result.bounds[run.tile + i] = lane_max_across(most[i]);

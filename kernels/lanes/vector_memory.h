@@ -71,37 +71,53 @@ KERNEL void lane_store2(void *to, lane_float x, lane_float y) {
     lane_store_groups((float *)to + 4, pair_offsets, lane_zip_high(x, y));
 }
 
+// Neighboring lanes mostly want neighboring cells of a grid. Then it is enough to load a window of
+// each row that any lane wants, and to permute it.
+typedef struct lane_window {
+    int column, row;
+    unsigned rows; // Bit i is set if a lane wants row + i. 0 if the lanes are too far apart.
+} lane_window;
+
+KERNEL lane_window lane_find_window(lane_int column, lane_int row) {
+    lane_window window = {column[0] - LANE_COUNT / 2, row[0] - 4, 0};
+    lane_int across = column - window.column, up = row - window.row;
+    lane_int strays = ((across | (across + 1)) & -2 * LANE_COUNT) | (up & -8);
+    if (LANE_COUNT > 4 && !lane_any(~lane_int_equal(strays, lane_integer(0))))
+        window.rows = (unsigned)lane_or_across(lane_integer(1) << up);
+    return window;
+}
+
+KERNEL void lane_gather_window(lane_window window, const float *base, int plane, int stride,
+                               int row_mask, lane_int column, lane_int row, lane_float4 cells[2]) {
+    if (__builtin_expect(window.rows == 0, LANE_COUNT == 4)) {
+        for (int p = 0; p < 2; p++) {
+            lane_int start = column + p * plane;
+            lane_float4 low = lane_gather_words(base, start + (row & row_mask) * stride);
+            lane_float4 high = lane_gather_words(base, start + ((row + 1) & row_mask) * stride);
+            cells[p] = (lane_float4){low.x, low.y, high.x, high.y};
+        }
+        return;
+    }
+    const lane_int across = column - window.column;
+    cells[0] = cells[1] = (lane_float4){0};
+    do {
+        const int wanted = window.row + __builtin_ctz(window.rows);
+        const lane_mask here = lane_int_equal(row, lane_integer(wanted));
+        const float *low = base + (window.column + (wanted & row_mask) * stride);
+        const float *high = base + (window.column + ((wanted + 1) & row_mask) * stride);
+        for (int p = 0; p < 2; p++, low += plane, high += plane) {
+            cells[p].x = lane_select(here, lane_pick(low, across), cells[p].x);
+            cells[p].y = lane_select(here, lane_pick(low, across + 1), cells[p].y);
+            cells[p].z = lane_select(here, lane_pick(high, across), cells[p].z);
+            cells[p].w = lane_select(here, lane_pick(high, across + 1), cells[p].w);
+        }
+    } while (window.rows &= window.rows - 1);
+}
+
 // The 2x2 cells from (column, row) in each of two planes, `plane` floats apart. Row r starts at
 // base + (r & row_mask) * stride, and 2 LANE_COUNT floats around any cell must be readable.
 KERNEL void lane_gather_cells(const float *base, int plane, int stride, int row_mask,
                               lane_int column, lane_int row, lane_float4 cells[2]) {
-    // Neighboring lanes mostly want neighboring cells. Then it is enough to load a window of each
-    // row that any lane wants, and to permute it.
-    int first_column = column[0] - LANE_COUNT / 2, first_row = row[0] - 4;
-    lane_int across = column - first_column, up = row - first_row;
-    lane_int strays = ((across | (across + 1)) & -2 * LANE_COUNT) | (up & -8);
-    if (LANE_COUNT > 4 && !lane_any(~lane_int_equal(strays, lane_integer(0)))) {
-        unsigned wanted = (unsigned)lane_or_across(lane_integer(1) << up);
-        cells[0] = cells[1] = (lane_float4){0};
-        do {
-            int step = __builtin_ctz(wanted);
-            lane_mask here = lane_int_equal(up, lane_integer(step));
-            for (int p = 0; p < 2; p++) {
-                const float *origin = base + (p * plane + first_column);
-                const float *low = origin + ((first_row + step) & row_mask) * stride;
-                const float *high = origin + ((first_row + step + 1) & row_mask) * stride;
-                cells[p].x = lane_select(here, lane_pick(low, across), cells[p].x);
-                cells[p].y = lane_select(here, lane_pick(low, across + 1), cells[p].y);
-                cells[p].z = lane_select(here, lane_pick(high, across), cells[p].z);
-                cells[p].w = lane_select(here, lane_pick(high, across + 1), cells[p].w);
-            }
-        } while (wanted &= wanted - 1);
-        return;
-    }
-    for (int p = 0; p < 2; p++) {
-        lane_int start = column + p * plane;
-        lane_float4 low = lane_gather_words(base, start + (row & row_mask) * stride);
-        lane_float4 high = lane_gather_words(base, start + ((row + 1) & row_mask) * stride);
-        cells[p] = (lane_float4){low.x, low.y, high.x, high.y};
-    }
+    lane_gather_window(lane_find_window(column, row), base, plane, stride, row_mask, column, row,
+                       cells);
 }
