@@ -33,8 +33,8 @@ if(WAKELAB_TESTS)
 endif()
 
 # Kernels whose bits must not depend on how they were inlined spell out their multiply-adds.
-set(exact_kernels flow)
-set(shading_kernels)
+set(exact_kernels flow raster)
+set(shading_kernels frame water)
 
 file(GLOB host_sources CONFIGURE_DEPENDS csrc/*/*.c)
 list(FILTER host_sources EXCLUDE REGEX "/no_cuda\\.c$")

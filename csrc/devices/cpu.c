@@ -62,6 +62,11 @@ static double elapsed_ms(device *cpu, int from, int to) {
     return marks[to] - marks[from];
 }
 
+static void label(device *cpu, const char *name) {
+    (void)cpu;
+    (void)name;
+}
+
 static void close_cpu(device *cpu) {
     free(cpu);
 }
@@ -102,7 +107,7 @@ static wake_status choose_instruction_set(instruction_set *chosen) {
 
 wake_status cpu_open(int threads, device **opened) {
     static const device_operations operations = {allocate, release,     clear, copy,       copy,
-                                                 copy,     synchronize, mark,  elapsed_ms, close_cpu};
+                                                 copy,     synchronize, mark,  elapsed_ms, label, close_cpu};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_for_forks);
 

@@ -91,9 +91,11 @@ wake_status buffer_reserve(device *device, buffer *buffer, size_t bytes) {
 }
 
 wake_status buffer_fill(device *device, buffer *buffer, const void *from, size_t bytes) {
-    TRY(buffer_reserve(device, buffer, bytes + sizeof(float[WIDEST_LANES][4])));
+    const size_t slack = sizeof(float[WIDEST_LANES][8]);
+    TRY(buffer_reserve(device, buffer, bytes + slack));
     if (bytes > 0)
         device->operations->upload(device, buffer->memory, from, bytes);
+    device->operations->clear(device, (char *)buffer->memory + bytes, slack);
     return WAKE_OK;
 }
 

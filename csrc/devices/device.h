@@ -20,6 +20,7 @@ typedef struct device_operations {
     void (*synchronize)(device *);
     void (*mark)(device *, int index);                // Notes when the queue gets this far.
     double (*elapsed_ms)(device *, int from, int to); // Between marks, after a synchronize.
+    void (*label)(device *, const char *name); // Opens a range for profilers; NULL closes it.
     void (*close)(device *);
 } device_operations;
 
@@ -46,7 +47,7 @@ wake_status device_status(device *device);
 // left as it was.
 wake_status buffer_reserve(device *device, buffer *buffer, size_t bytes);
 
-// Reserves, with slack for lanes that run past the end, and uploads.
+// Reserves and uploads, with zeros after the end for lanes that run past it.
 wake_status buffer_fill(device *device, buffer *buffer, const void *from, size_t bytes);
 
 void buffer_release(device *device, buffer *buffer);

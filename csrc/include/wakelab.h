@@ -189,6 +189,191 @@ wake_status wake_flow_sample(wake_flow *flow, const double *points, size_t count
 // For each member, the share of tiles that the last tick did not skip.
 wake_status wake_flow_active_share(wake_flow *flow, double *shares);
 
+// ---- Scene: water, what is around it, and a camera ---------------------------------------------
+
+typedef struct wake_scene wake_scene;
+
+// A scene starts empty, with flat water textures and no waves.
+wake_status wake_scene_create(const wake_device_desc *device, const wake_setting *settings, int count,
+                              wake_scene **scene);
+
+// Takes NULL.
+void wake_scene_destroy(wake_scene *scene);
+
+// Applies all the settings, or none. With a `water` of -1 they go to the scene, and to each body
+// that has no value of its own. A new flow_resolution or flow_extent leaves the flow still.
+wake_status wake_scene_set(wake_scene *scene, int water, const wake_setting *settings, int count);
+wake_status wake_scene_get(const wake_scene *scene, int water, const char *name, double value[3]);
+
+// Belongs to the scene: do not destroy it.
+wake_flow *wake_scene_flow(wake_scene *scene);
+
+// A horizontal body of water. A scene takes up to 4, which may overlap.
+typedef struct wake_water_desc {
+    double level;
+    double center[2], size[2]; // Its rectangle. The default is endless.
+    // 0, or 2 to 32 stops of thickness, red, green and blue, in rising order of thickness. They
+    // replace shore_color, shallow_color and deep_color.
+    const double *gradient;
+    int gradient_stops;
+} wake_water_desc;
+
+// A square RGBA image that tiles. Row 0 has the lowest y, or v.
+typedef struct wake_texture_desc {
+    const uint8_t *texels;
+    int size; // A power of two, up to 4096.
+} wake_texture_desc;
+
+typedef struct wake_mesh_desc {
+    const float *positions; // 3 for each vertex, around the object's own origin.
+    const float *normals;   // 3 for each vertex.
+    const float *colors;    // For each vertex, RGB from 0 to 1 and a glow of 0 to 32 times that.
+    const float *uvs;       // 2 for each vertex; NULL if there is no albedo.
+    const int32_t *triangles;
+    int vertex_count, triangle_count;
+    wake_texture_desc albedo; // sRGB, multiplied into the colors. Its texels may be NULL.
+    double grain;             // How much of the grain texture shows, from 0 to 4.
+} wake_mesh_desc;
+
+// A point light, or with an outer angle under 180 degrees a spot light. A scene takes 1024.
+typedef struct wake_lamp_desc {
+    double position[3];
+    double color[3]; // What a white surface that faces it reflects at one meter.
+    double range;    // Its light eases to nothing here.
+    double direction[3];
+    double inner_angle, outer_angle; // Degrees from the axis at which the cone starts and ends fading.
+} wake_lamp_desc;
+
+// A body that follows a smooth curve at a steady speed, and stirs the flow.
+typedef struct wake_mover_desc {
+    const double *points; // Pairs that the curve goes through.
+    int point_count;
+    bool closed;  // It goes round for ever. On an open curve it waits at the ends.
+    double speed;
+    double start; // Meters along the curve at time 0.
+    double radius, intensity, push; // As in wake_stir.
+    bool followed; // The flow's window stays centered on it.
+} wake_mover_desc;
+
+// A mesh in the world.
+typedef struct wake_object_desc {
+    int mesh;
+    double position[3]; // Added to the mover's place and to the water's height, where those apply.
+    double heading;     // Degrees counterclockwise; added to the mover's.
+    double scale;
+    double float_length; // Above 0, it rides this length of the first water body's waves.
+    int mover;           // -1, or the mover that carries it.
+    int lamp;            // -1, or a lamp without which it is not drawn.
+} wake_object_desc;
+
+// A looping, tiling sea whose significant height is 1 m, with the wind along x.
+typedef struct wake_flipbook_desc {
+    // frames x size x size x 4, each from 0 to 1 over its 16 bits: the slopes -dz/dx and -dz/dy as
+    // 0.5 + slope / slope_range, the height as 0.5 + z / height_range, and foam.
+    const uint16_t *texels;
+    int size; // A power of two.
+    int frames;
+    double tile, period;
+    double height_range, slope_range;
+    double peak_wavelength;
+    double compression; // The largest negated eigenvalue of grad((1 - hs) grad z).
+} wake_flipbook_desc;
+
+wake_water_desc wake_water_defaults(void);
+wake_lamp_desc wake_lamp_defaults(void);
+wake_mover_desc wake_mover_defaults(void);
+wake_object_desc wake_object_defaults(void);
+
+// Each gives the new part's index, counting from 0 for each kind, unless `index` is NULL.
+wake_status wake_scene_add_water(wake_scene *scene, const wake_water_desc *desc, int *index);
+wake_status wake_scene_add_mesh(wake_scene *scene, const wake_mesh_desc *desc, int *index);
+wake_status wake_scene_add_lamp(wake_scene *scene, const wake_lamp_desc *desc, int *index);
+wake_status wake_scene_add_mover(wake_scene *scene, const wake_mover_desc *desc, int *index);
+wake_status wake_scene_add_object(wake_scene *scene, const wake_object_desc *desc, int *index);
+
+// How many parts of each kind a scene has.
+typedef struct wake_part_counts {
+    int waters, meshes, lamps, movers, objects;
+} wake_part_counts;
+
+wake_part_counts wake_scene_parts(const wake_scene *scene);
+
+// Removes the parts that were added since wake_scene_parts gave `counts`.
+wake_status wake_scene_remove_since(wake_scene *scene, wake_part_counts counts);
+
+// `name` is normal, mask, detail, foam, sparkle, clouds or grain.
+wake_status wake_scene_set_texture(wake_scene *scene, const char *name, const wake_texture_desc *desc);
+wake_status wake_scene_set_flipbook(wake_scene *scene, const wake_flipbook_desc *desc);
+
+// Moves the movers, and steps the flow that they stir.
+wake_status wake_scene_step(wake_scene *scene, double seconds);
+
+// Stills the flow, and replays the settle_time seconds that lead up to now.
+wake_status wake_scene_settle(wake_scene *scene);
+
+// The clock of the waves, textures and movers. Setting it runs no ticks.
+double wake_scene_time(const wake_scene *scene);
+wake_status wake_scene_set_time(wake_scene *scene, double seconds);
+
+// What a render gives for each pixel. Channels of the water are those of the nearest body, and 0
+// where there is none.
+typedef enum wake_channel {
+    WAKE_CHANNEL_IMAGE,       // 4 bytes: sRGB, and an alpha of 255.
+    WAKE_CHANNEL_LINEAR,      // 3 floats: the light before exposure, bloom and tone mapping.
+    WAKE_CHANNEL_VIEW_DEPTH,  // 1 float: along the camera's axis; 1e6 for the sky.
+    WAKE_CHANNEL_WATER,       // 1 float: 1 on water.
+    WAKE_CHANNEL_WATER_DEPTH, // 1 float: down to the backdrop that the pixel sees, up to 1000.
+    WAKE_CHANNEL_NORMAL,      // 3 floats: the shading normal.
+    WAKE_CHANNEL_FLOW,        // 2 floats.
+    WAKE_CHANNEL_ELEVATION,   // 1 float: z.
+    WAKE_CHANNEL_OPACITY,     // 1 float.
+    WAKE_CHANNEL_FOAM,        // 1 float: the foam's opacity.
+    WAKE_CHANNEL_DIVERGENCE   // 1 float: of the horizontal displacement.
+} wake_channel;
+
+// Zero-initialized, it asks for the image over the scene's own backdrop.
+typedef struct wake_render_desc {
+    wake_channel channel;
+    // Both NULL, or a picture to shade the water over: 3 floats of linear color for each pixel, and
+    // 1 of view depth, which may be infinite. The top row comes first.
+    const float *backdrop_color, *backdrop_depth;
+} wake_render_desc;
+
+// The values that each pixel of a channel has; 0 if there is no such channel.
+int wake_channel_components(wake_channel channel);
+
+// Draws a frame into `pixels`, top row first. With NULL, the frame stays on the device.
+wake_status wake_scene_render(wake_scene *scene, const wake_render_desc *desc, void *pixels);
+
+// The z of a body's displaced surface over `count` pairs of world coordinates.
+wake_status wake_scene_height_at(wake_scene *scene, int water, const double *points, size_t count,
+                                 float *heights);
+
+// ---- Timing -------------------------------------------------------------------------------------
+
+typedef enum wake_stage {
+    WAKE_STAGE_FLOW,
+    WAKE_STAGE_SURFACE,
+    WAKE_STAGE_RASTER,
+    WAKE_STAGE_VOLUME,
+    WAKE_STAGE_CULLING,
+    WAKE_STAGE_BACKDROP,
+    WAKE_STAGE_WATER,
+    WAKE_STAGE_RESOLVE,
+    WAKE_STAGE_COUNT
+} wake_stage;
+
+// NULL if there is no such stage.
+const char *wake_stage_name(wake_stage stage);
+
+typedef struct wake_frame_time {
+    double frame_ms;                   // By the wall clock, until the device has finished.
+    double stage_ms[WAKE_STAGE_COUNT]; // By the device's clock.
+} wake_frame_time;
+
+// Runs and times `count` frames. Each is one tick and one render, with no read-back.
+wake_status wake_scene_time_frames(wake_scene *scene, int count, wake_frame_time *times);
+
 // [/declarations]
 
 #pragma GCC visibility pop

@@ -4,14 +4,8 @@
 
 #include "catalog.h"
 
-#define CPU_TARGET(target)                                     \
-    void install_flow_##target(kernel_table *table);           \
-    static inline void install_##target(kernel_table *table) { \
-        install_flow_##target(table);                          \
-    }
-
-CPU_TARGET(baseline)
+DECLARE_BACK_END(baseline)
 #if defined(__x86_64__)
-CPU_TARGET(avx2)
-CPU_TARGET(avx512)
+DECLARE_BACK_END(avx2)
+DECLARE_BACK_END(avx512)
 #endif

@@ -1,6 +1,8 @@
 // The device interface on CUDA: discovery, memory and events, all on one stream of our own.
 #include "cuda/device.cuh"
 
+#include <nvtx3/nvToolsExt.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -87,6 +89,13 @@ static double elapsed_ms(device *gpu, int from, int to) {
     return ms;
 }
 
+static void label(device *, const char *name) {
+    if (name)
+        nvtxRangePushA(name);
+    else
+        nvtxRangePop();
+}
+
 static void close_gpu(device *gpu) {
     cuda_device *cuda = as_cuda(gpu);
     {
@@ -166,11 +175,11 @@ wake_status cuda_open(int ordinal, device **opened) {
     if (!cuda)
         return fail_memory(sizeof(cuda_device));
     static const device_operations operations = {
-        allocate, release, clear, copy, upload, download, synchronize, mark, elapsed_ms, close_gpu};
+        allocate, release, clear, copy, upload, download, synchronize, mark, elapsed_ms, label, close_gpu};
     device *gpu = &cuda->base;
     gpu->operations = &operations;
     cuda->ordinal = ordinal;
-    install_flow_cuda(&gpu->run);
+    install_cuda(&gpu->run);
     start(cuda);
     wake_status status = device_status(gpu);
     if (status == WAKE_OK)

@@ -47,4 +47,4 @@ class current_device {
     int ours, theirs;
 };
 
-void install_flow_cuda(kernel_table *table);
+DECLARE_BACK_END(cuda)

@@ -18,3 +18,12 @@ ANYWHERE int int_max(int a, int b) {
 ANYWHERE int round_up(int value, int multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }
+
+// For bits other than 0.
+ANYWHERE int lowest_bit(unsigned bits) {
+#if defined(__CUDA_ARCH__)
+    return __ffs((int)bits) - 1;
+#else
+    return __builtin_ctz(bits);
+#endif
+}

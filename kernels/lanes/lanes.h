@@ -7,8 +7,10 @@
 
 #include "lanes/integers.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #if defined(LANES_CUDA)
 #include "lanes/cuda.h"

@@ -1,0 +1,44 @@
+// One frame on its way through the stages, each of which fills in some of it.
+#pragma once
+
+#include "scene/scene.h"
+
+typedef struct frame {
+    wake_scene *scene;
+    wake_render_desc desc;
+    stage_view view;
+
+    wave_field waves[MAX_WATERS]; // surface
+    mesh_view waters[MAX_WATERS], objects;
+    const uint64_t *object_keys; // raster
+    layer_keys layers;
+    float *colors;   // backdrop, then water
+    uint32_t *image; // resolve
+} frame;
+
+// The stages after `flow`, in order.
+wake_status surface_stage(frame *frame);
+wake_status raster_stage(frame *frame);
+wake_status volume_stage(frame *frame);
+wake_status culling_stage(frame *frame);
+wake_status backdrop_stage(frame *frame);
+wake_status water_stage(frame *frame);
+wake_status resolve_stage(frame *frame);
+
+// view.c
+stage_view make_view(const settings *values);
+size_t padded_pixels(const camera *camera);
+item_count pixel_items(const camera *camera);
+
+// The part of `value` past a whole number, which a float holds as well after a month.
+float wrapped(double value);
+
+// A texture `tile` meters wide, turned by `angle` radians, that has slid at `pan` tiles a second.
+mapping make_mapping(const wake_scene *scene, double tile, double angle, double pan_u, double pan_v);
+
+// waves.c
+wake_status blend_flipbook(wake_scene *scene);
+wave_field make_wave_field(const wake_scene *scene, int water);
+
+// patches.c: lists, in the workspace, the patches of a body that the camera may see.
+wake_status choose_patches(wake_scene *scene, surface_job *job);

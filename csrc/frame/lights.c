@@ -1,0 +1,85 @@
+// The volume and culling stages.
+#include "frame/frame.h"
+
+#include <math.h>
+
+enum { VOLUME_LAYERS = 12 };
+
+static lamp make_lamp(const wake_lamp_desc *desc, const double eye[3]) {
+    const double length = hypot(hypot(desc->direction[0], desc->direction[1]), desc->direction[2]);
+    lamp made = {.range = (float)desc->range,
+                 .inverse_range_squared = (float)(1 / (desc->range * desc->range)),
+                 .cone_offset = 1};
+    for (int axis = 0; axis < 3; axis++) {
+        made.position[axis] = (float)(desc->position[axis] - eye[axis]);
+        made.color[axis] = (float)desc->color[axis];
+        made.direction[axis] = (float)(desc->direction[axis] / length);
+    }
+    if (desc->outer_angle < 180) {
+        const double outer = cos(radians(desc->outer_angle));
+        const double scale = 1 / fmax(cos(radians(desc->inner_angle)) - outer, 1e-4);
+        made.cone_scale = (float)scale;
+        made.cone_offset = (float)(-outer * scale);
+    }
+    return made;
+}
+
+// The volume spans the lit lamps' reach, so that its outermost cells are dark.
+static light_volume fit_volume(const wake_scene *scene, int count) {
+    light_volume volume = {.size = {2, 2, 2}, .pitch = WIDEST_LANES, .cell_size = {1, 1, 1}};
+    for (int axis = 0; axis < 3 && count > 0; axis++) {
+        double low = INFINITY, high = -INFINITY;
+        for (int i = 0; i < count; i++) {
+            const wake_lamp_desc *lamp = &scene->lamps.items[i];
+            low = fmin(low, lamp->position[axis] - lamp->range);
+            high = fmax(high, lamp->position[axis] + lamp->range);
+        }
+        volume.size[axis] = axis < 2 ? (int)scene->values.volume_resolution : VOLUME_LAYERS;
+        volume.origin[axis] = (float)(low - scene->values.camera_position[axis]);
+        volume.cell_size[axis] = (float)((high - low) / (volume.size[axis] - 1));
+    }
+    volume.pitch = round_up(volume.size[0], WIDEST_LANES);
+    return volume;
+}
+
+wake_status volume_stage(frame *frame) {
+    wake_scene *scene = frame->scene;
+    lights *lights = &frame->view.lights;
+    lamp *lamps = NULL;
+    lights->lamp_count = lit_lamps(scene);
+    TRY(work_staging(scene, sizeof *lamps * (size_t)lights->lamp_count, &lamps));
+    for (int i = 0; i < lights->lamp_count; i++)
+        lamps[i] = make_lamp(&scene->lamps.items[i], scene->values.camera_position);
+    TRY(work_upload(scene, WORK_LAMPS, sizeof *lamps * (size_t)lights->lamp_count, &lights->lamps));
+
+    lights->volume = fit_volume(scene, lights->lamp_count);
+    const int *size = lights->volume.size;
+    TRY(work_reserve(scene, WORK_VOLUME,
+                     sizeof(uint32_t[2]) * (size_t)lights->volume.pitch * (size_t)size[1] * (size_t)size[2],
+                     &lights->volume.cells));
+    scene->device->run.fill_volume(scene->device, lights, (item_count){size[0], size[1], size[2]});
+    return WAKE_OK;
+}
+
+wake_status culling_stage(frame *frame) {
+    wake_scene *scene = frame->scene;
+    lights *lights = &frame->view.lights;
+    bool needed = false;
+    for (int water = 0; water < scene->water_count; water++)
+        needed |= scene->waters[water].values.lighting == LIGHTING_forward;
+    if (!needed || lights->lamp_count == 0)
+        return WAKE_OK;
+
+    const camera *camera = &frame->view.camera;
+    const int tile_columns = round_up(camera->width, LIGHT_TILE) / LIGHT_TILE;
+    lights->tile_pitch = round_up(tile_columns, WIDEST_LANES);
+    lights->tile_rows = round_up(camera->height, LIGHT_TILE) / LIGHT_TILE;
+    const size_t rows = (size_t)lights->tile_rows, words = (size_t)round_up(lights->lamp_count, 32) / 32;
+    TRY(work_reserve(scene, WORK_LAMP_LISTS, sizeof(uint32_t) * words * rows * (size_t)lights->tile_pitch,
+                     &lights->lists));
+    culling_job job = {.camera = *camera, .lights = *lights, .layers = frame->layers};
+    TRY(work_reserve(scene, WORK_SPANS, sizeof(float[2]) * rows * (size_t)camera->pitch, &job.spans));
+    scene->device->run.water_spans(scene->device, &job, (item_count){camera->width, lights->tile_rows, 1});
+    scene->device->run.cull_lamps(scene->device, &job, (item_count){tile_columns, lights->tile_rows, 1});
+    return WAKE_OK;
+}

@@ -1,0 +1,56 @@
+// The resolve stage.
+#include "frame/frame.h"
+
+#include <math.h>
+
+// The bloom has about this many rows of cells, so halos keep their size in any picture.
+enum { BLOOM_ROWS = 90 };
+
+static wake_status spread_bloom(wake_scene *scene, resolve_job *job) {
+    const camera *camera = &job->camera;
+    job->bloom_step = int_max((camera->height + BLOOM_ROWS / 2) / BLOOM_ROWS, 1);
+    job->bloom_size[0] = round_up(camera->width, job->bloom_step) / job->bloom_step;
+    job->bloom_size[1] = round_up(camera->height, job->bloom_step) / job->bloom_step;
+    job->bloom_pitch = round_up(job->bloom_size[0], WIDEST_LANES);
+    // A bright core with a long tail.
+    float sum = 0;
+    for (int i = -BLOOM_RADIUS; i <= BLOOM_RADIUS; i++)
+        sum += job->bloom_weights[i < 0 ? -i : i] = expf(-0.5f * (float)(i * i)) + 0.45f * expf(-0.06f * (float)(i * i));
+    for (int i = 0; i <= BLOOM_RADIUS; i++)
+        job->bloom_weights[i] /= sum;
+
+    const size_t rows = (size_t)job->bloom_size[1], floats = 4 * rows * (size_t)job->bloom_pitch;
+    TRY(work_reserve(scene, WORK_GLOW, sizeof(float) * (2 * floats + 4 * rows * (size_t)camera->pitch), &job->glow[0]));
+    job->glow[1] = job->glow[0] + floats;
+    job->wide_glow = job->glow[1] + floats;
+    device *device = scene->device;
+    const item_count cells = {job->bloom_size[0], job->bloom_size[1], 1};
+    device->run.bloom_collect(device, job, cells);
+    device->run.bloom_blur_across(device, job, cells);
+    device->run.bloom_blur_down(device, job, cells);
+    device->run.bloom_widen(device, job, (item_count){camera->width, cells.y, 1});
+    return WAKE_OK;
+}
+
+wake_status resolve_stage(frame *frame) {
+    if (frame->desc.channel != WAKE_CHANNEL_IMAGE)
+        return WAKE_OK;
+    wake_scene *scene = frame->scene;
+    resolve_job job = {.camera = frame->view.camera,
+                       .colors = frame->colors,
+                       .exposure = (float)scene->values.exposure,
+                       .bloom = (float)scene->values.bloom,
+                       .marks_edges = scene->values.antialiasing != 0};
+    const size_t pixels = padded_pixels(&job.camera);
+    TRY(work_reserve(scene, WORK_IMAGE, sizeof(uint32_t) * pixels, &job.image));
+    // Anti-aliasing loads, and then ignores, the pixel before the first.
+    TRY(work_reserve(scene, WORK_TONED, sizeof(uint32_t) * (pixels + WIDEST_LANES), &job.toned));
+    job.toned += WIDEST_LANES;
+    if (job.bloom > 0)
+        TRY(spread_bloom(scene, &job));
+    scene->device->run.tone_map(scene->device, &job, pixel_items(&job.camera));
+    if (job.marks_edges)
+        scene->device->run.smooth_edges(scene->device, &job, pixel_items(&job.camera));
+    frame->image = job.image;
+    return WAKE_OK;
+}

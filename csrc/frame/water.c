@@ -1,0 +1,108 @@
+// The water stage: each body's material instance, from the back of each pixel to the front.
+#include "frame/frame.h"
+
+#include <math.h>
+#include <string.h>
+
+static gradient make_gradient(const water_body *body) {
+    const settings *values = &body->values;
+    double three[3][4] = {{0}, {values->shallow_thickness}, {values->shallow_thickness + values->deep_thickness}};
+    memcpy(three[0] + 1, values->shore_color, sizeof values->shore_color);
+    memcpy(three[1] + 1, values->shallow_color, sizeof values->shallow_color);
+    memcpy(three[2] + 1, values->deep_color, sizeof values->deep_color);
+
+    const bool own = body->desc.gradient_stops > 0;
+    gradient made = {.count = own ? body->desc.gradient_stops : 3};
+    double last = 0;
+    for (int i = 0; i < made.count; i++) {
+        const double *stop = own ? body->stops[i] : three[i];
+        made.start[i] = (float)last;
+        made.rate[i] = (float)(1 / fmax(stop[0] - last, 1e-6));
+        for (int component = 0; component < 3; component++)
+            made.color[i][component] = (float)stop[1 + component];
+        last = stop[0];
+    }
+    return made;
+}
+
+static flow_phases make_phases(double time, double period, int count) {
+    flow_phases phases = {0};
+    double weights[3], squares = 0;
+    for (int i = 0; i < count; i++) {
+        const double phase = wrapped(time / period + (double)i / count);
+        weights[i] = count == 2 ? 1 - fabs(2 * phase - 1) : (1 - cos(radians(360 * phase))) / 3;
+        squares += weights[i] * weights[i];
+        phases.age[i] = (float)(period * (phase - 0.5));
+    }
+    for (int i = 0; i < count; i++)
+        phases.weight[i] = (float)(weights[i] / sqrt(squares));
+    return phases;
+}
+
+static void map_textures(const wake_scene *scene, const settings *values, water_job *job) {
+    const bool classic = values->material == MATERIAL_classic;
+    const double *pan = classic ? (const double[]){-0.03, 0} : values->normal_pan;
+    const double twinkle = values->sparkle_speed;
+    job->normal_mapping[0] = make_mapping(scene, values->normal_tile, 0, pan[0], pan[1]);
+    job->normal_mapping[1] = make_mapping(scene, values->normal_tile, 0, 0.04, 0.04);
+    job->foam_mapping = make_mapping(scene, values->foam_tile, 0, classic ? 0.02 : 0, classic ? 0.01 : 0);
+    job->detail_mapping = make_mapping(scene, values->detail_tile, radians(values->wind_direction), 0, 0);
+    // At an odd size and angle to the first, so that their product never repeats.
+    job->sparkle_mapping[0] = make_mapping(scene, values->sparkle_tile, 0, twinkle, 0.3 * twinkle);
+    job->sparkle_mapping[1] = make_mapping(scene, 1.37 * values->sparkle_tile, 0.6, -0.7 * twinkle, 0.4 * twinkle);
+    job->phases = make_phases(scene->time, values->flow_period, values->material == MATERIAL_ocean ? 3 : 2);
+}
+
+static water_job make_job(const frame *frame, int water) {
+    const wake_scene *scene = frame->scene;
+    const settings *values = &scene->waters[water].values;
+    const wave_field *waves = &frame->waves[water];
+    const float drift = (float)(values->wind_drift * values->wind_speed);
+    water_job job = {.view = frame->view,
+                     .waves = *waves,
+                     .mesh = frame->waters[water],
+                     .layers = frame->layers,
+                     .layer = water,
+                     .fills = water == 0,
+                     .channel = (int)frame->desc.channel,
+                     .gradient = make_gradient(&scene->waters[water]),
+                     .drift = {drift * waves->wind[0], drift * waves->wind[1]},
+                     .normal = scene->textures[TEXTURE_normal].view,
+                     .mask = scene->textures[TEXTURE_mask].view,
+                     .detail = scene->textures[TEXTURE_detail].view,
+                     .foam = scene->textures[TEXTURE_foam].view,
+                     .sparkle = scene->textures[TEXTURE_sparkle].view};
+    settings_narrow(&job.view.settings, values);
+    map_textures(scene, values, &job);
+    return job;
+}
+
+static void shade(device *device, const water_job *job, bool inspecting) {
+#define VARIANT_ENTRY(unused, material, lighting) \
+    [MATERIAL_##material][LIGHTING_##lighting] = device->run.water_##material##_##lighting,
+    void (*const variants[3][4])(struct device *, const water_job *, item_count) = {WATER_VARIANTS(VARIANT_ENTRY, )};
+    const kernel_settings *settings = &job->view.settings;
+    (inspecting ? device->run.water_inspect : variants[(int)settings->material][(int)settings->lighting])(
+        device, job, pixel_items(&job->view.camera));
+}
+
+wake_status water_stage(frame *frame) {
+    wake_scene *scene = frame->scene;
+    const size_t bytes = sizeof(float[4]) * padded_pixels(&frame->view.camera);
+    const bool inspecting = frame->desc.channel > WAKE_CHANNEL_LINEAR;
+    const int ranks = inspecting || scene->values.single_layer != 0 ? int_min(scene->water_count, 1)
+                                                                    : scene->water_count;
+    for (int rank = ranks - 1; rank >= 0; rank--) {
+        float *colors = NULL;
+        TRY(work_reserve(scene, WORK_COLORS + (ranks - rank) % 2, bytes, &colors));
+        for (int water = 0; water < scene->water_count; water++) {
+            water_job job = make_job(frame, water);
+            job.rank = rank;
+            job.behind = frame->colors;
+            job.colors = colors;
+            shade(scene->device, &job, inspecting);
+        }
+        frame->colors = colors;
+    }
+    return WAKE_OK;
+}

@@ -1,0 +1,84 @@
+// A scene's clock, and the movers that stir its flow.
+#include "scene/scene.h"
+
+#include <math.h>
+
+enum { MAX_MOVERS = 65536, MAX_PATH_POINTS = 65536 };
+static const double MAX_TIME = 1e9;
+
+wake_mover_desc wake_mover_defaults(void) {
+    const wake_stir stir = wake_stir_defaults();
+    return (wake_mover_desc){
+        .closed = true, .speed = 1, .radius = stir.radius, .intensity = stir.intensity};
+}
+
+wake_status wake_scene_add_mover(wake_scene *scene, const wake_mover_desc *desc, int *index) {
+    TRY(check_range("the number of movers", (double)scene->movers.count + 1, 0, MAX_MOVERS));
+    TRY(check_range("the number of points on a path", desc->point_count, 1, MAX_PATH_POINTS));
+    // A curve overshoots its points, and the flow's window may follow it.
+    TRY(check_ranges("a path's points", desc->points, 2 * (size_t)desc->point_count, -WORLD_LIMIT / 2,
+                     WORLD_LIMIT / 2));
+    TRY(check_range("speed", desc->speed, 0, 1000));
+    TRY(check_range("start", desc->start, -WORLD_LIMIT, WORLD_LIMIT));
+    TRY(flow_check_stir(
+        &(wake_stir){.radius = desc->radius, .intensity = desc->intensity, .push = desc->push}));
+    TRY(list_reserve(&scene->movers, scene->movers.count + 1));
+    mover mover = {.desc = *desc};
+    mover.desc.points = NULL;
+    TRY(path_make(desc->points, desc->point_count, desc->closed, &mover.path));
+    give_index(index, scene->movers.count);
+    scene->movers.items[scene->movers.count++] = mover;
+    return WAKE_OK;
+}
+
+path_point mover_at(const mover *mover, double time) {
+    return path_at(&mover->path, mover->desc.start + mover->desc.speed * time);
+}
+
+// Stirs a whole tick at a time, so the wake is the same however the steps fall.
+static wake_status stir_tick(void *context, double tick_start) {
+    wake_scene *scene = context;
+    const double start = scene->time + tick_start, tick = 1 / scene->flow->members[0].tick_rate;
+    for (size_t i = 0; i < scene->movers.count; i++) {
+        const mover *mover = &scene->movers.items[i];
+        const path_point from = mover_at(mover, start), to = mover_at(mover, start + tick);
+        const wake_stir stir = {.position = {from.position[0], from.position[1]},
+                                .velocity = {(to.position[0] - from.position[0]) / tick,
+                                             (to.position[1] - from.position[1]) / tick},
+                                .radius = mover->desc.radius,
+                                .intensity = mover->desc.intensity,
+                                .push = mover->desc.push,
+                                .duration = tick};
+        TRY(flow_queue(scene->flow, (waiting_source){.stir = stir}));
+        if (mover->desc.followed)
+            TRY(wake_flow_set_center(scene->flow, to.position[0], to.position[1]));
+    }
+    return WAKE_OK;
+}
+
+wake_status wake_scene_step(wake_scene *scene, double seconds) {
+    TRY(flow_step(scene->flow, seconds, stir_tick, scene));
+    scene->time += seconds;
+    return WAKE_OK;
+}
+
+wake_status wake_scene_settle(wake_scene *scene) {
+    const double rate = scene->flow->members[0].tick_rate, now = scene->time;
+    const double seconds = rint(scene->values.settle_time * rate) / rate;
+    flow_calm(scene->flow);
+    scene->flow->remainder = 0;
+    scene->time -= seconds;
+    const wake_status status = wake_scene_step(scene, seconds);
+    scene->time = now;
+    return status;
+}
+
+double wake_scene_time(const wake_scene *scene) {
+    return scene->time;
+}
+
+wake_status wake_scene_set_time(wake_scene *scene, double seconds) {
+    TRY(check_range("time", seconds, -MAX_TIME, MAX_TIME));
+    scene->time = seconds;
+    return WAKE_OK;
+}

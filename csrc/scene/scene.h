@@ -1,0 +1,80 @@
+// A scene, as its own files and those that draw it see it.
+#pragma once
+
+#include "flow/flow.h"
+#include "frame/workspace.h"
+#include "scene/path.h"
+#include "scene/textures.h"
+
+typedef struct water_body {
+    wake_water_desc desc; // Without its gradient, which is in `stops`.
+    double stops[MAX_GRADIENT_STOPS][4];
+    settings values;
+    bool own[PARAMETER_COUNT]; // What the scene's values do not overwrite.
+} water_body;
+
+// In the form that the kernels read.
+typedef struct mesh {
+    int vertex_count, triangle_count;
+    float (*positions)[4]; // One allocation, which the other three point into.
+    float (*normals)[4];
+    float (*uvs)[4];
+    int32_t (*triangles)[4];
+    uint32_t *albedo; // Records, or NULL.
+    object_look look;
+} mesh;
+
+typedef struct mover {
+    wake_mover_desc desc; // Without its points, which are in `path`.
+    path path;
+} mover;
+
+// Every object that is drawn, joined into one mesh on the device.
+typedef struct joined_objects {
+    bool stale;
+    LIST(int) objects; // Their indices in the scene.
+    int vertex_count, triangle_count;
+    buffer positions, normals, uvs, triangles, looks, albedo;
+} joined_objects;
+
+struct wake_scene {
+    wake_flow *flow;
+    device *device; // The flow's.
+    settings values; // But for those of the flow, which keeps its own.
+    double time;
+
+    water_body waters[MAX_WATERS];
+    int water_count;
+    LIST(mesh) meshes;
+    LIST(wake_object_desc) objects;
+    LIST(wake_lamp_desc) lamps;
+    LIST(mover) movers;
+    joined_objects joined;
+
+    stored_texture textures[TEXTURE_COUNT];
+    flipbook flipbook;
+    workspace work;
+};
+
+// scene.c
+wake_status check_water_index(const wake_scene *scene, int water, int least);
+
+// parts.c
+int lit_lamps(const wake_scene *scene);
+
+// objects.c
+void mesh_free(mesh *mesh);
+wake_status join_objects(wake_scene *scene);
+void release_joined_objects(wake_scene *scene);
+
+// movers.c
+path_point mover_at(const mover *mover, double time);
+
+static inline void give_index(int *index, size_t value) {
+    if (index)
+        *index = (int)value;
+}
+
+static inline double radians(double degrees) {
+    return degrees * (3.14159265358979323846 / 180);
+}

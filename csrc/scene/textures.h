@@ -1,0 +1,30 @@
+// Textures and the flipbook, laid out for the sampler.
+#pragma once
+
+#include "devices/device.h"
+
+#define TEXTURE_SLOTS(SLOT) SLOT(normal) SLOT(mask) SLOT(detail) SLOT(foam) SLOT(sparkle) SLOT(clouds) SLOT(grain)
+#define TEXTURE_INDEX(name) TEXTURE_##name,
+enum { TEXTURE_SLOTS(TEXTURE_INDEX) TEXTURE_COUNT };
+
+typedef struct stored_texture {
+    buffer records;
+    texture view;
+} stored_texture;
+
+// A frame is the records of its slopes, and then those of its height and foam.
+typedef struct flipbook {
+    wake_flipbook_desc desc; // Without its texels.
+    int log2_size;
+    size_t frame_words;
+    buffer frames;
+} flipbook;
+
+// Words in the records of a texture with all its levels, padded for lanes.
+size_t texture_words(int log2_size);
+
+// Checks a texture, and gives its records on the host for the caller to free.
+wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, texture *view);
+
+wake_status set_flat_textures(wake_scene *scene);
+void release_textures(wake_scene *scene);

@@ -1,0 +1,12 @@
+// The stages of a frame, but for raster and water, on the CPU.
+#include "cpu/map.h"
+#include "cpu/targets.h"
+#include "frame/backdrop.h"
+#include "frame/resolve.h"
+#include "frame/surface.h"
+
+FRAME_MAP_KERNELS(MAP_LAUNCHER)
+
+void LANE_TARGET(install_frame)(kernel_table *table) {
+    FRAME_MAP_KERNELS(KERNEL_INSTALL)
+}

@@ -1,0 +1,10 @@
+// The water stage's variants on the CPU.
+#include "cpu/map.h"
+#include "cpu/targets.h"
+#include "frame/water.h"
+
+WATER_MAP_KERNELS(MAP_LAUNCHER)
+
+void LANE_TARGET(install_water)(kernel_table *table) {
+    WATER_MAP_KERNELS(KERNEL_INSTALL)
+}

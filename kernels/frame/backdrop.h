@@ -1,0 +1,100 @@
+// The backdrop stage: sky, terrain and objects, which are the color and depth behind the water.
+#pragma once
+
+#include "frame/lamps.h"
+#include "frame/sky.h"
+
+// Clouds lie on a shallow dome. They are lit where they thin toward the sun.
+KERNEL vec3 clouded_sky(const backdrop_job *job, vec3 direction) {
+    const stage_view *view = &job->view;
+    const kernel_settings *settings = &view->settings;
+    const float disk_cosine = 0.99985f, tiles = 0.16f;
+    const vec3 clear = haze_color(view, direction);
+    if (!lane_any(lane_less(0.0f, direction.z)))
+        return clear;
+    const lane_float sunward = vec3_dot(direction, vec3_of(view->lights.sun));
+    const lane_float disk = lane_ease((sunward - disk_cosine) * (4.0f / (1.0f - disk_cosine))) *
+                            lane_saturate(direction.z * 200.0f);
+    const vec3 sky = vec3_add_scaled(clear, vec3_of(settings->sun_color), disk * settings->sun_disk);
+    if (settings->cloud_cover == 0.0f)
+        return sky;
+
+    const lane_float reach = 1.0f / (lane_max(direction.z, 0.0f) + 0.2f);
+    const lane_float u = direction.x * reach * tiles + job->cloud_drift[0];
+    const lane_float v = direction.y * reach * tiles + job->cloud_drift[1];
+    const lane_float size =
+        pixel_size(&job->clouds, lane_log2(reach * reach * (0.7f * tiles / view->camera.focal)));
+    const lane_float density = sample_uv(&job->clouds, size, u, v, 8).x;
+    const lane_float toward_light =
+        sample_uv(&job->clouds, size, u + 0.008f * (view->lights.sun[0] - direction.x * 1.5f),
+                  v + 0.008f * (view->lights.sun[1] - direction.y * 1.5f), 8).x;
+    const lane_float excess = density - (0.8f - 0.6f * settings->cloud_cover);
+    const lane_float cover = lane_ease(excess * 14.0f) * lane_ease(direction.z * 9.0f);
+    const lane_float lit = lane_ease(0.75f + (density - toward_light) * 4.0f - excess * 1.6f);
+    const vec3 cloud = vec3_mix(vec3_of(settings->cloud_shade_color), vec3_of(settings->cloud_color), lit);
+    return vec3_mix(sky, vec3_mix(cloud, clear, 0.12f * reach), cover);
+}
+
+KERNEL vec3 object_color(const backdrop_job *job, const triangle_hit *hit, lane_float4 look,
+                         lane_float log2_meters) {
+    lane_float4 roots = float4_all(0.0f);
+    for (int i = 0; i < 3; i++)
+        texel_add(&roots, hit->color_bits[i], hit->weight[i], 8);
+    vec3 root = vec3_xyz(texel_scale(roots, 8));
+    const lane_mask textured = lane_int_less(-1, lane_bits(look.y));
+    if (lane_any(textured)) {
+        const lane_float4 uv = interpolate(job->uvs, hit);
+        const lane_float size = fitting_size(log2_meters + look.w, lane_to_float(lane_bits(look.z)));
+        const lane_float4 texel =
+            sample_records(job->albedo, lane_int_max(lane_bits(look.y), 0), size, uv.x, uv.y, 8);
+        root = vec3_select(textured, vec3_mul(root, vec3_xyz(texel)), root);
+    }
+    return vec3_mul(root, root);
+}
+
+KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangle, vec3 position,
+                         vec3 direction, lane_float depth) {
+    const stage_view *view = &job->view;
+    const triangle_hit hit = hit_triangle(&view->camera, &job->mesh, triangle, x, y);
+    const lane_float4 varying = interpolate(job->mesh.varying, &hit);
+    const lane_float4 look = lane_gather4(job->looks, hit.object);
+    vec3 normal = vec3_normalize(vec3_xyz(varying));
+    const lane_float facing = vec3_dot(normal, direction);
+    const lane_float log2_meters = log2_footprint(&view->camera, depth, facing);
+    // Faces have two sides. The margin spares the rims of smooth shapes, whose normals turn early.
+    normal = vec3_scale(normal, lane_select(lane_less(0.35f, facing), -1.0f, 1.0f));
+    vec3 color = object_color(job, &hit, look, log2_meters);
+
+    if (lane_any(lane_less(0.0f, look.x))) {
+        // Projected at a slant, so that walls get it as well as the ground.
+        const lane_float lift = position.z + job->grain_lift;
+        const texture_site site = {position.x + 0.5f * lift, position.y + lift, log2_meters};
+        const lane_float4 grain = sample_at(&job->grain, &job->grain_mapping, site);
+        normal.x += (grain.x - job->grain.mean[0]) * look.x;
+        normal.y += (grain.y - job->grain.mean[1]) * look.x;
+        normal = vec3_normalize(normal);
+        color = vec3_scale(color, lane_max(1.0f + (grain.z - job->grain.mean[2]) * look.x, 0.0f));
+    }
+    vec3 light = vec3_add(daylight(view, normal), vec3_all(varying.w));
+    if (view->lights.lamp_count > 0)
+        light = vec3_add(light, volume_light(&view->lights.volume, position, normal));
+    return vec3_mix(haze_color(view, direction), vec3_mul(color, light),
+                    haze_clearness(view, vec3_dot(position, direction)));
+}
+
+KERNEL void shade_backdrop(const backdrop_job *job, int x, int y, int unused) {
+    (void)unused;
+    const ptrdiff_t pixel = pixel_index(&job->view.camera, x, y);
+    const pixel_key key = load_key(job->keys, pixel);
+    const lane_mask solid = lane_less(1.0f / SKY_DEPTH, key.nearness);
+    const lane_float depth = lane_select(solid, 1.0f / key.nearness, SKY_DEPTH);
+    const vec3 ray = pixel_ray(&job->view.camera, x, y), direction = vec3_normalize(ray);
+    vec3 color = vec3_all(0.0f);
+    if (lane_any(~solid))
+        color = clouded_sky(job, direction);
+    if (lane_any(solid))
+        color = vec3_select(
+            solid, shade_object(job, x, y, key.triangle, vec3_scale(ray, depth), direction, depth),
+            color);
+    lane_store4(job->colors + 4 * pixel, color.x, color.y, color.z, depth);
+}

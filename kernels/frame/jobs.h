@@ -1,0 +1,252 @@
+// What the host hands to the kernels of a frame.
+//
+// Positions are relative to the camera and phases are already wrapped, so floats are as good far
+// from the origin, and after a month, as they are at the start.
+#pragma once
+
+#include "flow/jobs.h"
+#include "parameters/table.h"
+
+#include <stdbool.h>
+
+#define NEAR_DEPTH 0.05f
+#define SKY_DEPTH 1e6f
+#define GLOW_RANGE 32.0f // The glow of a vertex whose field is full, in multiples of its color.
+
+enum {
+    MAX_WATERS = 4,
+    MAX_LAMPS = 1024,
+    MAX_GRADIENT_STOPS = 32,
+    LIGHT_TILE = 16, // Pixels along the side of a tile with one list of lamps.
+    BLOOM_RADIUS = 8,
+
+    // The water is drawn as square patches, in sizes that double with distance.
+    PATCH_CELLS = 8,
+    PATCH_VERTICES = 96, // 9 x 9, padded for lanes.
+    PATCH_TRIANGLES = 2 * PATCH_CELLS * PATCH_CELLS,
+    PATCH_UNITS_PER_METER = 16, // The smallest cell. A power of two keeps positions exact.
+};
+
+typedef struct camera {
+    float right[3], down[3], forward[3];
+    float focal; // Pixels.
+    int width, height;
+    int pitch; // Pixels from one row to the next, in every picture-sized buffer.
+} camera;
+
+// ---- Textures
+
+// A square, tiling texture with mip levels, the smallest first. A record holds a texel and the one
+// above it, and each row repeats its first record, so one 16-byte load gives a bilinear footprint.
+typedef struct texture {
+    const uint32_t *records;
+    int log2_size;
+    float mean[4];
+} texture;
+
+// From a position to texture coordinates: u = dot(position, u) + offset[0].
+typedef struct mapping {
+    float u[2], v[2], offset[2];
+    float log2_scale; // Tiles in a meter.
+} mapping;
+
+// Two or three phases of a texture that the surface's velocity carries.
+typedef struct flow_phases {
+    float age[3];    // Seconds for which each has been carried; negative in its first half.
+    float weight[3]; // Divided by their root sum of squares, which keeps the contrast.
+} flow_phases;
+
+// ---- Surface
+
+typedef struct flipbook_job {
+    const uint32_t *frames[2];
+    uint32_t *blended;
+    float blend;
+} flipbook_job;
+
+// Everything that displaces one water body.
+typedef struct wave_field {
+    texture slopes, heights; // 16 bits each of (slope x, slope y) and (height, foam).
+    mapping mapping;
+    float wind[2];      // The flipbook's x axis in the world.
+    float slope_scale;  // For the wave height in use.
+    float height_scale; // 2 max|z|
+    float chop;         // choppiness * L
+    float level;        // Of the surface at rest.
+    float swell[3];     // Its phase in turns is dot(position, swell) + swell[2].
+    float swell_amplitude, swell_wavelength;
+    float ripple_gain;
+    float fade_start, fade_rate; // In log2 of distance.
+    float mesh_detail;
+    flow_view flow;
+} wave_field;
+
+typedef struct patch {
+    int32_t x, y; // Of the lower corner, in units from the anchor.
+    int32_t step; // Units in a cell.
+} patch;
+
+// Vertices as the rasterizer and the shading read them, in records of four words.
+typedef struct mesh_view {
+    const int32_t *triangles; // Three vertices, and an object.
+    float *clip;              // x and y in pixels times depth, depth, and a color's bits.
+    float *screen;            // x and y in 1/256 pixels, 1 / depth, and clip flags.
+    float *varying;           // Water: where the vertex rests. Objects: normal and glow.
+    int triangle_count;
+} mesh_view;
+
+typedef struct surface_job {
+    camera camera;
+    wave_field waves;
+    const patch *patches;
+    float anchor[2];       // Of the patches' coordinates.
+    float low[2], high[2]; // The edges of the body.
+    mesh_view mesh;
+} surface_job;
+
+typedef struct height_job {
+    wave_field waves;
+    const float *points; // Pairs.
+    float *heights;
+} height_job;
+
+// ---- Objects
+
+typedef struct object_pose {
+    float position[3], scale;
+    float heading[2];
+    float float_radius; // Half the length that rides the waves; 0 if the object does not float.
+    float unused;
+} object_pose;
+
+typedef struct object_look {
+    float grain;
+    int32_t albedo_start; // In records; negative if the object has no texture.
+    int32_t albedo_log2_size;
+    float albedo_density; // log2 of the texture's tiles in a meter.
+} object_look;
+
+typedef struct place_job {
+    wave_field waves;
+    const object_pose *poses;
+    float *rows[3]; // Of each object's 3x4 matrix.
+} place_job;
+
+typedef struct transform_job {
+    camera camera;
+    const float *rows[3];
+    const float *positions; // And the object's index.
+    const float *normals;   // And the color's bits: the square roots of RGB, and glow.
+    mesh_view mesh;
+} transform_job;
+
+// ---- Visibility
+
+// A pixel's key is the bits of 1 / depth above the triangle's index. The largest wins, so the order
+// of drawing never matters, and 0 is empty.
+typedef struct raster_job {
+    camera camera;
+    mesh_view mesh;
+    uint64_t *keys;
+    int32_t *scratch;
+    int scratch_pairs; // At least 9/8 of the triangles, rounded up to a multiple of 1024.
+} raster_job;
+
+// ---- Light
+
+typedef struct lamp {
+    float position[3], range;
+    float color[3], inverse_range_squared;
+    float direction[3];
+    float cone_scale, cone_offset; // 0 and 1 for a point light.
+} lamp;
+
+// The lamps' light at coarse points. A cell is a pair of words of three 10-bit fields: the square
+// root of its color, and the mean direction that the light comes from.
+typedef struct light_volume {
+    uint32_t *cells;
+    int size[3], pitch;
+    float origin[3], cell_size[3];
+} light_volume;
+
+typedef struct lights {
+    float sun[3]; // Toward it.
+    const lamp *lamps;
+    int lamp_count;
+    light_volume volume;
+    uint32_t *lists; // A bit for each lamp, in [word][tile row][tile column].
+    int tile_pitch, tile_rows;
+} lights;
+
+typedef struct layer_keys {
+    const uint64_t *keys[MAX_WATERS];
+    int count;
+} layer_keys;
+
+typedef struct culling_job {
+    camera camera;
+    lights lights;
+    layer_keys layers;
+    float *spans; // The least and greatest 1 / depth of water, in each column of each tile row.
+} culling_job;
+
+// ---- Shading. Colors are records of linear RGB and the depth of the backdrop.
+
+typedef struct stage_view {
+    camera camera;
+    lights lights;
+    kernel_settings settings;
+} stage_view;
+
+typedef struct backdrop_job {
+    stage_view view;
+    mesh_view mesh;
+    const uint64_t *keys;
+    const object_look *looks;
+    const float *uvs; // A record for each vertex.
+    const uint32_t *albedo;
+    texture clouds, grain;
+    float cloud_drift[2];
+    mapping grain_mapping;
+    float grain_lift; // The camera's height, wrapped.
+    float *colors;
+} backdrop_job;
+
+typedef struct gradient {
+    int count;
+    float start[MAX_GRADIENT_STOPS], rate[MAX_GRADIENT_STOPS]; // Of the ramp up to each stop.
+    float color[MAX_GRADIENT_STOPS][3];
+} gradient;
+
+typedef struct water_job {
+    stage_view view;
+    wave_field waves;
+    mesh_view mesh;
+
+    // A launch shades the pixels at which `layer` has `rank` others in front of it.
+    layer_keys layers;
+    int layer, rank;
+    bool fills; // It is the first of its rank, and copies the other pixels.
+    const float *behind;
+    float *colors;
+    int channel; // A wake_channel, for water_inspect.
+
+    gradient gradient;
+    float drift[2];
+    texture normal, mask, detail, foam, sparkle;
+    mapping normal_mapping[2], foam_mapping, detail_mapping, sparkle_mapping[2];
+    flow_phases phases;
+} water_job;
+
+typedef struct resolve_job {
+    camera camera;
+    const float *colors;
+    float exposure, bloom;
+    int bloom_step; // Pixels along the side of a cell of the bloom.
+    int bloom_size[2], bloom_pitch;
+    float bloom_weights[BLOOM_RADIUS + 1];
+    float *glow[2];   // Records for the cells.
+    float *wide_glow; // Records for each pixel of each row of cells.
+    bool marks_edges; // Leaves luma in alpha, for anti-aliasing.
+    uint32_t *toned, *image;
+} resolve_job;

@@ -1,0 +1,86 @@
+// The surface stage: the water's mesh, and the objects on and around it.
+#pragma once
+
+#include "frame/camera.h"
+#include "frame/waves.h"
+
+// Toward the distance at which its neighbors may be twice as large, a patch slides its odd vertices
+// onto its even ones. So levels meet without cracks, and change without popping.
+KERNEL void surface_vertices(const surface_job *job, int vertex, int patch_index, int unused) {
+    (void)unused;
+    const patch patch = job->patches[patch_index];
+    const lane_int index = lane_int_min(lane_sequence(vertex), 80);
+    const lane_int row = (index * 57) >> 9; // index / 9
+    const lane_int column = index - row * (PATCH_CELLS + 1);
+    const float unit = 1.0f / PATCH_UNITS_PER_METER, step = (float)patch.step;
+    const lane_float units_x = lane_to_float(column * patch.step + patch.x);
+    const lane_float units_y = lane_to_float(row * patch.step + patch.y);
+
+    const float range = 2.0f * job->waves.mesh_detail * PATCH_CELLS * step * unit;
+    const lane_float distance = distance_at_rest(&job->waves, units_x * unit + job->anchor[0],
+                                                 units_y * unit + job->anchor[1]);
+    const lane_float slide = lane_saturate((distance / range - 0.8f) / 0.19f) * step;
+    lane_float x = (units_x - lane_to_float(column & 1) * slide) * unit + job->anchor[0];
+    lane_float y = (units_y - lane_to_float(row & 1) * slide) * unit + job->anchor[1];
+    x = lane_clamp(x, job->low[0], job->high[0]);
+    y = lane_clamp(y, job->low[1], job->high[1]);
+
+    const lane_float4 rest = {x, y, lane(0.0f), lane(0.0f)};
+    emit_vertex(&job->camera, &job->mesh, patch_index * PATCH_VERTICES + vertex,
+                displace(&job->waves, x, y, true), lane(0.0f), rest);
+}
+
+KERNEL void surface_heights(const height_job *job, int point, int unused_y, int unused_z) {
+    (void)unused_y, (void)unused_z;
+    lane_float x, y;
+    lane_load2(job->points + 2 * (ptrdiff_t)point, &x, &y);
+    lane_store(job->heights + point, surface_height(&job->waves, x, y, false));
+}
+
+// Makes each object's matrix. One that floats takes its height and tilt from the drawn surface at
+// its bow, stern and sides, here, so that a frame needs no round trip to the host.
+KERNEL void place_objects(const place_job *job, int object, int unused_y, int unused_z) {
+    (void)unused_y, (void)unused_z;
+    const lane_float4 place = lane_gather4(job->poses, lane_sequence(object) * 2);
+    const lane_float4 pose = lane_gather4(job->poses, lane_sequence(object) * 2 + 1);
+    vec3 position = vec3_xyz(place);
+    vec3 ahead = vec3_make(pose.x, pose.y, 0.0f), left = vec3_make(-pose.y, pose.x, 0.0f);
+
+    const lane_mask floats = lane_less(0.0f, pose.z);
+    if (lane_any(floats)) {
+        const lane_float radius = lane_max(pose.z, 1e-3f);
+        lane_float heights[4];
+        for (int i = 0; i < 4; i++) {
+            const vec3 probe = vec3_add_scaled(position, i < 2 ? ahead : left,
+                                               radius * (i < 2 ? 1.0f : 0.5f) * (i & 1 ? -1.0f : 1.0f));
+            heights[i] = lane_select(floats, surface_height(&job->waves, probe.x, probe.y, true), 0.0f);
+        }
+        position.z += 0.25f * (heights[0] + heights[1] + heights[2] + heights[3]);
+        ahead.z = (heights[0] - heights[1]) / (2.0f * radius);
+        left.z = (heights[2] - heights[3]) / radius;
+        ahead = vec3_normalize(ahead);
+        left = vec3_normalize(vec3_add_scaled(left, ahead, -vec3_dot(left, ahead)));
+    }
+    const vec3 up = vec3_make(ahead.y * left.z - ahead.z * left.y, ahead.z * left.x - ahead.x * left.z,
+                              ahead.x * left.y - ahead.y * left.x);
+    const ptrdiff_t at = 4 * (ptrdiff_t)object;
+    lane_store4(job->rows[0] + at, ahead.x * place.w, left.x * place.w, up.x * place.w, position.x);
+    lane_store4(job->rows[1] + at, ahead.y * place.w, left.y * place.w, up.y * place.w, position.y);
+    lane_store4(job->rows[2] + at, ahead.z * place.w, left.z * place.w, up.z * place.w, position.z);
+}
+
+KERNEL void object_vertices(const transform_job *job, int vertex, int unused_y, int unused_z) {
+    (void)unused_y, (void)unused_z;
+    const lane_float4 local = lane_load4(job->positions + 4 * (ptrdiff_t)vertex);
+    const lane_float4 normal = lane_load4(job->normals + 4 * (ptrdiff_t)vertex);
+    lane_float position[3], turned[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const lane_float4 row = lane_gather4(job->rows[axis], lane_bits(local.w));
+        position[axis] = vec3_dot(vec3_xyz(row), vec3_xyz(local)) + row.w;
+        turned[axis] = vec3_dot(vec3_xyz(row), vec3_xyz(normal));
+    }
+    const lane_float4 varying = {turned[0], turned[1], turned[2],
+                                 lane_square(texel_field(normal.w, 8, 3)) * GLOW_RANGE};
+    emit_vertex(&job->camera, &job->mesh, vertex, vec3_make(position[0], position[1], position[2]),
+                normal.w, varying);
+}

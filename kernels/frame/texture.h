@@ -1,0 +1,132 @@
+// Texture sampling, and the flow mapping that carries a texture along a velocity.
+#pragma once
+
+#include "frame/jobs.h"
+#include "lanes/lanes.h"
+
+KERNEL lane_float4 float4_all(float value) {
+    lane_float4 all = {lane(value), lane(value), lane(value), lane(value)};
+    return all;
+}
+
+// Field `index` of a word that is cut into fields of `bits` bits, from 0 to 1.
+KERNEL lane_float texel_field(lane_float word, int bits, int index) {
+    const int most = (1 << bits) - 1, shift = bits * index;
+    if (shift + bits > 32)
+        return lane(0.0f);
+    return lane_to_float((lane_bits(word) >> shift) & most) * (1.0f / (float)most);
+}
+
+// The inverse, to be combined with `|`. `value` is from 0 to 1.
+KERNEL lane_int pack_field(lane_float value, int bits, int index) {
+    return lane_to_int(lane_saturate(value) * (float)((1 << bits) - 1) + 0.5f) << (bits * index);
+}
+
+// Adds weight times each field, unscaled: texel_scale finishes the sum. Once inlined, the fields
+// that the caller does not read cost nothing.
+KERNEL void texel_add(lane_float4 *sum, lane_float word, lane_float weight, int bits) {
+    const int most = (1 << bits) - 1;
+    const lane_int texel = lane_bits(word);
+    sum->x += weight * lane_to_float(texel & most);
+    sum->y += weight * lane_to_float((texel >> bits) & most);
+    if (bits < 16)
+        sum->z += weight * lane_to_float((texel >> 2 * bits) & most);
+    if (bits == 8)
+        sum->w += weight * lane_to_float((texel >> 24) & most);
+}
+
+KERNEL lane_float4 texel_scale(lane_float4 sum, int bits) {
+    const float scale = 1.0f / (float)((1 << bits) - 1);
+    lane_float4 scaled = {sum.x * scale, sum.y * scale, sum.z * scale, sum.w * scale};
+    return scaled;
+}
+
+// Trilinear, from a texture at record `start`. `log2_size` is the fractional size to sample.
+KERNEL lane_float4 sample_records(const uint32_t *records, lane_int start, lane_float log2_size,
+                                  lane_float u, lane_float v, int bits) {
+    lane_int level = lane_to_int(log2_size);
+    const lane_float finer = log2_size - lane_to_float(level);
+    lane_float weight = 1.0f - finer;
+    lane_float4 sum = float4_all(0.0f);
+    u -= lane_floor(u);
+    v -= lane_floor(v);
+    for (int pass = 0; pass < 2; pass++) {
+        const lane_int last = (1 << level) - 1;
+        const lane_float size = lane_to_float(last + 1);
+        const lane_float x = u * size - 0.5f, y = v * size - 0.5f;
+        const lane_float left = lane_floor(x), bottom = lane_floor(y);
+        const lane_int row = lane_to_int(bottom) & last;
+        // The smaller levels hold (size^2 - 1) / 3 texels, and size - 1 repeated ones.
+        const lane_int smaller = (((last << level) | last) & 0x55555555) + last;
+        const lane_float4 quad = lane_gather_pairs(
+            records, start + smaller + (row << level) + row + (lane_to_int(left) & last));
+        const lane_float right = (x - left) * weight, up = y - bottom;
+        const lane_float upper_left = (weight - right) * up, upper_right = right * up;
+        texel_add(&sum, quad.x, weight - right - upper_left, bits);
+        texel_add(&sum, quad.y, upper_left, bits);
+        texel_add(&sum, quad.z, right - upper_right, bits);
+        texel_add(&sum, quad.w, upper_right, bits);
+
+        const lane_mask between = lane_less(0.0f, finer);
+        if (!lane_any(between))
+            break;
+        level += lane_int_select(between, 1, 0);
+        weight = finer;
+    }
+    return texel_scale(sum, bits);
+}
+
+// The size at which a texel covers a footprint of 2^log2_tiles tiles.
+KERNEL lane_float fitting_size(lane_float log2_tiles, lane_float largest) {
+    return lane_clamp(-log2_tiles, 0.0f, largest);
+}
+
+// The same, but resting on whole levels for half the time, which spares the second sample.
+KERNEL lane_float pixel_size(const texture *texture, lane_float log2_tiles) {
+    lane_float size = fitting_size(log2_tiles, lane((float)texture->log2_size));
+    lane_float whole = lane_floor(size);
+    return whole + lane_saturate(2.0f * (size - whole) - 0.5f);
+}
+
+KERNEL lane_float4 sample_uv(const texture *texture, lane_float log2_size, lane_float u,
+                             lane_float v, int bits) {
+    return sample_records(texture->records, lane_integer(0), log2_size, u, v, bits);
+}
+
+KERNEL lane_float map_u(const mapping *mapping, lane_float x, lane_float y) {
+    return x * mapping->u[0] + y * mapping->u[1] + mapping->offset[0];
+}
+
+KERNEL lane_float map_v(const mapping *mapping, lane_float x, lane_float y) {
+    return x * mapping->v[0] + y * mapping->v[1] + mapping->offset[1];
+}
+
+// A place on the water, and log2 of the meters that a pixel covers there.
+typedef struct texture_site {
+    lane_float x, y, log2_footprint;
+} texture_site;
+
+KERNEL lane_float4 sample_at(const texture *texture, const mapping *mapping, texture_site site) {
+    return sample_uv(texture, pixel_size(texture, site.log2_footprint + mapping->log2_scale),
+                     map_u(mapping, site.x, site.y), map_v(mapping, site.x, site.y), 8);
+}
+
+// The deviation from the texture's mean, in `count` phases that `velocity` carries.
+KERNEL lane_float4 sample_carried(const texture *texture, const mapping *mapping,
+                                  const flow_phases *phases, int count, texture_site site,
+                                  const lane_float velocity[2]) {
+    const lane_float size = pixel_size(texture, site.log2_footprint + mapping->log2_scale);
+    lane_float4 sum = float4_all(0.0f);
+    for (int i = 0; i < count; i++) {
+        const lane_float x = site.x - velocity[0] * phases->age[i];
+        const lane_float y = site.y - velocity[1] * phases->age[i];
+        // Steps of the plastic number's sequence keep the phases far apart in the tile.
+        const lane_float4 texel = sample_uv(texture, size, map_u(mapping, x, y) + 0.755f * (float)i,
+                                            map_v(mapping, x, y) + 0.57f * (float)i, 8);
+        sum.x += (texel.x - texture->mean[0]) * phases->weight[i];
+        sum.y += (texel.y - texture->mean[1]) * phases->weight[i];
+        sum.z += (texel.z - texture->mean[2]) * phases->weight[i];
+        sum.w += (texel.w - texture->mean[3]) * phases->weight[i];
+    }
+    return sum;
+}

@@ -1,0 +1,151 @@
+// The water stage: a material, then a lighting, then blending over what lies behind.
+#pragma once
+
+#include "catalog.h"
+#include "materials/classic.h"
+#include "materials/lighting.h"
+#include "materials/ocean.h"
+#include "materials/stylized.h"
+#include "wakelab.h"
+
+// The pixels that this launch shades.
+KERNEL lane_mask water_to_shade(const water_job *job, ptrdiff_t pixel, lane_float nearness,
+                                lane_float backdrop_depth) {
+    lane_int rank = lane_integer(0);
+    for (int other = 0; other < job->layers.count; other++) {
+        if (other == job->layer)
+            continue;
+        const lane_float theirs = load_key(job->layers.keys[other], pixel).nearness;
+        // Of two bodies at one depth, the later is in front.
+        const lane_mask in_front =
+            other < job->layer ? lane_less(nearness, theirs) : ~lane_less(theirs, nearness);
+        rank += lane_int_select(in_front, 1, 0);
+    }
+    return lane_less(1.0f, nearness * backdrop_depth) & lane_int_equal(rank, job->rank);
+}
+
+KERNEL attributes apply_material(const water_job *job, material material, water_pixel *pixel) {
+    switch (material) {
+    case MATERIAL_classic:
+        return classic_material(job, pixel);
+    case MATERIAL_ocean:
+        return ocean_material(job, pixel);
+    default:
+        return stylized_material(job, pixel);
+    }
+}
+
+KERNEL surface_light apply_lighting(const water_job *job, lighting lighting, const water_pixel *pixel,
+                                    const reflector *surface, vec3 color) {
+    switch (lighting) {
+    case LIGHTING_sparkle:
+        return sparkle_lighting(job, pixel, surface, color);
+    case LIGHTING_phong:
+        return phong_lighting(job, pixel, surface, color);
+    case LIGHTING_forward:
+        return forward_lighting(job, pixel, surface, color);
+    default:
+        return matte_lighting(job, pixel, surface, color);
+    }
+}
+
+// The backdrop is already lit and hazed, so only the water's own light gets either.
+KERNEL vec3 light_and_blend(const water_job *job, lighting lighting, const water_pixel *pixel,
+                            const attributes *surface) {
+    const reflector reflector = make_reflector(pixel, surface);
+    const surface_light light = apply_lighting(job, lighting, pixel, &reflector, surface->color);
+    // Reflections come in over the first centimeters, so that the waterline has no hard edge.
+    const lane_float wet = lane_saturate(pixel->depth * 40.0f);
+    vec3 sky;
+    const vec3 reflected = vec3_scale(sky_reflection(&job->view, &reflector, &sky), wet);
+    const vec3 entering = vec3_sub(vec3_all(1.0f), reflected);
+    const vec3 transmitted = vec3_scale(entering, 1.0f - surface->opacity);
+
+    vec3 own = vec3_scale(vec3_mul(vec3_mul(surface->color, light.diffuse), entering),
+                          surface->opacity * (1.0f - surface->metallic));
+    own = vec3_add_scaled(vec3_add(own, vec3_mul(sky, reflected)), light.specular, wet);
+    const vec3 haze =
+        vec3_mul(haze_color(&job->view, pixel->direction), vec3_sub(vec3_all(1.0f), transmitted));
+    return vec3_add(vec3_mix(haze, own, haze_clearness(&job->view, pixel->distance)),
+                    vec3_mul(pixel->behind, transmitted));
+}
+
+// Of the horizontal displacement, with the detail waves where the material has them.
+KERNEL lane_float divergence(const water_job *job, material material, const water_pixel *pixel) {
+    const lane_float step = lane_exp2(lane_max(pixel->site.log2_footprint, -6.0f));
+    lane_float sum = lane(0.0f);
+    for (int side = 0; side < 4; side++) {
+        const int axis = side >> 1;
+        const lane_float offset = side & 1 ? step : -step;
+        water_pixel beside = *pixel;
+        *(axis == 0 ? &beside.site.x : &beside.site.y) += offset;
+        sample_surface(job, &beside);
+        if (material == MATERIAL_ocean) {
+            const wave_sample detail = detail_waves(job, &beside);
+            beside.waves.slope[axis] += detail.slope[axis];
+            beside.waves.height += detail.height;
+        }
+        sum += chop_offset(&job->waves, beside.waves, axis) / (2.0f * offset);
+    }
+    return sum * pixel->fade;
+}
+
+KERNEL vec3 inspect(const water_job *job, material material, const water_pixel *pixel,
+                    const attributes *surface) {
+    switch (job->channel) {
+    case WAKE_CHANNEL_VIEW_DEPTH:
+        return vec3_all(pixel->view_depth);
+    case WAKE_CHANNEL_WATER_DEPTH:
+        return vec3_all(pixel->depth);
+    case WAKE_CHANNEL_NORMAL:
+        return surface->normal;
+    case WAKE_CHANNEL_FLOW:
+        return vec3_make(pixel->flow[0], pixel->flow[1], 0.0f);
+    case WAKE_CHANNEL_ELEVATION:
+        return vec3_all(pixel->position.z + job->view.settings.camera_position[2]);
+    case WAKE_CHANNEL_OPACITY:
+        return vec3_all(surface->opacity);
+    case WAKE_CHANNEL_FOAM:
+        return vec3_all(surface->foam);
+    case WAKE_CHANNEL_DIVERGENCE:
+        return vec3_all(divergence(job, material, pixel));
+    default:
+        return vec3_all(1.0f);
+    }
+}
+
+// `material`, `lighting` and `inspecting` are constants in each compiled variant.
+KERNEL void shade_water(const water_job *job, int x, int y, material material, lighting lighting,
+                        bool inspecting) {
+    const ptrdiff_t index = pixel_index(&job->view.camera, x, y);
+    const lane_float4 behind = lane_load4(job->behind + 4 * index);
+    const pixel_key key = load_key(job->layers.keys[job->layer], index);
+    const lane_mask active = water_to_shade(job, index, key.nearness, behind.w);
+    if (!job->fills && !lane_any(active))
+        return;
+
+    vec3 color = vec3_xyz(job->fills ? behind : lane_load4(job->colors + 4 * index));
+    if (inspecting && job->fills)
+        color = vec3_all(job->channel == WAKE_CHANNEL_VIEW_DEPTH ? behind.w : lane(0.0f));
+    if (lane_any(active)) {
+        water_pixel pixel = make_pixel(job, x, y, active, key, behind);
+        const attributes surface = apply_material(job, material, &pixel);
+        color = vec3_select(active,
+                            inspecting ? inspect(job, material, &pixel, &surface)
+                                       : light_and_blend(job, lighting, &pixel, &surface),
+                            color);
+    }
+    lane_store4(job->colors + 4 * index, color.x, color.y, color.z, behind.w);
+}
+
+#define WATER_BODY(unused, material, lighting)                                              \
+    KERNEL void water_##material##_##lighting(const water_job *job, int x, int y, int z) { \
+        (void)z;                                                                            \
+        shade_water(job, x, y, MATERIAL_##material, LIGHTING_##lighting, false);            \
+    }
+WATER_VARIANTS(WATER_BODY, )
+
+KERNEL void water_inspect(const water_job *job, int x, int y, int unused) {
+    (void)unused;
+    shade_water(job, x, y, (material)(int)job->view.settings.material, LIGHTING_matte, true);
+}

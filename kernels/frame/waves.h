@@ -1,0 +1,139 @@
+// What displaces the water: the flipbook, the swell and the flow's ripples.
+#pragma once
+
+#include "flow/cells.h"
+#include "frame/texture.h"
+#include "lanes/vec3.h"
+
+// The flipbook at a point.
+typedef struct wave_sample {
+    lane_float slope[2]; // n = -grad z
+    lane_float height;   // hs, from 0 to 1.
+    lane_float foam;
+} wave_sample;
+
+KERNEL void flipbook_blend(const flipbook_job *job, int word, int unused_y, int unused_z) {
+    (void)unused_y, (void)unused_z;
+    const lane_float from = lane_load(job->frames[0] + word), to = lane_load(job->frames[1] + word);
+    lane_int blended = lane_integer(0);
+    for (int field = 0; field < 2; field++)
+        blended |= pack_field(
+            lane_mix(texel_field(from, 16, field), texel_field(to, 16, field), job->blend), 16,
+            field);
+    lane_store(job->blended + word, lane_from_bits(blended));
+}
+
+// From the frame of the flipbook, whose x is downwind, to the world.
+KERNEL void turn_with_wind(const wave_field *waves, lane_float x, lane_float y,
+                           lane_float turned[2]) {
+    turned[0] = x * waves->wind[0] - y * waves->wind[1];
+    turned[1] = x * waves->wind[1] + y * waves->wind[0];
+}
+
+KERNEL wave_sample sample_waves(const wave_field *waves, texture_site site) {
+    const lane_float size = fitting_size(site.log2_footprint + waves->mapping.log2_scale,
+                                         lane((float)waves->slopes.log2_size));
+    const lane_float u = map_u(&waves->mapping, site.x, site.y);
+    const lane_float v = map_v(&waves->mapping, site.x, site.y);
+    const lane_float4 slopes = sample_uv(&waves->slopes, size, u, v, 16);
+    const lane_float4 heights = sample_uv(&waves->heights, size, u, v, 16);
+    wave_sample sample;
+    turn_with_wind(waves, (slopes.x - 0.5f) * waves->slope_scale,
+                   (slopes.y - 0.5f) * waves->slope_scale, sample.slope);
+    sample.height = heights.x;
+    sample.foam = heights.y;
+    return sample;
+}
+
+// Moves vertices toward the crests, and leaves the crests where they are.
+KERNEL lane_float chop_offset(const wave_field *waves, wave_sample sample, int axis) {
+    return sample.slope[axis] * (sample.height - 1.0f) * waves->chop;
+}
+
+// The swell's height, or a quarter turn on its rate of change, without what the footprint cannot
+// resolve.
+KERNEL lane_float swell_at(const wave_field *waves, texture_site site, float turns_ahead) {
+    const lane_float turns = site.x * waves->swell[0] + site.y * waves->swell[1] + waves->swell[2];
+    const lane_float resolved =
+        lane_saturate(2.0f - lane_exp2(site.log2_footprint) * (6.0f / waves->swell_wavelength));
+    return lane_sin_turns(turns + turns_ahead) * resolved * waves->swell_amplitude;
+}
+
+KERNEL lane_float distance_at_rest(const wave_field *waves, lane_float x, lane_float y) {
+    return lane_sqrt(x * x + y * y + (waves->level * waves->level + 1e-12f));
+}
+
+KERNEL lane_float distance_fade(const wave_field *waves, lane_float log2_distance) {
+    return 1.0f - lane_saturate((log2_distance - waves->fade_start) * waves->fade_rate);
+}
+
+KERNEL void flow_of_age(const flow_view *flow, int age, lane_float x, lane_float y,
+                        lane_float velocity[2]) {
+    const flow_place place = flow_locate(&flow->grid, lane_integer(0), lane_integer(0),
+                                         x * flow->cells_per_meter + flow->camera[age][0],
+                                         y * flow->cells_per_meter + flow->camera[age][1]);
+    flow_velocity(&flow->grid, flow->cells[age], place, velocity);
+}
+
+// Between ticks the flow's last change is carried on, so motion is smooth at any display rate.
+KERNEL void flow_at(const flow_view *flow, lane_float x, lane_float y, lane_float velocity[2]) {
+    flow_of_age(flow, 0, x, y, velocity);
+    if (flow->lead > 0.0f) {
+        lane_float before[2];
+        flow_of_age(flow, 1, x, y, before);
+        velocity[0] += (velocity[0] - before[0]) * flow->lead;
+        velocity[1] += (velocity[1] - before[1]) * flow->lead;
+    }
+}
+
+KERNEL lane_float speed_of(const lane_float velocity[2]) {
+    return lane_sqrt(velocity[0] * velocity[0] + velocity[1] * velocity[1]);
+}
+
+// Where the surface puts the point that rests at (x, y). `as_drawn` leaves out the waves that are
+// too short for the mesh at that distance.
+KERNEL vec3 displace(const wave_field *waves, lane_float x, lane_float y, bool as_drawn) {
+    const lane_float distance = distance_at_rest(waves, x, y);
+    const lane_float fade = distance_fade(waves, lane_log2(distance));
+    texture_site site = {x, y, lane(-30.0f)};
+    if (as_drawn)
+        site.log2_footprint = lane_log2(distance / (PATCH_CELLS * waves->mesh_detail));
+    const wave_sample sample = sample_waves(waves, site);
+    lane_float flow[2];
+    flow_at(&waves->flow, x, y, flow);
+    lane_float lift =
+        (sample.height - 0.5f) * waves->height_scale + speed_of(flow) * waves->ripple_gain;
+    if (waves->swell_amplitude > 0.0f)
+        lift += swell_at(waves, site, 0.0f);
+    return vec3_make(x + chop_offset(waves, sample, 0) * fade,
+                     y + chop_offset(waves, sample, 1) * fade, lift * fade + waves->level);
+}
+
+// The height of the displaced surface over (x, y). Newton's method finds the point that lands
+// there, where plain iteration converges badly at sharp crests.
+KERNEL lane_float surface_height(const wave_field *waves, lane_float x, lane_float y,
+                                 bool as_drawn) {
+    const lane_float texel =
+        lane_exp2(lane(-waves->mapping.log2_scale - (float)waves->slopes.log2_size));
+    const lane_float nudge = 0.25f * texel;
+    lane_float rest_x = x, rest_y = y;
+    for (int step = 0; step < (waves->chop > 0.0f ? 6 : 0); step++) {
+        vec3 at[3];
+        for (int i = 0; i < 3; i++)
+            at[i] = displace(waves, i == 1 ? rest_x + nudge : rest_x,
+                             i == 2 ? rest_y + nudge : rest_y, as_drawn);
+        const vec3 along_x = vec3_scale(vec3_sub(at[1], at[0]), 1.0f / nudge);
+        const vec3 along_y = vec3_scale(vec3_sub(at[2], at[0]), 1.0f / nudge);
+        const lane_float miss_x = x - at[0].x, miss_y = y - at[0].y;
+        // Damped where the surface nearly folds: by a floor on the determinant, and a limit on the
+        // step that shrinks each time.
+        const lane_float area = lane_max(along_x.x * along_y.y - along_x.y * along_y.x, 0.1f);
+        const lane_float move[2] = {(along_y.y * miss_x - along_y.x * miss_y) / area,
+                                    (along_x.x * miss_y - along_x.y * miss_x) / area};
+        const lane_float limit = texel * (2.0f / (float)(step + 1));
+        const lane_float share = limit / lane_max(speed_of(move), limit);
+        rest_x += move[0] * share;
+        rest_y += move[1] * share;
+    }
+    return displace(waves, rest_x, rest_y, as_drawn).z;
+}

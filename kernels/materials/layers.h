@@ -1,0 +1,60 @@
+// Water and foam as sets of attributes, and how one goes over the other.
+#pragma once
+
+#include "materials/pixel.h"
+
+KERNEL attributes water_attributes(const water_job *job, vec3 color, lane_float opacity,
+                                   vec3 normal) {
+    const kernel_settings *settings = &job->view.settings;
+    const attributes water = {color,
+                              normal,
+                              opacity * settings->opacity,
+                              lane(settings->roughness),
+                              lane(settings->specular),
+                              lane(settings->metallic),
+                              lane(0.0f)};
+    return water;
+}
+
+// Water whose color and opacity each go by thickness.
+KERNEL attributes graded_water(const water_job *job, const water_pixel *pixel, vec3 normal) {
+    const gradient *gradient = &job->gradient;
+    vec3 color = vec3_of(gradient->color[0]);
+    for (int stop = 1; stop < gradient->count; stop++)
+        color = vec3_mix(color, vec3_of(gradient->color[stop]),
+                         lane_saturate((pixel->thickness - gradient->start[stop]) * gradient->rate[stop]));
+    const lane_float clear = lane_exp(pixel->thickness * (-1.0f / job->view.settings.opacity_thickness));
+    return water_attributes(job, color, 1.0f - clear, normal);
+}
+
+// `tilt` is the horizontal part of the foam's own normal, already scaled by its mask.
+KERNEL attributes foam_attributes(vec3 color, lane_float opacity, vec3 tilt) {
+    const attributes foam = {color, tilt, opacity, lane(0.9f), lane(0.0f), lane(0.0f), lane(1.0f)};
+    return foam;
+}
+
+// Porter-Duff "over" for the color. The rest follows the top's opacity.
+KERNEL attributes over(attributes top, attributes bottom) {
+    const lane_float showing = bottom.opacity * (1.0f - top.opacity);
+    attributes both;
+    both.opacity = top.opacity + showing;
+    both.color = vec3_scale(vec3_add_scaled(vec3_scale(top.color, top.opacity), bottom.color, showing),
+                            1.0f / lane_max(both.opacity, 1e-4f));
+    both.normal = vec3_normalize(vec3_add_scaled(bottom.normal, top.normal, bottom.normal.z));
+    both.roughness = lane_mix(bottom.roughness, top.roughness, top.opacity);
+    both.specular = lane_mix(bottom.specular, top.specular, top.opacity);
+    both.metallic = lane_mix(bottom.metallic, top.metallic, top.opacity);
+    both.foam = lane_mix(bottom.foam, top.foam, top.opacity);
+    return both;
+}
+
+// From 1 in fast water to 0 in still.
+KERNEL lane_float wake_foam(const water_job *job, const water_pixel *pixel) {
+    return lane_saturate(pixel->flow_speed * (1.0f / job->view.settings.foam_speed));
+}
+
+// From 1 at the waterline to 0 at edge_foam_depth.
+KERNEL lane_float edge_foam(const water_job *job, const water_pixel *pixel) {
+    const float depth = job->view.settings.edge_foam_depth;
+    return depth > 0.0f ? lane_saturate(1.0f - pixel->depth * (1.0f / depth)) : lane(0.0f);
+}

@@ -1,0 +1,80 @@
+// Open water: flow-mapped detail waves, light through the crests, and soft and hard foam.
+#pragma once
+
+#include "materials/layers.h"
+
+// A detail texture spans this many significant heights in B, and this many significant heights in
+// a tile's length in RG.
+#define DETAIL_HEIGHT_RANGE 2.0f
+#define DETAIL_SLOPE_RANGE 128.0f
+
+// What the detail waves add to the flipbook's sample.
+KERNEL wave_sample detail_waves(const water_job *job, const water_pixel *pixel) {
+    const kernel_settings *settings = &job->view.settings;
+    wave_sample detail = {{lane(0.0f), lane(0.0f)}, lane(0.0f), lane(0.0f)};
+    const lane_float share =
+        lane_saturate(2.0f - 2.0f * pixel->distance / (settings->detail_distance + 1e-6f)) * pixel->fade;
+    if (!lane_any(pixel->active & lane_less(0.0f, share)))
+        return detail;
+    const lane_float4 texel =
+        sample_carried(&job->detail, &job->detail_mapping, &job->phases, 3, pixel->site, pixel->velocity);
+    const lane_float height = share * settings->detail_height;
+    const lane_float steepness = height * (DETAIL_SLOPE_RANGE / settings->detail_tile);
+    turn_with_wind(&job->waves, texel.x * steepness, texel.y * steepness, detail.slope);
+    detail.height = texel.z * height * DETAIL_HEIGHT_RANGE /
+                    lane_max(job->waves.height_scale, DETAIL_HEIGHT_RANGE * settings->detail_height + 1e-6f);
+    detail.foam = (texel.w + job->detail.mean[3]) * share * settings->detail_foam;
+    return detail;
+}
+
+KERNEL attributes ocean_foam(const water_job *job, const water_pixel *pixel, lane_float whitecaps,
+                             lane_float edge, vec3 water_color) {
+    const kernel_settings *settings = &job->view.settings;
+    texture_site site = pixel->site;
+    site.x += pixel->waves.slope[0] * settings->foam_distortion;
+    site.y += pixel->waves.slope[1] * settings->foam_distortion;
+    const lane_float4 texel =
+        sample_carried(&job->foam, &job->foam_mapping, &job->phases, 3, site, pixel->velocity);
+    const lane_float soft = lane_saturate(texel.z + job->foam.mean[2]);
+    const lane_float height = lane_saturate(texel.w + job->foam.mean[3]);
+
+    const lane_float shallow = lane_saturate((height + settings->foam_shallow_offset) * pixel->depth *
+                                             settings->foam_shallow_scale);
+    const lane_float amount = lane_saturate(shallow * whitecaps + edge);
+    const lane_float soft_opacity =
+        lane_min(settings->foam_soft_base + speed_of(pixel->velocity) * settings->foam_soft_velocity,
+                 settings->foam_soft_max) * (whitecaps + 1.0f) * amount * soft;
+    const lane_float erosion = (1.0f + settings->foam_hardness_intensity) *
+                               (1.0f - amount * (1.0f / (1.0f - settings->foam_hardness_width)));
+    const lane_float hard_opacity = lane_saturate(height - lane_saturate(erosion));
+    const lane_float mask = lane_saturate(hard_opacity * settings->foam_normal_blend);
+
+    const vec3 under = vec3_mix(water_color, vec3_of(settings->foam_under_color), 0.5f);
+    const vec3 surface = vec3_scale(vec3_of(settings->foam_color), 0.8f + 0.3f * height);
+    const lane_float bump = mask * (2.0f * settings->foam_normal_scale);
+    return foam_attributes(vec3_mix(under, surface, mask),
+                           lane_saturate(lane_max(hard_opacity, soft_opacity)),
+                           vec3_make(texel.x * bump, texel.y * bump, 0.0f));
+}
+
+KERNEL attributes ocean_material(const water_job *job, water_pixel *pixel) {
+    const kernel_settings *settings = &job->view.settings;
+    const wave_sample detail = detail_waves(job, pixel);
+    const vec3 normal = shading_normal(job, pixel, detail.slope[0], detail.slope[1]);
+    refract(job, pixel, normal);
+    attributes water = graded_water(job, pixel, normal);
+
+    // Light comes through where a wave is high and thin, and its face is turned to the viewer.
+    const lane_float lift = lane_saturate((pixel->waves.height + detail.height - 0.35f) * 1.8f);
+    const lane_float turned = -(normal.x * pixel->direction.x + normal.y * pixel->direction.y);
+    water.color = vec3_mix(water.color, vec3_of(settings->crest_color),
+                           lane_saturate(lift * lift * (0.7f + 1.5f * turned) * settings->crest_glow));
+
+    const lane_float foam = pixel->waves.foam + detail.foam + wake_foam(job, pixel);
+    const lane_float whitecaps =
+        lane_saturate((foam + settings->foam_offset) * settings->foam_scale) * pixel->fade;
+    const lane_float edge = edge_foam(job, pixel) * pixel->fade;
+    if (!lane_any(pixel->active & lane_less(0.0f, whitecaps + edge)))
+        return water;
+    return over(ocean_foam(job, pixel, whitecaps, edge, water.color), water);
+}

@@ -1,0 +1,135 @@
+// What a material is given, and what it gives back.
+#pragma once
+
+#include "frame/visibility.h"
+#include "frame/waves.h"
+
+#define MAX_THICKNESS 1000.0f
+
+typedef struct water_pixel {
+    int x, y;
+    lane_mask active;
+    vec3 position;
+    vec3 direction; // Of the view ray.
+    lane_float view_depth, distance;
+    texture_site site; // Where this water rests.
+    lane_float fade;
+
+    wave_sample waves;
+    lane_float slope[2]; // Of every vertical term.
+    lane_float flow[2], flow_speed;
+    lane_float velocity[2]; // That carries textures.
+
+    // What lies behind: straight on at first, and along the bent ray after `refract`.
+    vec3 behind;
+    lane_float thickness;
+    lane_float depth; // Vertical, and never refracted.
+} water_pixel;
+
+typedef struct attributes {
+    vec3 color, normal;
+    lane_float opacity, roughness, specular, metallic;
+    lane_float foam; // The share of it that is foam.
+} attributes;
+
+KERNEL lane_float thickness_to(const water_pixel *pixel, lane_float backdrop_depth) {
+    return lane_clamp((backdrop_depth - pixel->view_depth) * (pixel->distance / pixel->view_depth),
+                      0.0f, MAX_THICKNESS);
+}
+
+KERNEL void add_swell_and_ripples(const wave_field *waves, water_pixel *pixel) {
+    const texture_site site = pixel->site;
+    if (waves->swell_amplitude > 0.0f) {
+        const lane_float rate = swell_at(waves, site, 0.25f) * pixel->fade * 6.28318531f;
+        pixel->slope[0] -= rate * waves->swell[0];
+        pixel->slope[1] -= rate * waves->swell[1];
+    }
+    const lane_mask moving = lane_less(0.0f, pixel->flow_speed);
+    if (waves->ripple_gain == 0.0f || !lane_any(moving))
+        return;
+    // Differences over a whole cell are continuous, where the interpolant's own slope is not.
+    const float cell = 1.0f / waves->flow.cells_per_meter;
+    const lane_float gain = lane_select(moving, pixel->fade * (waves->ripple_gain / cell), 0.0f);
+    for (int axis = 0; axis < 2; axis++) {
+        lane_float beside[2];
+        flow_at(&waves->flow, site.x + (axis == 0 ? cell : 0.0f), site.y + (axis == 1 ? cell : 0.0f),
+                beside);
+        pixel->slope[axis] -= (speed_of(beside) - pixel->flow_speed) * gain;
+    }
+}
+
+// Fills in what comes from the waves and the flow at the pixel's site.
+KERNEL void sample_surface(const water_job *job, water_pixel *pixel) {
+    const kernel_settings *settings = &job->view.settings;
+    pixel->waves = sample_waves(&job->waves, pixel->site);
+    flow_at(&job->waves.flow, pixel->site.x, pixel->site.y, pixel->flow);
+    pixel->flow_speed = speed_of(pixel->flow);
+    const lane_float slide =
+        lane_mix(settings->wave_velocity_bottom, settings->wave_velocity_top, pixel->waves.height);
+    for (int axis = 0; axis < 2; axis++) {
+        pixel->slope[axis] = pixel->waves.slope[axis];
+        pixel->velocity[axis] = pixel->slope[axis] * slide + job->drift[axis] + pixel->flow[axis];
+    }
+}
+
+KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask active, pixel_key key,
+                              lane_float4 behind) {
+    const camera *camera = &job->view.camera;
+    const triangle_hit hit = hit_triangle(camera, &job->mesh, key.triangle, x, y);
+    const lane_float4 rest = interpolate(job->mesh.varying, &hit);
+    water_pixel pixel;
+    pixel.x = x;
+    pixel.y = y;
+    pixel.active = active;
+    pixel.view_depth = 1.0f / lane_select(active, key.nearness, 1.0f);
+    pixel.position = vec3_scale(pixel_ray(camera, x, y), pixel.view_depth);
+    pixel.distance = lane_sqrt(vec3_dot(pixel.position, pixel.position));
+    pixel.direction = vec3_scale(pixel.position, 1.0f / pixel.distance);
+    pixel.site.x = rest.x;
+    pixel.site.y = rest.y;
+    pixel.site.log2_footprint = log2_footprint(camera, pixel.view_depth, pixel.direction.z);
+    pixel.fade = lane(1.0f);
+    if (job->waves.fade_rate > 0.0f)
+        pixel.fade =
+            distance_fade(&job->waves, lane_log2(distance_at_rest(&job->waves, rest.x, rest.y)));
+    sample_surface(job, &pixel);
+    add_swell_and_ripples(&job->waves, &pixel);
+
+    pixel.behind = vec3_xyz(behind);
+    pixel.thickness = thickness_to(&pixel, behind.w);
+    // A level ray through a crest sinks by nothing, which must not pass for a shore.
+    pixel.depth = lane_select(lane_less(pixel.thickness, MAX_THICKNESS),
+                              pixel.thickness * lane_max(lane_abs(pixel.direction.z), 0.05f),
+                              MAX_THICKNESS);
+    return pixel;
+}
+
+// The normal of the surface with a texture's slope added.
+KERNEL vec3 shading_normal(const water_job *job, const water_pixel *pixel, lane_float slope_x,
+                           lane_float slope_y) {
+    const float strength = job->view.settings.normal_strength;
+    return vec3_normalize(vec3_make((pixel->slope[0] + slope_x) * strength,
+                                    (pixel->slope[1] + slope_y) * strength, 1.0f));
+}
+
+// Shifts what lies behind by a length in the world, projected. It comes before the color, so that
+// the water's tint bends with the bed and leaves no ghost of it.
+KERNEL void refract(const water_job *job, water_pixel *pixel, vec3 normal) {
+    const camera *camera = &job->view.camera;
+    if (job->view.settings.refraction == 0.0f)
+        return;
+    const vec3 tilt = to_view(camera, vec3_sub(normal, vec3_make(0.0f, 0.0f, 1.0f)));
+    const lane_float pixels = lane_saturate(pixel->thickness) *
+                              (job->view.settings.refraction * camera->focal) / pixel->view_depth;
+    const lane_float x = lane_to_float(lane_sequence(pixel->x)) + tilt.x * pixels;
+    const lane_float y = (float)pixel->y + tilt.y * pixels;
+    const lane_int index =
+        lane_to_int(lane_clamp(y, 0.0f, (float)(camera->height - 1)) + 0.5f) * camera->pitch +
+        lane_to_int(lane_clamp(x, 0.0f, (float)(camera->width - 1)) + 0.5f);
+    const lane_float4 behind = lane_gather4(job->behind, index);
+    const lane_float water_nearness = lane_gather_pairs(job->layers.keys[job->layer], index).y;
+    const lane_mask submerged =
+        lane_less(1.0f, behind.w * water_nearness) & lane_less(pixel->view_depth, behind.w);
+    pixel->behind = vec3_select(submerged, vec3_xyz(behind), pixel->behind);
+    pixel->thickness = lane_select(submerged, thickness_to(pixel, behind.w), pixel->thickness);
+}

@@ -1,0 +1,29 @@
+// Clear, graded water with flow-mapped ripples, and foam that a mask eats into.
+#pragma once
+
+#include "materials/layers.h"
+
+KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
+    const kernel_settings *settings = &job->view.settings;
+    const lane_float4 ripples = sample_carried(&job->normal, &job->normal_mapping[0], &job->phases, 2,
+                                               pixel->site, pixel->velocity);
+    const lane_float steepness = pixel->fade * (2.0f * settings->normal_scale);
+    const vec3 normal = shading_normal(job, pixel, ripples.x * steepness, ripples.y * steepness);
+    refract(job, pixel, normal);
+    const attributes water = graded_water(job, pixel, normal);
+
+    const lane_float amount = lane_max(wake_foam(job, pixel), edge_foam(job, pixel)) * pixel->fade;
+    // Below this no mask lets foam through, and most of the water is below it.
+    const float least = 0.05f;
+    if (!lane_any(pixel->active & lane_less(least, amount)))
+        return water;
+    const lane_float mask = job->mask.mean[0] + sample_carried(&job->mask, &job->foam_mapping, &job->phases,
+                                                               2, pixel->site, pixel->velocity).x;
+    // Distance averages the mask toward its mean, so the rim widens to keep the cover the same.
+    const lane_float averaged =
+        lane_saturate((pixel->site.log2_footprint + (job->foam_mapping.log2_scale + 7.0f)) * 0.25f);
+    const lane_float rim = settings->foam_softness + 0.5f * averaged;
+    const lane_float cover =
+        lane_saturate((amount - mask) / rim + 0.5f) * lane_saturate((amount - least) * 8.0f);
+    return over(foam_attributes(vec3_of(settings->foam_color), cover, vec3_all(0.0f)), water);
+}

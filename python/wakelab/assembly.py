@@ -1,0 +1,164 @@
+"""Turns parts into the meshes, objects, lamps and movers of a C scene."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wakelab.content.files import read_meshes
+from wakelab.content.mesh import Array, Mesh
+from wakelab.content.shapes import shape
+from wakelab.content.terrain import Ground, make_ground
+from wakelab.content.waves import Flipbook
+from wakelab.native import Handle, ffi, lib, numbers, pointer
+from wakelab.parts import Lamp, Lanterns, Light, Mover, Part, Prop, Scatter, Shaped, Terrain, Water
+from wakelab.table import Settings
+
+VARIATIONS = 6  # Of a built-in shape, in one scatter.
+
+
+def _in_ellipse(rng: np.random.Generator, count: int, center: ArrayLike, size: ArrayLike) -> Array:
+    area, turns = rng.uniform(size=(count, 2)).T
+    offsets = np.sqrt(area) * np.array([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)])
+    return np.asarray(offsets.T * np.divide(size, 2) + center)
+
+
+class Assembly:
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+        self._grounds: list[Ground] = []
+        self._meshes: dict[tuple[Any, ...], list[int]] = {}
+
+    def rebuild(self, parts: Iterable[Part]) -> None:
+        """Replaces every part."""
+        self._handle.call(lib.wake_scene_remove_since, ffi.new("wake_part_counts *")[0])
+        self._grounds, self._meshes = [], {}
+        for part in parts:
+            try:
+                getattr(self, f"_add_{type(part).__name__.lower()}")(part)
+            except ValueError as error:
+                raise ValueError(f"{type(part).__name__.lower()}: {error}") from None
+
+    def set_texture(self, name: str, texels: Array) -> None:
+        data = pointer("uint8_t", texels)
+        desc = ffi.new("wake_texture_desc *", {"texels": data, "size": len(texels)})
+        self._handle.call(lib.wake_scene_set_texture, name.encode(), desc)
+
+    def set_flipbook(self, book: Flipbook) -> None:
+        data = pointer("uint16_t", book.texels)
+        desc = ffi.new("wake_flipbook_desc *", {"texels": data})
+        desc.frames, desc.size = book.texels.shape[:2]
+        for name in ("tile", "period", "height_range", "slope_range", "peak_wavelength", "compression"):
+            setattr(desc, name, getattr(book, name))
+        self._handle.call(lib.wake_scene_set_flipbook, desc)
+
+    def _add(self, kind: str, **fields: Any) -> int:
+        """Calls wake_scene_add_<kind> with `fields` over the defaults, and gives the index."""
+        defaults: Callable[[], Any] = getattr(lib, f"wake_{kind}_defaults", dict)
+        desc, index = ffi.new(f"wake_{kind}_desc *", defaults()), ffi.new("int *")
+        for name, value in fields.items():
+            setattr(desc, name, value)
+        self._handle.call(getattr(lib, f"wake_scene_add_{kind}"), desc, index)
+        return int(index[0])
+
+    def _add_mesh(self, mesh: Mesh) -> int:
+        fields: dict[str, Any] = {
+            name: pointer("float", numbers(name, array, np.float32))
+            for name in ("positions", "normals", "colors", "uvs")
+            if (array := getattr(mesh, name)) is not None
+        }
+        if mesh.albedo is not None:
+            fields["albedo"] = {"texels": pointer("uint8_t", mesh.albedo), "size": len(mesh.albedo)}
+        return self._add(
+            "mesh",
+            triangles=pointer("int32_t", numbers("triangles", mesh.triangles, np.int32)),
+            vertex_count=len(mesh.positions),
+            triangle_count=len(mesh.triangles),
+            grain=mesh.grain,
+            **fields,
+        )
+
+    def _show(self, part: Shaped, variation: int = 0, scale: float = 1.0, **placement: Any) -> None:
+        if part.shape is None:
+            return
+        built_in = isinstance(part.shape, str)
+        seed = part.seed + variation % VARIATIONS if built_in else 0
+        key = (part.shape, seed, part.up, part.color)
+        if key not in self._meshes:
+            meshes = [shape(part.shape, seed)] if built_in else read_meshes(part.shape, part.up)
+            self._meshes[key] = [self._add_mesh(mesh.tinted(part.color)) for mesh in meshes]
+        placement |= {"scale": part.scale * scale, "float_length": part.float_length}
+        for mesh in self._meshes[key]:
+            self._add("object", mesh=mesh, **placement)
+
+    def _ground_height(self, where: Array) -> Array:
+        """The highest terrain at (n, 2) points, or 0 where there is none."""
+        heights = np.full(len(where), -np.inf)
+        for ground in self._grounds:
+            heights = np.maximum(heights, ground.height(where))
+        return np.where(np.isfinite(heights), heights, 0)
+
+    def _add_water(self, water: Water) -> None:
+        stops = numbers("gradient", water.gradient)
+        index = self._add(
+            "water",
+            level=water.level,
+            center=water.center,
+            size=water.size or (np.inf, np.inf),
+            gradient=pointer("double", stops),
+            gradient_stops=len(stops),
+        )
+        settings = Settings(water.overrides)
+        self._handle.call(lib.wake_scene_set, index, *settings.arguments)
+
+    def _add_terrain(self, terrain: Terrain) -> None:
+        ground = make_ground(terrain)
+        self._add("object", mesh=self._add_mesh(ground.mesh()), position=(*terrain.center, 0))
+        self._grounds.append(ground)
+
+    def _add_prop(self, prop: Prop) -> None:
+        z = 0 if prop.float_length else self._ground_height(np.array([prop.position[:2]]))[0]
+        self._show(prop, position=(*prop.position, z)[:3], heading=prop.heading)
+
+    def _add_scatter(self, scatter: Scatter) -> None:
+        rng = np.random.default_rng(scatter.seed)
+        tries = scatter.count * (40 if scatter.heights else 1)
+        where = _in_ellipse(rng, tries, scatter.center, scatter.size)
+        heights = self._ground_height(where)
+        low, high = sorted(scatter.heights or (-np.inf, np.inf))
+        chosen = np.flatnonzero((heights >= low) & (heights <= high))[: scatter.count]
+        for variation, index in enumerate(chosen):
+            self._show(
+                scatter,
+                variation,
+                scale=scatter.scale_spread ** rng.uniform(-1, 1),
+                position=(*where[index], 0 if scatter.float_length else heights[index]),
+                heading=rng.uniform(0, 360),
+            )
+
+    def _light(self, light: Light, position: Any, variation: int, heading: float, **cone: Any) -> None:
+        color = [light.intensity * component for component in light.light_color]
+        lamp = self._add("lamp", position=position, color=color, range=light.range, **cone)
+        self._show(light, variation, position=position, heading=heading, lamp=lamp)
+
+    def _add_lamp(self, lamp: Lamp) -> None:
+        cone = lamp.model_dump(include={"direction", "inner_angle", "outer_angle"})
+        self._light(lamp, lamp.position, 0, lamp.heading, **cone)
+
+    def _add_lanterns(self, lanterns: Lanterns) -> None:
+        rng = np.random.default_rng(lanterns.seed)
+        where = _in_ellipse(rng, lanterns.count, lanterns.center, lanterns.size)
+        for variation, (x, y) in enumerate(where):
+            position = (x, y, rng.uniform(*sorted(lanterns.heights)))
+            self._light(lanterns, position, variation, rng.uniform(0, 360))
+
+    def _add_mover(self, mover: Mover) -> None:
+        motion = {"closed", "speed", "start", "radius", "intensity", "push", "followed"}
+        index = self._add(
+            "mover",
+            points=pointer("double", numbers("path", mover.path)),
+            point_count=len(mover.path),
+            **mover.model_dump(include=motion),
+        )
+        self._show(mover, position=(0, 0, mover.height), mover=index)

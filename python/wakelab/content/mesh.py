@@ -1,0 +1,137 @@
+"""Triangle meshes, and the few operations that the built-in shapes are modeled with."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """The fields of wake_mesh_desc. `colors` has linear RGB and glow."""
+
+    positions: Array
+    normals: Array
+    colors: Array
+    triangles: Array
+    grain: float = 0.0
+    uvs: Array | None = None
+    albedo: Array | None = None
+
+    def moved(
+        self, offset: ArrayLike = 0.0, turn: float = 0.0, tilt: float = 0.0, scale: ArrayLike = 1.0
+    ) -> "Mesh":
+        """Scaled, tilted from +z toward +x, turned about z, and then offset. Angles are radians."""
+        c, s, tilt_c, tilt_s = np.cos(turn), np.sin(turn), np.cos(tilt), np.sin(tilt)
+        rotation = np.array([[c, -s, 0], [s, c, 0], [0, 0, 1]]) @ np.array(
+            [[tilt_c, 0, tilt_s], [0, 1, 0], [-tilt_s, 0, tilt_c]]
+        )
+        return replace(
+            self,
+            positions=(self.positions * np.asarray(scale)) @ rotation.T + np.asarray(offset),
+            normals=unit(self.normals / np.asarray(scale)) @ rotation.T,
+        )
+
+    def tinted(self, color: ArrayLike) -> "Mesh":
+        return replace(self, colors=self.colors * np.append(color, 1))
+
+    def glowing(self, glow: ArrayLike) -> "Mesh":
+        colors = self.colors.copy()
+        colors[:, 3] = glow
+        return replace(self, colors=colors)
+
+    def faceted(self) -> "Mesh":
+        corners = self.triangles.ravel()
+        return from_triangles(self.positions[corners], None, self.colors[corners], self.grain)
+
+
+def unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-20))
+
+
+def mix(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Array:
+    """Colors or points between `a` and `b`, one for each `t`, which is clamped."""
+    share = np.clip(t, 0, 1)[..., None]
+    return np.asarray(np.asarray(a) * (1 - share) + np.asarray(b) * share)
+
+
+def ease(t: ArrayLike) -> Array:
+    clamped = np.clip(t, 0, 1)
+    return np.asarray(clamped * clamped * (3 - 2 * clamped))
+
+
+def points(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Array:
+    return np.stack(np.broadcast_arrays(x, y, z), axis=-1).astype(float)
+
+
+def from_triangles(
+    positions: Array, triangles: Array | None, colors: ArrayLike, grain: float = 0.0
+) -> Mesh:
+    """A smooth mesh. Without `triangles`, each three positions make one."""
+    color = np.asarray(colors, float)
+    rgba = np.zeros((*positions.shape[:-1], 4))
+    rgba[..., : color.shape[-1]] = color
+    positions = positions.reshape(-1, 3)
+    if triangles is None:
+        triangles = np.arange(len(positions)).reshape(-1, 3)
+    a, b, c = positions[triangles.T]
+    areas = np.repeat(np.cross(b - a, c - a), 3, axis=0)
+    normals = [np.bincount(triangles.ravel(), axis, len(positions)) for axis in areas.T]
+    return Mesh(positions, unit(np.stack(normals, -1)), rgba.reshape(-1, 4), triangles, grain)
+
+
+def sheet(grid: Array, colors: ArrayLike, closed: bool = False, grain: float = 0.0) -> Mesh:
+    """The surface through (rows, columns, 3) points. `closed` joins the last column to the first."""
+    rows, columns = grid.shape[:2]
+    index = np.arange(rows * columns).reshape(rows, columns)
+    if closed:
+        index = np.hstack([index, index[:, :1]])
+    a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
+    return from_triangles(grid, np.stack([a, b, c, a, c, d], -1).reshape(-1, 3), colors, grain)
+
+
+def tube(path: ArrayLike, radii: ArrayLike, colors: ArrayLike, sides: int = 7) -> Mesh:
+    """A round section along `path`, with one radius and color, or one for each point."""
+    spine = np.asarray(path, float)
+    ahead = unit(np.gradient(spine, axis=0))
+    least_aligned = np.eye(3)[np.argmin(np.abs(ahead).max(axis=0))]
+    side = unit(np.cross(ahead, least_aligned))
+    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)[:, None]
+    ring = side[:, None] * np.cos(angles) + np.cross(ahead, side)[:, None] * np.sin(angles)
+    grid = spine[:, None] + ring * np.reshape(radii, (-1, 1, 1))
+    return sheet(grid, np.reshape(colors, (-1, 1, 3)), closed=True)
+
+
+def lathe(profile: ArrayLike, colors: ArrayLike, sides: int = 12) -> Mesh:
+    """(radius, z) pairs, from the bottom up, turned about z."""
+    radii, heights = np.asarray(profile, float).T[..., None]
+    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
+    grid = points(radii * np.cos(angles), radii * np.sin(angles), heights)
+    return sheet(grid, np.reshape(colors, (-1, 1, 3)), closed=True)
+
+
+def ball(color: ArrayLike, sides: int = 10) -> Mesh:
+    angles = np.linspace(0.02, np.pi - 0.02, sides // 2 + 2)
+    return lathe(np.stack([np.sin(angles), -np.cos(angles)], -1), color, sides)
+
+
+def box(middle: ArrayLike, size: ArrayLike, color: ArrayLike) -> Mesh:
+    half_diagonal = np.sqrt(0.5)
+    cube = lathe([(0, -0.5), (half_diagonal, -0.5), (half_diagonal, 0.5), (0, 0.5)], color, 4)
+    return cube.moved(turn=np.pi / 4).moved(middle, scale=size).faceted()
+
+
+def join(meshes: Iterable[Mesh], grain: float = 0.0) -> Mesh:
+    parts = list(meshes)
+    starts = np.cumsum([0] + [len(part.positions) for part in parts])
+    return Mesh(
+        np.concatenate([part.positions for part in parts]),
+        np.concatenate([part.normals for part in parts]),
+        np.concatenate([part.colors for part in parts]),
+        np.concatenate([part.triangles + start for part, start in zip(parts, starts, strict=False)]),
+        grain,
+    )

@@ -1,0 +1,95 @@
+"""The ground: a grid of heights, and its colors by height and slope."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wakelab.content.files import read_image, unit_values
+from wakelab.content.mesh import Array, Mesh, ease, mix, points, sheet
+from wakelab.content.noise import band
+from wakelab.parts import Terrain
+
+MAX_HEIGHTMAP_SIDE = 2049
+
+
+def _interpolate(grid: Array, column: Array, row: Array) -> Array:
+    """Bilinear, on a grid that wraps."""
+    i, j = np.floor(column).astype(int), np.floor(row).astype(int)
+    corners = [grid[(j + dj) % len(grid), (i + di) % grid.shape[1]] for dj, di in np.ndindex(2, 2)]
+    low = corners[0] + (corners[1] - corners[0]) * (column - i)
+    high = corners[2] + (corners[3] - corners[2]) * (column - i)
+    return np.asarray(low + (high - low) * (row - j))
+
+
+def _noise(seed: int, x: Array, y: Array, size: float) -> Array:
+    """Of unit variance, with features about `size` meters across."""
+    return _interpolate(band(seed, 256, 6, 70, falloff=2), x * 20 / size, y * 20 / size)
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """A terrain's heights over the axes `x` and `y`, which are relative to its center."""
+
+    terrain: Terrain
+    x: Array
+    y: Array
+    z: Array
+
+    def height(self, where: ArrayLike) -> Array:
+        """At (n, 2) world points; minus infinity beyond the edge."""
+        x, y = (np.asarray(where, float) - self.terrain.center).T
+        column = np.interp(x, self.x, np.arange(len(self.x)))
+        row = np.interp(y, self.y, np.arange(len(self.y)))
+        inside = (np.abs(x) <= self.x[-1]) & (np.abs(y) <= self.y[-1])
+        return np.where(inside, _interpolate(self.z, column, row), -np.inf)
+
+    def mesh(self) -> Mesh:
+        terrain = self.terrain
+        x, y = np.meshgrid(self.x, self.y)
+        patches = _noise(terrain.seed + 1, x, y, 3.5)
+        above = self.z - terrain.waterline
+        slope = np.hypot(*np.gradient(self.z, self.y, self.x))
+        sand = np.multiply(terrain.sand_color, 1 + 0.04 * patches[..., None])
+        color = mix(sand, terrain.bed_color, ease((0.45 * patches - above - 0.9) / 1.6))
+        color *= 1 - 0.4 * np.exp(-(((above - 0.05) / 0.22) ** 2))[..., None]  # Wet.
+        grass = mix(np.multiply(terrain.grass_color, (0.5, 0.62, 0.8)), terrain.grass_color, 0.6 + 0.35 * patches)
+        color = mix(color, grass, ease((above / terrain.beach_height - 1) * 3 + 0.5 * patches + 0.5))
+        color = mix(color, terrain.rock_color, ease((slope + 0.08 * patches - 0.85) * 3))
+        return sheet(points(x, y, self.z), np.clip(color, 0, 1), grain=terrain.grain)
+
+
+def _from_heightmap(terrain: Terrain, source: Array) -> Ground:
+    values = unit_values(source[..., 0] if source.ndim == 3 else source)
+    if values.ndim != 2 or not 2 <= min(values.shape) <= max(values.shape) <= MAX_HEIGHTMAP_SIDE:
+        raise ValueError(
+            f"a heightmap needs 2 to {MAX_HEIGHTMAP_SIDE} rows and columns, not {source.shape}"
+        )
+    if not np.isfinite(values).all():
+        raise ValueError("a heightmap must be finite, and this one has NaN or infinity")
+    x, y = (
+        np.linspace(-side / 2, side / 2, count)
+        for side, count in zip(terrain.size, values.shape[::-1], strict=True)
+    )
+    return Ground(terrain, x, y, terrain.base + terrain.height_scale * values)
+
+
+def _from_hills(terrain: Terrain) -> Ground:
+    spacing = np.sinh(np.linspace(-1, 1, terrain.resolution) * np.arccosh(terrain.focus + 1e-6))
+    axes = [spacing / spacing[-1] * side / 2 for side in terrain.size]
+    x, y = np.meshgrid(*axes)
+    z = np.full(x.shape, terrain.base)
+    for index, hill in enumerate(terrain.hills):
+        dx, dy = (x + terrain.center[0] - hill.center[0], y + terrain.center[1] - hill.center[1])
+        reach = np.hypot(dx / hill.size[0], dy / hill.size[1]) * 2
+        wobble = _noise(terrain.seed + 2 + index, dx, dy, min(hill.size) / 3.5)
+        z += hill.height * ease(1 - reach * (1 + hill.ruggedness * wobble))
+    return Ground(terrain, *axes, z + terrain.roughness * _noise(terrain.seed, x, y, 6))
+
+
+def make_ground(terrain: Terrain) -> Ground:
+    if terrain.heightmap is None:
+        return _from_hills(terrain)
+    if isinstance(terrain.heightmap, np.ndarray):
+        return _from_heightmap(terrain, terrain.heightmap)
+    return _from_heightmap(terrain, read_image(terrain.heightmap)[::-1])

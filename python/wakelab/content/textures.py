@@ -1,0 +1,80 @@
+"""The generated textures. Each is square RGBA that tiles, with the lowest y in row 0."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wakelab.content.noise import Field, band, bubbles, gaussian, slopes, standardized
+
+Texels = NDArray[np.uint8]
+SIZE = 256
+
+
+def _pack(*deviations: Field) -> Texels:
+    """Channels around mid-gray."""
+    texels = np.full((*deviations[0].shape, 4), 128, np.uint8)
+    for index, deviation in enumerate(deviations):
+        texels[..., index] = np.clip(deviation + 0.5, 0, 1) * 255 + 0.5
+    return texels
+
+
+def _normals(height: Field, spread: float) -> tuple[Field, Field]:
+    across, up = slopes(height)
+    scale = spread / np.sqrt((across.var() + up.var()) / 2)
+    return across * scale, up * scale
+
+
+@cache
+def _lace() -> Field:
+    """High on the threads of foam, and low in the holes between them."""
+    holes = standardized(bubbles(20, SIZE, 7)) + 0.6 * standardized(bubbles(30, SIZE, 17))
+    return gaussian(holes + 0.35 * band(21, SIZE, 3, 40))
+
+
+def normal() -> Texels:
+    """RG: the slopes of small ripples."""
+    return _pack(*_normals(band(1, SIZE, 5, 30, falloff=2.2), 0.14))
+
+
+def mask() -> Texels:
+    """R: how much foam it takes to cover each texel."""
+    return _pack(-0.19 * _lace())
+
+
+def detail() -> Texels:
+    """Short, peaked waves, on the scales that kernels/materials/ocean.h decodes."""
+    height = band(2, SIZE, 4, 36, falloff=2.1, stretch=1.5)
+    height = standardized(height + 0.15 * height**2) / 4
+    across, up = slopes(height)
+    foam = np.clip(gaussian(height + 0.15 * band(3, SIZE, 3, 30)) * 0.3 + 0.2, 0, 1)
+    return _pack(across / 128, up / 128, height / 2, foam - 0.5)
+
+
+def foam() -> Texels:
+    """RG: slopes. B: soft foam. A: the height of hard foam."""
+    soft = gaussian(band(4, SIZE, 3, 50) + 1.1 * _lace())
+    return _pack(*_normals(_lace(), 0.14), 0.2 * soft, 0.22 + 0.2 * _lace())
+
+
+def sparkle() -> Texels:
+    """R and G: two unrelated fields, whose peaks meet as sparkles."""
+    return _pack(*(0.19 * band(seed, SIZE, 10, 70, falloff=0.7) for seed in (5, 6)))
+
+
+def clouds() -> Texels:
+    """R: density, heaped at the edges."""
+    heaps = sum(-standardized(bubbles(7 + n, 512, n, 0.1)) * 9 / n**1.1 for n in (14, 37))
+    return _pack(0.19 * gaussian(band(7, 512, 3, 120, falloff=1.9) + 0.55 * heaps))
+
+
+def grain() -> Texels:
+    """RG: slopes. B: brightness. It roughens sand and rock."""
+    height = band(8, SIZE, 4, 70, falloff=1.7, stretch=0.6)
+    return _pack(*_normals(height, 0.14), 0.07 * band(9, SIZE, 3, 110, 0.9) + 0.03 * height)
+
+
+GENERATORS: dict[str, Callable[[], Texels]] = {
+    make.__name__: cache(make) for make in (normal, mask, detail, foam, sparkle, clouds, grain)
+}

@@ -1,0 +1,169 @@
+"""The parts of a scene. A scene file has a table for each, with the same keys."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from wakelab.fields import Color, Extent, Model, Pair, Picture, Point, Positive, Seed, Shape, Share
+from wakelab.table import parameter, parameters
+
+
+class Part(Model):
+    """Something that can be added to a scene."""
+
+
+class Water(Part):
+    """A body of water: endless, or a rectangle of `size` around `center`.
+
+    Any parameter whose scope is "water" may be given too, and then overrides the scene's.
+    `gradient` has (thickness, red, green, blue) stops in place of the three colors.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    level: float = 0.0
+    center: Pair = (0.0, 0.0)
+    size: Extent | None = None
+    gradient: tuple[tuple[float, float, float, float], ...] = ()
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return [*cls.model_fields, *(p.name for p in parameters().values() if p.scope == "water")]
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        return self.model_extra or {}
+
+    @model_validator(mode="after")
+    def _validate_overrides(self) -> Self:
+        self.overrides.update({k: parameter(k).validated(v) for k, v in self.overrides.items()})
+        return self
+
+
+class Hill(Model):
+    """A smooth mound, or with a negative height a hollow. `ruggedness` frays its outline."""
+
+    center: Pair
+    size: Extent
+    height: float
+    ruggedness: Share = 0.07
+
+
+class Terrain(Part):
+    """Ground at `base`, raised by `hills` or by `height_scale` times a `heightmap`.
+
+    A heightmap's integers count from 0 to 1, and its floats as they are. The top of an image is
+    +y; row 0 of an array is the lowest y. `focus` makes a grid of hills that many times finer in
+    the middle than at the edge. Colors go by slope, and by height over `waterline`.
+    """
+
+    center: Pair = (0.0, 0.0)
+    size: Extent = (100.0, 100.0)
+    base: float = 0.0
+    heightmap: Picture = None
+    height_scale: float = 1.0
+    hills: tuple[Hill, ...] = ()
+    roughness: Annotated[float, Field(ge=0)] = 0.05
+    resolution: Annotated[int, Field(ge=2, le=2049)] = 128
+    focus: Annotated[float, Field(ge=1, le=1e4)] = 1.0
+    seed: Seed = 0
+    waterline: float = 0.0
+    beach_height: Positive = 1.0
+    bed_color: Color = (0.3, 0.33, 0.22)
+    sand_color: Color = (0.82, 0.66, 0.42)
+    grass_color: Color = (0.13, 0.27, 0.05)
+    rock_color: Color = (0.24, 0.21, 0.19)
+    grain: float = 0.6
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.heightmap is not None and self.hills:
+            raise ValueError("give a terrain a heightmap or hills, not both")
+        return self
+
+
+class Shaped(Part):
+    """A part that shows a built-in `shape`, or a glTF or OBJ file whose `up` axis is y or z.
+
+    `seed` picks a built-in shape's variation, and `color` tints it. With a `float_length` it rides
+    that many meters of the first water body's waves.
+    """
+
+    shape: Shape = None
+    up: Literal["y", "z"] = "y"
+    scale: Positive = 1.0
+    color: Color = (1.0, 1.0, 1.0)
+    seed: Seed = 0
+    float_length: Annotated[float, Field(ge=0)] = 0.0
+
+
+class Prop(Shaped):
+    """A thing that stays in one place. Without a z it stands on the ground, or floats."""
+
+    shape: Shape
+    position: Annotated[tuple[float, ...], Field(min_length=2, max_length=3)] = (0.0, 0.0)
+    heading: float = 0.0
+
+
+class Scatter(Shaped):
+    """Up to `count` props within an ellipse, where the ground's z is between the two `heights`."""
+
+    shape: Shape
+    count: Annotated[int, Field(ge=0, le=65536)]
+    center: Pair = (0.0, 0.0)
+    size: Extent = (50.0, 50.0)
+    heights: Pair | None = None
+    scale_spread: Annotated[float, Field(ge=1, le=100)] = 1.4
+
+
+class Light(Shaped):
+    """`intensity` times `light_color` is what a white surface reflects at one meter."""
+
+    light_color: Color = (1.0, 0.5, 0.17)
+    intensity: float = 5.0
+    range: float = 12.0
+
+
+class Lamp(Light):
+    """A point light, or with an `outer_angle` under 180 degrees a spot light.
+
+    Lamps are lit in order, up to `light_count`, and a shape shows only while its lamp is lit.
+    """
+
+    position: Point
+    heading: float = 0.0
+    direction: Point = (0.0, 0.0, -1.0)
+    inner_angle: float = 0.0
+    outer_angle: float = 180.0
+
+
+class Lanterns(Light):
+    """`count` lamps adrift within an ellipse, between two `heights`."""
+
+    shape: Shape = "lantern"
+    count: Annotated[int, Field(ge=0, le=1024)]
+    center: Pair = (0.0, 0.0)
+    size: Extent = (50.0, 50.0)
+    heights: Pair = (1.0, 4.0)
+
+
+class Mover(Shaped):
+    """A body that follows a smooth curve through `path`, and stirs the flow.
+
+    It is `start` meters along at time 0. With `followed`, the flow's window stays centered on it.
+    """
+
+    path: Annotated[tuple[Pair, ...], Field(min_length=1)]
+    closed: bool = True
+    speed: float = 1.0
+    start: float = 0.0
+    height: float = 0.0
+    radius: float = 0.5
+    intensity: float = 1.0
+    push: float = 0.0
+    followed: bool = False
+
+
+KINDS: dict[str, type[Part]] = {
+    kind.__name__.lower(): kind for kind in (Water, Terrain, Prop, Scatter, Lamp, Lanterns, Mover)
+}

@@ -1,0 +1,257 @@
+"""Water, what is around it, and a camera."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wakelab import scene_file
+from wakelab.assembly import Assembly
+from wakelab.content.files import as_texture, read_image, srgb_to_linear, unit_values
+from wakelab.content.textures import GENERATORS
+from wakelab.content.waves import Flipbook, SeaState, bake
+from wakelab.flow import Flow, as_points, one_number
+from wakelab.hardware import Device, DeviceRequest, c_int
+from wakelab.native import Handle, ffi, lib, numbers, pointer, text
+from wakelab.parts import KINDS, Part, Water
+from wakelab.picture import Image
+from wakelab.saving import replacing
+from wakelab.scene_file import Description
+from wakelab.table import Settings, parameter, unknown
+from wakelab.table import parameters as table
+
+_PREFIX = "WAKE_CHANNEL_"
+CHANNELS: dict[str, int] = {
+    name.removeprefix(_PREFIX).lower(): value
+    for name, value in ffi.typeof("wake_channel").relements.items()
+    if value != lib.WAKE_CHANNEL_IMAGE
+}
+STAGES = tuple(text(lib.wake_stage_name(stage)) for stage in range(lib.WAKE_STAGE_COUNT))
+
+
+class Scene:
+    """A built-in scene by name, a scene file, or with None an empty scene to add parts to.
+
+    Keywords are any of `wakelab.parameters()`, and take the place of the file's. The movers have
+    already run for `settle_time`, so the first frame has its wake.
+    """
+
+    def __init__(
+        self,
+        source: str | Path | Description | None = "lagoon",
+        *,
+        device: str = "auto",
+        threads: int | None = None,
+        **parameters: Any,
+    ) -> None:
+        from_file = isinstance(source, str | Path)
+        self.name = Path(source).stem if isinstance(source, str | Path) else "scene"
+        self._description = scene_file.read(source) if isinstance(source, str | Path) else source or Description()
+        request = DeviceRequest(device, threads)
+        settings = Settings(self._description.parameters | parameters)
+        self._handle = Handle.create(
+            "wake_scene", lib.wake_scene_create, lib.wake_scene_destroy, request.desc, *settings.arguments
+        )
+        self.flow = Flow._wrap(Handle(lib.wake_scene_flow(self._handle.address), self._handle))
+        self._assembly = Assembly(self._handle)
+        self._flipbook = self._bake({})
+        self._assembly.set_flipbook(self._flipbook)
+        try:
+            for name in GENERATORS:
+                self._load_texture(name, self._description.textures.get(name))
+            self._assembly.rebuild(self._description.parts)
+            self.time = self._description.time
+        except ValueError as error:
+            raise ValueError(f"{source}: {error}" if from_file else str(error)) from None
+        self.settle()
+
+    def __repr__(self) -> str:
+        width, height = self.get("image_size")
+        return f"<Scene {self.name!r}, {width}x{height}, at {self.time:g} s, on {self.device}>"
+
+    @property
+    def device(self) -> Device:
+        return self.flow.device
+
+    def _bake(self, changes: dict[str, Any]) -> Flipbook:
+        names = [field.name for field in fields(SeaState)]
+        return bake(SeaState(**{name: changes.get(name, self.get(name)) for name in names}))
+
+    def get(self, name: str, *, water: int | None = None) -> Any:
+        """A parameter's value, in the scene or in one of its water bodies."""
+        row, value = parameter(name), ffi.new("double[3]")
+        self._handle.call(lib.wake_scene_get, self._water_index(water), name.encode(), value)
+        return row.decode(value)
+
+    def _water_index(self, water: int | None) -> int:
+        if water is not None and c_int("water", water) < 0:
+            raise ValueError(f"water bodies count from 0, not {water}")
+        return -1 if water is None else water
+
+    def set(self, *, water: int | None = None, **parameters: Any) -> None:
+        """Changes parameters: all of them, or none if one is refused.
+
+        With `water` they go to that body alone, and from then on override the scene's. A new
+        `flow_resolution` or `flow_extent` settles the flow again.
+        """
+        values = {name: parameter(name).validated(value) for name, value in parameters.items()}
+        with self._handle.lock:
+            grid = self.flow.resolution, self.flow.cell_size
+            rebaking = water is None and any(parameter(name).needs_bake for name in values)
+            flipbook = self._bake(values) if rebaking else self._flipbook
+            settings = Settings(values)
+            self._handle.call(lib.wake_scene_set, self._water_index(water), *settings.arguments)
+            if flipbook is not self._flipbook:
+                self._assembly.set_flipbook(flipbook)
+                self._flipbook = flipbook
+            if water is not None:
+                bodies = list(self._description.water)
+                bodies[water] = Water(**bodies[water].model_dump() | values)
+                self._description = self._description.model_copy(update={"water": tuple(bodies)})
+            if grid != (self.flow.resolution, self.flow.cell_size):
+                self.settle()
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """What the scene is made of, kind by kind. Assign to replace them."""
+        return self._description.parts
+
+    @parts.setter
+    def parts(self, parts: tuple[Part, ...]) -> None:
+        parts = tuple(parts)
+        for part in parts:
+            if type(part) not in KINDS.values():
+                kinds = ", ".join(kind.__name__ for kind in KINDS.values())
+                raise TypeError(f"a part must be one of {kinds}, not {part!r:.60}")
+        with self._handle.lock:
+            description = self._description.with_parts(parts)
+            try:
+                self._assembly.rebuild(description.parts)
+            except BaseException:
+                self._assembly.rebuild(self._description.parts)
+                raise
+            self._description = description
+
+    def add(self, *parts: Part) -> None:
+        """Adds parts: all of them, or none. Call `settle` to give new movers their wakes."""
+        with self._handle.lock:
+            self.parts = (*self.parts, *parts)
+
+    def _load_texture(self, name: str, picture: Any) -> None:
+        if picture is None:
+            return self._assembly.set_texture(name, GENERATORS[name]())
+        image = read_image(picture) if isinstance(picture, Path) else picture
+        self._assembly.set_texture(name, as_texture(image))
+
+    def set_texture(self, name: str, image: str | Path | ArrayLike) -> None:
+        """Replaces a generated texture with an image file, or an array with its top row first."""
+        textures = Description(textures={name: image}).textures
+        with self._handle.lock:
+            self._load_texture(name, textures[name])
+            update = {"textures": self._description.textures | textures}
+            self._description = self._description.model_copy(update=update)
+
+    def describe(self) -> Description:
+        """What `save` writes: every parameter, the time, the textures and the parts."""
+        with self._handle.lock:
+            values = {name: self.get(name) for name in table()}
+            return self._description.model_copy(update={"parameters": values, "time": self.time})
+
+    def save(self, path: str | Path) -> None:
+        """Writes a scene file. Arrays are embedded, and other files are referred to."""
+        with replacing(path) as draft:
+            folder = Path(path).expanduser().parent.resolve()
+            draft.write_text(self.describe().to_toml(folder), encoding="utf-8")
+
+    def step(self, seconds: float) -> None:
+        """Moves the clock and the movers, and steps the flow."""
+        self._handle.call(lib.wake_scene_step, one_number("the time step", seconds))
+
+    def settle(self) -> None:
+        """Stills the flow, and replays the `settle_time` seconds that lead up to now."""
+        self._handle.call(lib.wake_scene_settle)
+
+    @property
+    def time(self) -> float:
+        """Seconds. Assigning moves the waves, textures and movers without ticking the flow."""
+        with self._handle.lock:
+            return float(lib.wake_scene_time(self._handle.address))
+
+    @time.setter
+    def time(self, seconds: float) -> None:
+        self._handle.call(lib.wake_scene_set_time, one_number("time", seconds))
+
+    def _backdrop(self, backdrop: Any, shape: tuple[int, int]) -> dict[str, Any]:
+        if not isinstance(backdrop, tuple | list) or len(backdrop) != 2:
+            raise ValueError("backdrop must be (color, view_depth)")
+        color, depth = np.asarray(backdrop[0]), numbers("view_depth", backdrop[1], np.float32)
+        if color.shape not in ((*shape, 3), (*shape, 4)) or depth.shape != shape:
+            raise ValueError(
+                f"a backdrop needs a color of the shape {(*shape, 3)} and a view_depth of {shape}, "
+                f"not {color.shape} and {depth.shape}"
+            )
+        linear = srgb_to_linear(unit_values(color)) if color.dtype.kind == "u" else color
+        return {
+            "backdrop_color": pointer("float", numbers("color", linear[..., :3], np.float32)),
+            "backdrop_depth": pointer("float", depth),
+        }
+
+    @overload
+    def render(self, channel: None = None, *, backdrop: Any = None) -> Image: ...
+    @overload
+    def render(self, channel: str, *, backdrop: Any = None) -> NDArray[np.float32]: ...
+
+    def render(self, channel: str | None = None, *, backdrop: Any = None) -> Any:
+        """The picture, or a float32 `channel` of it, with the top row first.
+
+        `backdrop` is (color, view_depth) to shade the water over, in place of the scene's sky and
+        objects. Its color is linear if it is floats, and sRGB if it is unsigned integers.
+        """
+        if channel is not None and channel not in CHANNELS:
+            raise ValueError(unknown("channel", str(channel), CHANNELS))
+        code = lib.WAKE_CHANNEL_IMAGE if channel is None else CHANNELS[channel]
+        components = lib.wake_channel_components(code)
+        with self._handle.lock:
+            width, height = self.get("image_size")
+            behind = {} if backdrop is None else self._backdrop(backdrop, (height, width))
+            desc = ffi.new("wake_render_desc *", {"channel": code} | behind)
+            pixels: Any = np.empty((height, width, components), np.float32 if channel else np.uint8)
+            self._handle.call(lib.wake_scene_render, desc, ffi.from_buffer(pixels))
+        if channel is None:
+            return Image(pixels)
+        return pixels[..., 0] if components == 1 else pixels
+
+    def height_at(self, points: ArrayLike, *, water: int = 0) -> NDArray[np.float32]:
+        """The z of a body's displaced surface over (n, 2) world points."""
+        array = as_points(points)
+        heights = np.empty(array.shape[:-1], np.float32)
+        self._handle.call(
+            lib.wake_scene_height_at,
+            self._water_index(water),
+            pointer("double", array),
+            heights.size,
+            pointer("float", heights.reshape(-1)),
+        )
+        return heights
+
+    @property
+    def min_jacobian(self) -> float:
+        """The least area that choppiness squeezes any water to. Below 0 the surface folds."""
+        jacobians = (
+            self._flipbook.min_jacobian(self.get("wave_height", water=i), self.get("choppiness", water=i))
+            for i in range(len(self._description.water))
+        )
+        return min(jacobians, default=1.0)
+
+    def time_frames(self, count: int) -> NDArray[np.float64]:
+        """Runs `count` frames of one tick and one render, with no read-back.
+
+        Each row has the frame's wall-clock milliseconds, and then the device's for each of STAGES.
+        """
+        if c_int("count", count) < 0:
+            raise ValueError(f"count must not be negative, not {count}")
+        times = np.empty((count, 1 + len(STAGES)))
+        self._handle.call(lib.wake_scene_time_frames, count, pointer("wake_frame_time", times))
+        return times
