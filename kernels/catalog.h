@@ -17,6 +17,7 @@ enum { WIDEST_LANES = 16 };
 // A map kernel is a body `name(job, x, y, z)` whose items are independent. Each back end has one
 // launcher for them all. They are listed by the file that compiles them.
 #define FLOW_MAP_KERNELS(KERNEL_ROW)         \
+    KERNEL_ROW(stream_words, stream_job) \
     KERNEL_ROW(flow_survey, flow_survey_job) \
     KERNEL_ROW(flow_move, flow_move_job)     \
     KERNEL_ROW(flow_sample, flow_sample_job)

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct cpu_device {
     device base;
@@ -105,6 +106,17 @@ static wake_status choose_instruction_set(instruction_set *chosen) {
                 wanted);
 }
 
+// Not every system tells, so never less than a large desktop's.
+static size_t cache_bytes(void) {
+    const long least = 32L << 20;
+#ifdef _SC_LEVEL3_CACHE_SIZE
+    const long told = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    if (told > least)
+        return (size_t)told;
+#endif
+    return (size_t)least;
+}
+
 wake_status cpu_open(int threads, device **opened) {
     static const device_operations operations = {allocate, release,     clear, copy,       copy,
                                                  copy,     synchronize, mark,  elapsed_ms, label, close_cpu};
@@ -118,6 +130,7 @@ wake_status cpu_open(int threads, device **opened) {
         return fail_memory(sizeof *cpu);
     cpu->base.operations = &operations;
     cpu->base.threads = threads;
+    cpu->base.cache_bytes = cache_bytes();
     target.install(&cpu->base.run);
     wake_device_info *info = &cpu->base.info;
     snprintf(info->name, sizeof info->name, "cpu");

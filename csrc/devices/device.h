@@ -29,6 +29,7 @@ struct device {
     kernel_table run;
     wake_device_info info;
     int threads;
+    size_t cache_bytes; // Of the last level.
     char fault[256];
 };
 

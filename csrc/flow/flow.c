@@ -129,6 +129,7 @@ void wake_flow_destroy(wake_flow *flow) {
         buffer_release(flow->device, &flow->rules);
         buffer_release(flow->device, &flow->source_buffer);
         buffer_release(flow->device, &flow->query_buffer);
+        buffer_release(flow->device, &flow->ballast);
         flow->device->operations->close(flow->device);
     }
     free(flow->members);

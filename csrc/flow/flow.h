@@ -55,6 +55,7 @@ struct wake_flow {
 
     LIST(float) staging;
     buffer query_buffer;
+    buffer ballast; // Streamed through the caches to flush them.
 };
 
 // Called before each tick, with the seconds from the start of the step to the start of the tick.
@@ -83,6 +84,10 @@ double flow_to_cells(const wake_flow *flow, const double center_cell[2], int axi
 // step.c
 wake_status flow_step(wake_flow *flow, double seconds, tick_hook *hook, void *context);
 flow_view flow_view_from(const wake_flow *flow, const double camera[2]);
+
+// timing.c: wall-clock milliseconds between two moments at which the device is idle.
+wake_status start_timing(wake_flow *flow, bool cold, double *start);
+double finish_timing(wake_flow *flow, double start);
 
 // sources.c
 wake_status flow_check_stir(const wake_stir *stir);

@@ -98,15 +98,14 @@ wake_status wake_scene_render(wake_scene *scene, const wake_render_desc *desc, v
     return device_status(scene->device);
 }
 
-wake_status wake_scene_time_frames(wake_scene *scene, int count, wake_frame_time *times) {
+wake_status wake_scene_time_frames(wake_scene *scene, int count, bool cold, wake_frame_time *times) {
     device *device = scene->device;
-    device->operations->synchronize(device);
     for (int i = 0; i < count; i++) {
         frame frame = {.scene = scene};
-        const double start = wall_clock_ms();
+        double start = 0;
+        TRY(start_timing(scene->flow, cold, &start));
         TRY(run_stages(&frame, WAKE_STAGE_FLOW, true));
-        device->operations->synchronize(device);
-        times[i].frame_ms = wall_clock_ms() - start;
+        times[i].frame_ms = finish_timing(scene->flow, start);
         for (int stage = 0; stage < WAKE_STAGE_COUNT; stage++)
             times[i].stage_ms[stage] = device->operations->elapsed_ms(device, stage, stage + 1);
     }

@@ -371,8 +371,16 @@ typedef struct wake_frame_time {
     double stage_ms[WAKE_STAGE_COUNT]; // By the device's clock.
 } wake_frame_time;
 
-// Runs and times `count` frames. Each is one tick and one render, with no read-back.
-wake_status wake_scene_time_frames(wake_scene *scene, int count, wake_frame_time *times);
+// Runs and times `count` frames. Each is one tick and one render, with no read-back. With `cold`,
+// the device's caches are flushed, untimed, before each.
+wake_status wake_scene_time_frames(wake_scene *scene, int count, bool cold, wake_frame_time *times);
+
+// The same for ticks of a flow on its own, in milliseconds by the wall clock.
+wake_status wake_flow_time_ticks(wake_flow *flow, int count, bool cold, double *ms);
+
+// The same for copies of a buffer as large as the flow's field, within its device's memory. A tick
+// that reads and writes every cell once can be no faster.
+wake_status wake_flow_time_copies(wake_flow *flow, int count, bool cold, double *ms);
 
 // [/declarations]
 

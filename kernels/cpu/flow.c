@@ -2,6 +2,7 @@
 #include "cpu/map.h"
 #include "cpu/targets.h"
 #include "flow/sources.h"
+#include "flow/stream.h"
 #include "flow/tick.h"
 #include "flow/tiles.h"
 

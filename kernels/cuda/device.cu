@@ -150,6 +150,7 @@ static void describe(cuda_device *cuda, const cudaDeviceProp &properties) {
         end += snprintf(end, 4, "%s%02x", starts_group ? "-" : "",
                         (unsigned char)properties.uuid.bytes[i]);
     }
+    cuda->base.cache_bytes = (size_t)properties.l2CacheSize;
     cuda->multiprocessors = properties.multiProcessorCount;
 }
 

@@ -1,6 +1,7 @@
 // The flow on CUDA. A block owns a tile, and a thread every BLOCK_ROWS-th cell of a column of it.
 #include "cuda/launch.cuh"
 #include "flow/sources.h"
+#include "flow/stream.h"
 #include "flow/tick.h"
 #include "flow/tiles.h"
 

@@ -81,6 +81,13 @@ typedef struct flow_move_job {
     int shift[2];
 } flow_move_job;
 
+enum { STREAM_ROW_ITEMS = 2048 };
+
+typedef struct stream_job {
+    const float *from;
+    float *to;
+} stream_job;
+
 // A point as a cell and the distance past its center, so that precision is the same everywhere.
 typedef struct flow_point {
     int32_t column, row;

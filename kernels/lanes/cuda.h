@@ -101,6 +101,10 @@ KERNEL void lane_store4(void *to, lane_float x, lane_float y, lane_float z, lane
     *(float4 *)to = make_float4(x.value, y.value, z.value, w.value);
 }
 
+KERNEL void lane_copy4(void *to, const void *from) {
+    *(float4 *)to = *(const float4 *)from;
+}
+
 KERNEL void lane_load2(const void *from, lane_float *x, lane_float *y) {
     float2 record = *(const float2 *)from;
     *x = {record.x};

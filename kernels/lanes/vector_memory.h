@@ -59,6 +59,11 @@ KERNEL void lane_store4(void *to, lane_float x, lane_float y, lane_float z, lane
     lane_store_groups(to, lane_record_offsets + 3, records.w);
 }
 
+KERNEL void lane_copy4(void *to, const void *from) {
+    for (ptrdiff_t i = 0; i < 4; i++)
+        lane_store((lane_float *)to + i, lane_load((const lane_float *)from + i));
+}
+
 // Consecutive two-word records.
 KERNEL void lane_load2(const void *from, lane_float *x, lane_float *y) {
     *x = lane_pick(from, lane_sequence(0) * 2);

@@ -12,9 +12,12 @@ if TYPE_CHECKING:
     from wakelab.parts import Hill, Lamp, Lanterns, Mover, Prop, Scatter, Terrain, Water
     from wakelab.picture import Image
     from wakelab.scene import Scene
-    from wakelab.study.figures import contact_sheet, cost_plot
-    from wakelab.study.results import load, scene_at
+    from wakelab import plots
+    from wakelab.study.results import best, load, scene_at, to_csv
+    from wakelab.study.sheet import contact_sheet
+    from wakelab.study.study_file import read_study
     from wakelab.study.sweep import sweep
+    from wakelab.study.timing import Timing
 
 __version__ = text(lib.wake_version())
 
@@ -33,7 +36,11 @@ __all__ = [
     "Terrain",
     "Water",
     "contact_sheet",
-    "cost_plot",
+    "best",
+    "plots",
+    "read_study",
+    "to_csv",
+    "Timing",
     "devices",
     "load",
     "parameters",
@@ -46,13 +53,17 @@ _LATE = {
     "parts": ("Hill", "Lamp", "Lanterns", "Mover", "Prop", "Scatter", "Terrain", "Water"),
     "picture": ("Image",),
     "scene": ("Scene",),
-    "study.figures": ("contact_sheet", "cost_plot"),
-    "study.results": ("load", "scene_at"),
+    "study.results": ("best", "load", "scene_at", "to_csv"),
+    "study.sheet": ("contact_sheet",),
+    "study.study_file": ("read_study",),
+    "study.timing": ("Timing",),
     "study.sweep": ("sweep",),
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plots":
+        return importlib.import_module("wakelab.plots")
     for module, names in _LATE.items():
         if name in names:
             return getattr(importlib.import_module(f"wakelab.{module}"), name)

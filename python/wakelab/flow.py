@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wakelab.hardware import Device, DeviceRequest, c_int
+from wakelab.hardware import Device, DeviceRequest, c_count, c_int
 from wakelab.native import Handle, ffi, lib, numbers, pointer
-from wakelab.table import Settings, Value, parameter
+from wakelab.table import Settings, Value, fading, parameter
 
 _PAIRS = ("position", "velocity")
 
@@ -102,12 +102,10 @@ class Flow:
 
     def __repr__(self) -> str:
         decay = self.get("decay")
-        fading = f"decay={decay}"
-        if isinstance(decay, float) and decay > 0:
-            retained = math.exp(-decay / self.get("tick_rate"))
-            fading += f" (half-life {math.log(2) / decay:.3g} s, x{retained:.4f} a tick)"
+        if not self._batch:
+            decay = f"{decay:g} ({fading(decay, self.get('tick_rate'))})"
         columns, rows = self.resolution
-        return f"<Flow {columns}x{rows}, {self.extent:g} m wide, {fading}, on {self.device}>"
+        return f"<Flow {columns}x{rows}, {self.extent:g} m wide, decay {decay}, on {self.device}>"
 
     def _info(self) -> Any:
         info = ffi.new("wake_flow_info *")
@@ -195,6 +193,19 @@ class Flow:
             pointer("float", result),
         )
         return result
+
+    def _time(self, function: Any, count: int, cold: bool) -> NDArray[np.float64]:
+        times = np.empty(c_count("count", count))
+        self._handle.call(function, count, cold, pointer("double", times))
+        return times
+
+    def time_ticks(self, count: int, *, cold: bool = False) -> NDArray[np.float64]:
+        """Runs `count` ticks, and gives the milliseconds of each. `cold` flushes caches first."""
+        return self._time(lib.wake_flow_time_ticks, count, cold)
+
+    def time_copies(self, count: int, *, cold: bool = False) -> NDArray[np.float64]:
+        """The same for copies of the field within the device, which bound a dense tick's speed."""
+        return self._time(lib.wake_flow_time_copies, count, cold)
 
     def _shape(self) -> tuple[int, ...]:
         columns, rows = self.resolution

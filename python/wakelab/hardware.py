@@ -48,13 +48,24 @@ def c_int(name: str, value: Any) -> int:
     return whole
 
 
+def c_count(name: str, value: Any) -> int:
+    if (whole := c_int(name, value)) < 0:
+        raise ValueError(f"{name} must not be negative, not {whole}")
+    return whole
+
+
+def resolve(name: str, threads: int | None = None) -> Device:
+    """The device that a name such as "auto" stands for."""
+    request, info = DeviceRequest(name, threads), ffi.new("wake_device_info *")
+    check(lib.wake_device_query(request.desc, info))
+    return Device.from_info(info)
+
+
 def _query(name: str) -> Device:
-    request, info = DeviceRequest(name), ffi.new("wake_device_info *")
     try:
-        check(lib.wake_device_query(request.desc, info))
+        return resolve(name)
     except RuntimeError as error:
         return Device(name, str(error), available=False)
-    return Device.from_info(info)
 
 
 def devices() -> list[Device]:

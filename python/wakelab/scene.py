@@ -13,11 +13,11 @@ from wakelab.content.files import as_texture, read_image, srgb_to_linear, unit_v
 from wakelab.content.textures import GENERATORS
 from wakelab.content.waves import Flipbook, SeaState, bake
 from wakelab.flow import Flow, as_points, one_number
-from wakelab.hardware import Device, DeviceRequest, c_int
+from wakelab.hardware import Device, DeviceRequest, c_count
 from wakelab.native import Handle, ffi, lib, numbers, pointer, text
 from wakelab.parts import KINDS, Part, Water
 from wakelab.picture import Image
-from wakelab.saving import replacing
+from wakelab.saving import write_whole
 from wakelab.scene_file import Description
 from wakelab.table import Settings, parameter, unknown
 from wakelab.table import parameters as table
@@ -46,9 +46,7 @@ class Scene:
         threads: int | None = None,
         **parameters: Any,
     ) -> None:
-        from_file = isinstance(source, str | Path)
-        self.name = Path(source).stem if isinstance(source, str | Path) else "scene"
-        self._description = scene_file.read(source) if isinstance(source, str | Path) else source or Description()
+        self.name, self._description = scene_file.load(source)
         request = DeviceRequest(device, threads)
         settings = Settings(self._description.parameters | parameters)
         self._handle = Handle.create(
@@ -64,7 +62,7 @@ class Scene:
             self._assembly.rebuild(self._description.parts)
             self.time = self._description.time
         except ValueError as error:
-            raise ValueError(f"{source}: {error}" if from_file else str(error)) from None
+            raise ValueError(f"{self.name}: {error}") from None
         self.settle()
 
     def __repr__(self) -> str:
@@ -86,9 +84,7 @@ class Scene:
         return row.decode(value)
 
     def _water_index(self, water: int | None) -> int:
-        if water is not None and c_int("water", water) < 0:
-            raise ValueError(f"water bodies count from 0, not {water}")
-        return -1 if water is None else water
+        return -1 if water is None else c_count("water", water)
 
     def set(self, *, water: int | None = None, **parameters: Any) -> None:
         """Changes parameters: all of them, or none if one is refused.
@@ -161,9 +157,8 @@ class Scene:
 
     def save(self, path: str | Path) -> None:
         """Writes a scene file. Arrays are embedded, and other files are referred to."""
-        with replacing(path) as draft:
-            folder = Path(path).expanduser().parent.resolve()
-            draft.write_text(self.describe().to_toml(folder), encoding="utf-8")
+        folder = Path(path).expanduser().resolve().parent
+        write_whole(path, self.describe().to_toml(folder).encode())
 
     def step(self, seconds: float) -> None:
         """Moves the clock and the movers, and steps the flow."""
@@ -245,13 +240,13 @@ class Scene:
         )
         return min(jacobians, default=1.0)
 
-    def time_frames(self, count: int) -> NDArray[np.float64]:
+    def time_frames(self, count: int, *, cold: bool = False) -> NDArray[np.float64]:
         """Runs `count` frames of one tick and one render, with no read-back.
 
         Each row has the frame's wall-clock milliseconds, and then the device's for each of STAGES.
+        With `cold`, the caches are flushed before each frame.
         """
-        if c_int("count", count) < 0:
-            raise ValueError(f"count must not be negative, not {count}")
-        times = np.empty((count, 1 + len(STAGES)))
-        self._handle.call(lib.wake_scene_time_frames, count, pointer("wake_frame_time", times))
+        times = np.empty((c_count("count", count), 1 + len(STAGES)))
+        rows = pointer("wake_frame_time", times)
+        self._handle.call(lib.wake_scene_time_frames, count, cold, rows)
         return times

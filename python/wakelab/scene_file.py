@@ -1,7 +1,6 @@
 """Scene files: TOML with parameters, textures and a table for each part."""
 
 import tomllib
-from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -14,11 +13,11 @@ from wakelab.parts import KINDS, Lamp, Lanterns, Mover, Part, Prop, Scatter, Ter
 from wakelab.table import parameter, unknown
 
 FORMAT_VERSION = 1
-_BUILT_IN = resources.files("wakelab") / "scenes"
+_BUILT_IN = Path(__file__).parent / "scenes"
 
 
 def built_in_scenes() -> list[str]:
-    return sorted(entry.name.removesuffix(".toml") for entry in _BUILT_IN.iterdir())
+    return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
 
 
 def _validate_parameters(values: dict[str, Any]) -> dict[str, Any]:
@@ -54,16 +53,20 @@ class Description(Model):
         kinds = {name: tuple(p for p in parts if isinstance(p, kind)) for name, kind in KINDS.items()}
         return self.model_copy(update=kinds)
 
+    def files(self) -> list[Path]:
+        """Those that it names."""
+        values = [*self.textures.values(), *(value for part in self.parts for _, value in part)]
+        return [value for value in values if isinstance(value, Path)]
+
     def to_toml(self, folder: Path | None = None) -> str:
         """Paths are relative to `folder`, or absolute without one."""
         document = self.model_dump(mode="json", exclude_none=True, context=folder)
         return tomli_w.dumps({key: value for key, value in document.items() if value not in ([], {})})
 
 
-def parse(text: str, name: str, folder: Path | None = None) -> Description:
-    """`name` says in messages where the text came from."""
+def parse(document: dict[str, Any], name: str, folder: Path | None = None) -> Description:
+    """`name` says in messages where the document came from."""
     try:
-        document = tomllib.loads(text)
         version = document.get("version")
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise ValueError(f"it has format version {version}, which needs a later wakelab")
@@ -74,15 +77,25 @@ def parse(text: str, name: str, folder: Path | None = None) -> Description:
         raise ValueError(f"{name}: {error}") from None
 
 
+def load(source: str | Path | Description | None) -> tuple[str, Description]:
+    """The name and description of whatever a Scene can be made from."""
+    if isinstance(source, str | Path):
+        return Path(source).stem, read(source)
+    if source is None or isinstance(source, Description):
+        return "scene", source or Description()
+    raise TypeError(f"a scene must be a built-in name or a path, not {source!r:.60}")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise ValueError(f"{path} is not TOML in UTF-8: {error}") from None
+
+
 def read(source: str | Path) -> Description:
     """A built-in scene by name, or a file."""
-    if source in built_in_scenes():
-        return parse((_BUILT_IN / f"{source}.toml").read_text(encoding="utf-8"), str(source))
-    path = Path(source).expanduser()
+    path = _BUILT_IN / f"{source}.toml" if source in built_in_scenes() else Path(source).expanduser()
     if not path.suffix and not path.is_file():
         raise ValueError(unknown("scene", str(source), built_in_scenes()))
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise ValueError(f"{path} is not UTF-8 text: {error}") from None
-    return parse(text, str(path), path.parent)
+    return parse(read_toml(path), str(source), path.parent)

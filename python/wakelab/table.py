@@ -1,6 +1,7 @@
 """The parameter table, read from C, and values on their way to and from it."""
 
 import difflib
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -32,6 +33,22 @@ class Parameter:
     needs_bake: bool
     effect: str
 
+    @property
+    def default_text(self) -> str:
+        text = self.format(self.default)
+        return f"{text} ({fading(self.default)})" if self.name == "decay" else text
+
+    @property
+    def range_text(self) -> str:
+        words = ("on", "off") if self.type == "switch" else self.choices
+        return ", ".join(words) or f"{self.minimum:g} to {self.maximum:g}"
+
+    def format(self, value: Any) -> str:
+        if self.type in ("switch", "choice"):
+            return str(value) if self.choices else "on" if value else "off"
+        components = value if self.components > 1 else [value]
+        return f"{', '.join(f'{component:g}' for component in components)} {self.unit}".strip()
+
     def decode(self, components: Any) -> Value:
         return _decode(self.type, self.choices, list(components)[: self.components])
 
@@ -59,6 +76,12 @@ class Parameter:
         _strings = self.encode(value, setting)
         check(lib.wake_setting_check(setting))
         return str(value) if self.choices else self.decode(setting.value)
+
+
+def fading(decay: Any, tick_rate: float = 60) -> str:
+    """A decay rate in the terms that artists use."""
+    half_life = f"half-life {math.log(2) / decay:.3g} s" if decay else "never fades"
+    return f"{half_life}, x{math.exp(-decay / tick_rate):.4f} a tick"
 
 
 def _decode(kind: str, choices: tuple[str, ...], components: list[float]) -> Value:

@@ -103,7 +103,7 @@ struct cudaDeviceProp {
         char bytes[16];
     } uuid;
     int pciDomainID, pciBusID, pciDeviceID;
-    int multiProcessorCount;
+    int multiProcessorCount, l2CacheSize;
 };
 struct cudaFuncAttributes {};
 struct cudaLaunchConfig_t {

@@ -100,7 +100,7 @@ cudaError_t cudaSetDevice(int ordinal) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal) {
-    *properties = {"host stand-in", {"0123456789abcde"}, 0, 1, 0, 2};
+    *properties = {"host stand-in", {"0123456789abcde"}, 0, 1, 0, 2, 1 << 16};
     return cudaSetDevice(ordinal);
 }
 

@@ -1,0 +1,56 @@
+// Timing by the wall clock, with warm or cold caches.
+#include "flow/flow.h"
+
+static const size_t ROW_BYTES = sizeof(float[STREAM_ROW_ITEMS][4]);
+
+// Copies the first half of the ballast to the second, each of at least `bytes`.
+static wake_status stream(wake_flow *flow, size_t bytes) {
+    const size_t rows = (bytes + ROW_BYTES - 1) / ROW_BYTES;
+    TRY(buffer_reserve(flow->device, &flow->ballast, 2 * rows * ROW_BYTES));
+    const stream_job job = {.from = flow->ballast.memory,
+                            .to = (float *)flow->ballast.memory + rows * ROW_BYTES / sizeof(float)};
+    flow->device->run.stream_words(flow->device, &job, (item_count){STREAM_ROW_ITEMS, (int)rows, 1});
+    return WAKE_OK;
+}
+
+wake_status start_timing(wake_flow *flow, bool cold, double *start) {
+    // Caches do not evict in strict order, so it takes several times their size.
+    if (cold)
+        TRY(stream(flow, 2 * flow->device->cache_bytes));
+    flow->device->operations->synchronize(flow->device);
+    *start = wall_clock_ms();
+    return WAKE_OK;
+}
+
+double finish_timing(wake_flow *flow, double start) {
+    flow->device->operations->synchronize(flow->device);
+    return wall_clock_ms() - start;
+}
+
+static wake_status tick_once(wake_flow *flow) {
+    return wake_flow_step(flow, 1 / flow->members[0].tick_rate);
+}
+
+static wake_status copy_once(wake_flow *flow) {
+    const flow_grid *grid = &flow->storage.grid;
+    return stream(flow, sizeof(float[2]) * (size_t)grid->members * (size_t)grid->rows * (size_t)grid->columns);
+}
+
+static wake_status time_calls(wake_status (*call)(wake_flow *), wake_flow *flow, int count, bool cold,
+                              double *ms) {
+    for (int i = 0; i < count; i++) {
+        double start = 0;
+        TRY(start_timing(flow, cold, &start));
+        TRY(call(flow));
+        ms[i] = finish_timing(flow, start);
+    }
+    return device_status(flow->device);
+}
+
+wake_status wake_flow_time_ticks(wake_flow *flow, int count, bool cold, double *ms) {
+    return time_calls(tick_once, flow, count, cold, ms);
+}
+
+wake_status wake_flow_time_copies(wake_flow *flow, int count, bool cold, double *ms) {
+    return time_calls(copy_once, flow, count, cold, ms);
+}

@@ -1,0 +1,3 @@
+from wakelab.command.main import main
+
+raise SystemExit(main())

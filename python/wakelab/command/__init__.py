@@ -1,0 +1,1 @@
+"""The `wakelab` command. Heavy modules are imported inside the commands that need them."""

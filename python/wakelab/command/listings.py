@@ -1,0 +1,37 @@
+"""`wakelab devices` and `wakelab params`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from wakelab import hardware
+from wakelab.command.options import JsonOption, print_json, print_table
+from wakelab.table import parameters, unknown
+
+
+def devices(
+    device: Annotated[str | None, typer.Option(help="Show only what this name stands for.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the devices, and say why a GPU is missing."""
+    found = [hardware.resolve(device)] if device else hardware.devices()
+    if as_json:
+        return print_json([asdict(each) for each in found])
+    rows = [(d.name, "yes" if d.available else "no", d.description, d.uuid) for d in found]
+    print_table("Devices", ("name", "available", "description", "UUID"), rows)
+
+
+def params(
+    word: Annotated[str, typer.Argument(help="A group, or part of a name.")] = "",
+    as_json: JsonOption = False,
+) -> None:
+    """List the parameters, with their defaults and effects."""
+    word = word.replace("-", "_")
+    found = [row for row in parameters().values() if word in row.name or word == row.group]
+    if not found:
+        raise ValueError(unknown("parameter", word, parameters()))
+    if as_json:
+        return print_json([asdict(row) for row in found])
+    rows = [(row.name, row.group, row.default_text, row.range_text, row.effect) for row in found]
+    print_table("Parameters", ("name", "group", "default", "range", "effect"), rows)

@@ -1,0 +1,31 @@
+"""Dispatches to a command, and turns a user's mistake into one line."""
+
+import sys
+
+import typer
+
+from wakelab.command import listings, render, sweep
+from wakelab.command.options import ANY_PARAMETER, with_parameters
+
+app = typer.Typer(
+    help="A laboratory for real-time stylized water.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (sweep.sweep, render.render):
+    app.command(epilog=ANY_PARAMETER)(with_parameters(command))
+for listing in (listings.devices, listings.params):
+    app.command()(listing)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return app(arguments or ["--help"], prog_name="wakelab", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        message, status = error.format_message(), 2
+    except (ValueError, TypeError, RuntimeError, OSError, MemoryError) as error:
+        message, status = str(error), 1
+    print("wakelab:", *message.split(), file=sys.stderr)
+    return status

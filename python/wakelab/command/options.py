@@ -1,0 +1,94 @@
+"""What the commands share: an option for every parameter, and ways to print."""
+
+import functools
+import inspect
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from wakelab.table import Parameter, parameters
+
+SceneArgument = Annotated[str, typer.Argument(help="A built-in scene's name, or a scene file.")]
+DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
+
+ANY_PARAMETER = "Every parameter that `wakelab params` lists is an option too, as in --wave-height 0.4."
+_SWITCH_WORDS = {"on": 1, "true": 1, "off": 0, "false": 0}
+
+
+def option_name(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def parse_values(row: Parameter, text: str) -> list[Any]:
+    """One value or several, as in "0.3,0.8", "640x360,1280x720" or "sparkle,forward"."""
+    words = re.split(r"[\s,;x]+" if row.type == "size" else r"[\s,;]+", text.strip(" ,[]()"))
+    if row.choices:
+        return words
+    try:
+        switches = _SWITCH_WORDS if row.type == "switch" else {}
+        values = [float(switches.get(word.lower(), word)) for word in words]
+    except ValueError:
+        raise ValueError(f"{option_name(row.name)} takes numbers, not {text!r}") from None
+    if len(values) % row.components:
+        raise ValueError(f"{option_name(row.name)} takes {row.components} numbers a value, not {text!r}")
+    size = row.components
+    return values if size == 1 else [values[i : i + size] for i in range(0, len(values), size)]
+
+
+def single_values(settings: dict[str, list[Any]]) -> dict[str, Any]:
+    for name, values in settings.items():
+        if len(values) != 1:
+            raise ValueError(f"{option_name(name)} takes one value here; `wakelab sweep` takes several")
+    return {name: values[0] for name, values in settings.items()}
+
+
+def with_parameters(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the table's options to a command, which gets those that were given as `settings`."""
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
+    option = Annotated[str | None, typer.Option(hidden=True)]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name in parameters()
+    ]
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        texts = {row: given.pop(name) for name, row in parameters().items()}
+        settings = {row.name: parse_values(row, text) for row, text in texts.items() if text is not None}
+        command(settings=settings, **given)
+
+    run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in (*own, *added)}
+    return run
+
+
+def refuse_to_replace(path: Path, force: bool) -> None:
+    if path.exists() and not force:
+        raise ValueError(f"{path} exists: give --force to replace it")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=1, allow_nan=False))
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*row)
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200
+    console.print(title, style="bold", soft_wrap=True)
+    console.print(table)

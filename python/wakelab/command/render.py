@@ -1,0 +1,48 @@
+"""`wakelab render`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from wakelab.command.options import DeviceOption, ForceOption, SceneArgument, refuse_to_replace, single_values
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+
+
+def render(
+    scene: SceneArgument = "lagoon",
+    *,
+    out: Annotated[
+        Path | None, typer.Option(help="A .png, .jpg or .webp, or a .mp4 or .gif. [default: SCENE.png]")
+    ] = None,
+    time: Annotated[float | None, typer.Option(help="The scene's time, in seconds.")] = None,
+    seconds: Annotated[float, typer.Option(help="A clip's length.")] = 4,
+    fps: Annotated[float | None, typer.Option(help="A clip's frame rate. [default: 30; GIF 25]")] = None,
+    device: DeviceOption = "auto",
+    force: ForceOption = False,
+    settings: dict[str, list[Any]],
+) -> None:
+    """Draw a picture or a clip."""
+    from tqdm import tqdm
+
+    from wakelab.clip import ENCODERS, frame_count, play, save_clip
+    from wakelab.scene import Scene
+
+    out = out or Path(f"{Path(scene).stem}.png")
+    suffix = out.suffix.lower()
+    if suffix not in (formats := (*PICTURE_SUFFIXES, *ENCODERS)):
+        raise ValueError(f"--out must end in one of {', '.join(formats)}, not {out.name!r}")
+    refuse_to_replace(out, force)
+    made = Scene(scene, device=device, **single_values(settings))
+    if time is not None:
+        made.time = time
+        made.settle()
+    if suffix in ENCODERS:
+        # A GIF's delays are whole hundredths of a second.
+        fps = fps if fps is not None else 25 if suffix == ".gif" else 30
+        total = frame_count(seconds, fps)
+        save_clip(out, tqdm(play(made, seconds, fps), total=total, unit="frame", leave=False), fps)
+    else:
+        made.render().save(out)
+    print(f"{out}, drawn on {made.device}")

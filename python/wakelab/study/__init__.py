@@ -1,0 +1,1 @@
+"""Sweeps and benchmarks: planning, measuring, storing and showing them."""

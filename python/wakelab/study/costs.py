@@ -1,0 +1,90 @@
+"""What a scene's frames cost, alone and against forward shading."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from wakelab.scene import STAGES, Scene
+from wakelab.study import telemetry
+from wakelab.study.plan import Point
+from wakelab.study.timing import Times, Timing, Trial, estimate, measure, outliers, round_medians
+
+
+class Rig:
+    """A scene, and the settled state that it can be put back into."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.remember()
+
+    def remember(self) -> None:
+        flow = self.scene.flow
+        self._time, self._ticks = self.scene.time, flow.ticks
+        self._flow = flow.center, flow.velocity
+
+    def restore(self, settings: Point) -> None:
+        scene = self.scene
+        scene.set(**{name: value for name, value in settings.items() if scene.get(name) != value})
+        scene.time = self._time
+        if scene.flow.ticks != self._ticks:
+            scene.flow.center, scene.flow.velocity = self._flow
+            self._ticks = scene.flow.ticks
+
+    @contextmanager
+    def lent(self) -> Iterator[None]:
+        """Undoes any change of the scene's parameters, parts or flow."""
+        scene, before = self.scene, self.scene.describe()
+        try:
+            yield
+        finally:
+            if list(map(id, scene.parts)) != list(map(id, before.parts)):
+                scene.parts = before.parts
+            self._ticks = -1
+            self.restore(before.parameters)
+
+    def trial(self, settings: Point, cold: bool) -> Trial:
+        return Trial(partial(self.restore, settings), partial(self.scene.time_frames, cold=cold))
+
+
+def _with_interval(name: str, samples: Times) -> dict[str, float]:
+    return dict(zip((name, f"{name}_ci_low", f"{name}_ci_high"), estimate(samples), strict=True))
+
+
+def water_only(samples: Times, lighting: str) -> Times:
+    """Each round's cost of the water, and of the stage that its lighting needs."""
+    helper = {"forward": ["culling"], "phong": []}.get(lighting, ["volume"])
+    return round_medians(samples[..., [1 + STAGES.index(s) for s in ("water", *helper)]].sum(-1))
+
+
+def costs(samples: Times) -> dict[str, Any]:
+    """The figures of one trial, from its (round, frame, column) samples."""
+    frames = samples[..., 0]
+    return _with_interval("frame_ms", round_medians(frames)) | {
+        "frame_ms_p99": float(np.quantile(frames, 0.99)),
+        "stage_ms": np.median(samples[..., 1:], axis=(0, 1)).tolist(),
+        "samples_ms": frames.round(5).tolist(),
+        "outliers": int(outliers(frames).sum()),
+    }
+
+
+def time_points(rig: Rig, points: dict[str, Point], timing: Timing) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Times each point in alternation with the others, and with its own forward twin."""
+    pairs = [v for point in points.values() for v in (point, point | {"lighting": "forward"})]
+    variants = [variant for i, variant in enumerate(pairs) if variant not in pairs[:i]]
+    trials = [rig.trial(variant, timing.cold) for variant in variants]
+    measured = measure(trials, timing)
+    for key, point in points.items():
+        index = variants.index(point)
+        own = measured.samples[index]
+        forward = measured.samples[variants.index(point | {"lighting": "forward"})]
+        water = water_only(own, point["lighting"])
+        values = costs(own) | {"stop_reason": measured.stop_reason}
+        values |= _with_interval("water_ms", water)
+        values |= _with_interval(
+            "cost_vs_forward", round_medians(own[..., 0]) / round_medians(forward[..., 0])
+        )
+        values |= _with_interval("water_cost_vs_forward", water / water_only(forward, "forward"))
+        yield key, values | telemetry.under_load(rig.scene.device, trials[index])

@@ -1,0 +1,95 @@
+"""What a sweep measures of a point, apart from its cost. Each takes the settled scene."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wakelab.flow import Flow
+from wakelab.picture import Image
+from wakelab.scene import Scene
+
+WAKE_SPEED = 0.05  # m/s
+MAX_HALF_LIFE = 120.0  # s
+
+
+def _squared_speed(flow: Flow) -> NDArray[np.float32]:
+    velocity = flow.velocity
+    return np.asarray(velocity[..., 0] ** 2 + velocity[..., 1] ** 2)
+
+
+def energy(scene: Scene) -> float:
+    return float(_squared_speed(scene.flow).sum(dtype=float) * scene.flow.cell_size**2 / 2)
+
+
+def wake_area(scene: Scene) -> float:
+    return float((_squared_speed(scene.flow) > WAKE_SPEED**2).sum() * scene.flow.cell_size**2)
+
+
+def wake_half_life(scene: Scene) -> float:
+    """Steps the flow without its movers. NaN if it is still, and infinite if it never halves."""
+    flow, rate = scene.flow, scene.get("tick_rate")
+    first = peak = float(_squared_speed(flow).max())
+    ticks = 0
+    while first > 0 and ticks < MAX_HALF_LIFE * rate:
+        stride = 1 + ticks // 8
+        flow.step(stride / rate)
+        last, peak = peak, float(_squared_speed(flow).max())
+        if peak <= first / 4:
+            share = math.log(4 * last / first) / math.log(last / peak) if peak else 1
+            return float((ticks + share * stride) / rate)
+        ticks += stride
+    return math.inf if first > 0 else math.nan
+
+
+def active_tiles(scene: Scene) -> float:
+    return float(scene.flow.active_tiles)
+
+
+def foam_cover(scene: Scene) -> float:
+    water = np.count_nonzero(scene.render("water"))
+    return float(scene.render("foam").sum(dtype=float) / water) if water else math.nan
+
+
+def min_jacobian(scene: Scene) -> float:
+    return scene.min_jacobian
+
+
+def flip_between(reference: Image, test: Image) -> float:
+    import flip_evaluator
+
+    # It exits the process on arguments that it dislikes.
+    if reference.pixels.shape != test.pixels.shape:
+        raise ValueError(f"FLIP needs pictures of one size, not {reference} and {test}")
+    pair = (image.pixels[..., :3].astype(np.float32) / 255 for image in (reference, test))
+    return float(flip_evaluator.evaluate(*pair, "LDR", applyMagma=False, parameters={})[1])
+
+
+def flip(scene: Scene) -> float:
+    own = scene.render()
+    scene.set(lighting="forward")
+    forward = scene.render()
+    return 0.0 if np.array_equal(own, forward) else flip_between(forward, own)
+
+
+class Metric(NamedTuple):
+    function: Callable[[Scene], float]
+    unit: str = ""
+    of_flow: bool = False  # It is the same for all points that share a flow.
+
+
+# In an order that leaves `active_tiles` the tick that settled the scene.
+BUILT_IN = {
+    metric.function.__name__: metric
+    for metric in (
+        Metric(active_tiles, of_flow=True),
+        Metric(energy, "m^4/s^2", of_flow=True),
+        Metric(wake_area, "m^2", of_flow=True),
+        Metric(wake_half_life, "s", of_flow=True),
+        Metric(foam_cover),
+        Metric(min_jacobian),
+        Metric(flip),
+    )
+}

@@ -1,0 +1,83 @@
+"""What made a result: the build, the machine, and the content of a scene or a function."""
+
+import hashlib
+import json
+import os
+import platform
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from importlib import metadata
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import wakelab
+from wakelab.hardware import Device
+from wakelab.scene_file import Description
+
+
+def digest(value: Any) -> str:
+    """Of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def build() -> str:
+    """The version, and a digest of the code that is really installed."""
+    package = Path(wakelab.__file__).parent
+    files = [package / "libwakelab.so", *sorted(package.rglob("*.py"))]
+    return f"{wakelab.__version__}+{digest([_file_digest(file) for file in files])[:10]}"
+
+
+def scene_digest(description: Description) -> str:
+    """Of the description, and of what is in the files that it refers to."""
+    return digest([description.to_toml(), [_file_digest(file) for file in description.files()]])
+
+
+def _code_facts(value: Any) -> Any:
+    if isinstance(value, CodeType):
+        return [value.co_code.hex(), value.co_names, [_code_facts(c) for c in value.co_consts]]
+    if isinstance(value, frozenset):
+        return sorted(map(repr, value))
+    return repr(value) if isinstance(value, str | bytes | int | float | tuple) else type(value).__name__
+
+
+def function_digest(function: Callable[..., Any]) -> str:
+    """Of its code, and the plain values that it has captured or looks up. Not of what it calls."""
+    if isinstance(function, partial):
+        return digest([function_digest(function.func), repr(function.args), repr(function.keywords)])
+    code = getattr(function, "__code__", None)
+    if code is None:
+        return digest(repr(function))
+    captured = [cell.cell_contents for cell in function.__closure__ or ()]
+    looked_up = [function.__globals__.get(name) for name in code.co_names]
+    return digest([_code_facts(v) for v in (code, function.__defaults__, *captured, *looked_up)])
+
+
+@cache
+def processor() -> str:
+    listing = Path("/proc/cpuinfo")
+    found = re.search(r"model name\s*: (.+)", listing.read_text()) if listing.exists() else None
+    return found[1] if found else platform.machine()
+
+
+def model(device: Device) -> str:
+    """Devices with the same model give times that can be pooled."""
+    return device.description if device.uuid else f"{processor()} ({device.description})"
+
+
+def machine() -> dict[str, Any]:
+    return {
+        "host": platform.node(),
+        "system": platform.platform(),
+        "processor": processor(),
+        "cores": os.cpu_count(),
+        "python": platform.python_version(),
+        "numpy": metadata.version("numpy"),
+    }

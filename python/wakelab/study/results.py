@@ -1,0 +1,216 @@
+"""A study's points as an xarray.Dataset, and the way back from a point to its scene."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from wakelab import scene_file
+from wakelab.saving import replacing
+from wakelab.scene import STAGES, Scene
+from wakelab.scene_file import Description
+from wakelab.study import provenance
+from wakelab.study.metrics import BUILT_IN
+from wakelab.study.plan import Dimension, Plan, Point, label
+from wakelab.study.store import FORMAT_VERSION, RESULTS
+from wakelab.study.worker import Method
+from wakelab.table import parameter, parameters, unknown
+
+# The dimensions that a variable has beyond the study's own.
+_INNER = {"stage_ms": ("stage",), "samples_ms": ("round", "frame")}
+_ALWAYS = ("error", "picture", "flow_picture", "host", "ran_on", "model", "uuid")
+_RESERVED = re.compile(
+    r"(frame_ms|water_ms|(water_)?cost_vs_forward)(_ci_low|_ci_high|_p99)?|stage|round|frame|case|"
+    r"sample|scene|device|build|clip|outliers|stop_reason|throttling|joules_per_frame|\w+_clock_mhz"
+)
+
+
+def is_reserved(name: str) -> bool:
+    return name in (*_INNER, *_ALWAYS, *BUILT_IN, *parameters()) or bool(_RESERVED.fullmatch(name))
+
+
+def _column(cells: dict[int, Any], count: int) -> np.ndarray:
+    """One variable of every point. Missing text is empty, and missing numbers are NaN."""
+    if all(isinstance(cell, str) for cell in cells.values()):
+        return np.array([cells.get(index, "") for index in range(count)], object)
+    inner = np.max([np.shape(cell) for cell in cells.values()], axis=0).astype(int)
+    column = np.full((count, *inner), np.nan)
+    for index, cell in cells.items():
+        column[(index, *map(slice, np.shape(cell)))] = cell
+    return column
+
+
+def assemble(
+    plan: Plan, scenes: dict[str, Description], method: Method, records: Iterable[dict[str, Any]]
+) -> xr.Dataset:
+    cells: dict[str, dict[int, Any]] = {name: {} for name in _ALWAYS}
+    for index, record in enumerate(records):
+        for name, value in record.items():
+            cells.setdefault(name, {})[index] = np.array(value) if name in _INNER else value
+    cells.pop("build", None)
+    dimensions = [dimension.name for dimension in plan.dimensions]
+    dataset = xr.Dataset()
+    for dimension in plan.dimensions:
+        dataset.coords[dimension.name] = np.arange(len(dimension.steps))
+        for name in dimension.names:
+            unit = {"units": parameter(name).unit} if name in parameters() else {}
+            labels = [label(step[name]) for step in dimension.steps]
+            dataset.coords[name] = (dimension.name, labels, unit)
+    for name in sorted(cells, key=lambda name: name in _ALWAYS):
+        column = _column(cells[name], int(np.prod(plan.shape)))
+        unit = {"units": "ms" if "_ms" in name else BUILT_IN[name].unit if name in BUILT_IN else ""}
+        shaped = column.reshape((*plan.shape, *column.shape[1:]))
+        dataset[name] = ((*dimensions, *_INNER.get(name, ())), shaped, unit)
+    if "stage" in dataset.dims:
+        dataset.coords["stage"] = list(STAGES)
+    return dataset.assign_attrs(
+        format_version=FORMAT_VERSION,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        build=provenance.build(),
+        machine=json.dumps(provenance.machine()),
+        devices="; ".join(sorted(set(cells["model"].values()))),
+        timing=method.timing.describe() if method.timing else "not timed",
+        constants=json.dumps(plan.constants),
+        axes=json.dumps({dimension.name: dimension.steps for dimension in plan.dimensions}),
+        scenes=json.dumps({name: scene.to_toml() for name, scene in scenes.items()}),
+    )
+
+
+def save(dataset: xr.Dataset, folder: Path) -> xr.Dataset:
+    with replacing(folder / RESULTS) as draft:
+        # In memory first, because HDF5 does not recover from a full disk.
+        draft.write_bytes(dataset.to_netcdf(engine="h5netcdf"))
+    return load(folder)
+
+
+def load(path: str | Path) -> xr.Dataset:
+    """The results of a sweep, from its folder or its netCDF file."""
+    file = Path(path).expanduser().resolve()
+    file = file / RESULTS if file.is_dir() else file
+    if not file.is_file():
+        unfinished = (file.parent / "study.json").exists() and file.name == RESULTS
+        hint = ": the sweep did not finish, so run it again to resume" if unfinished else ""
+        raise FileNotFoundError(f"there are no results at {file}{hint}")
+    try:
+        dataset = xr.load_dataset(file, engine="h5netcdf", decode_timedelta=False)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"{file} is not a netCDF file: {error}") from None
+    version = dataset.attrs.get("format_version")
+    if version != FORMAT_VERSION:
+        raise ValueError(f"{file} has the results format {version}, and this wakelab reads {FORMAT_VERSION}")
+    return dataset.assign_attrs(folder=str(file.parent))
+
+
+def plan_of(results: xr.Dataset) -> Plan:
+    """The whole study that `results` are, or are a selection from."""
+    axes = json.loads(results.attrs["axes"])
+    dimensions = [Dimension(name, steps) for name, steps in axes.items()]
+    return Plan(json.loads(results.attrs["constants"]), dimensions)
+
+
+def axes_of(results: xr.Dataset) -> list[str]:
+    """The study's dimensions that `results` still have."""
+    return [str(name) for name in results["error"].dims]
+
+
+def select(results: xr.Dataset, **where: Any) -> xr.Dataset:
+    """Like `sel`, but it takes any swept parameter as it was given, and names what is missing."""
+    for name, value in where.items():
+        if name not in results.coords:
+            raise TypeError(unknown("axis", name, map(str, results.coords)))
+        wanted = label(parameter(name).validated(value)) if name in parameters() else value
+        coordinate = results[name]
+        matches = np.flatnonzero(coordinate.values == wanted)
+        if not len(matches):
+            raise ValueError(f"{name} has no {wanted!r}, only {np.unique(coordinate).tolist()!r:.200}")
+        if coordinate.dims:
+            results = results.isel({coordinate.dims[0]: matches[0] if len(matches) == 1 else matches})
+    return results
+
+
+def point_at(results: xr.Dataset, **where: Any) -> Point:
+    """The settings of the one point that `where` leaves."""
+    chosen = select(results, **where)
+    if open_axes := [axis for axis in axes_of(chosen) if chosen.sizes[axis] > 1]:
+        raise ValueError(f"choose a value of {', '.join(open_axes)} too")
+    plan = plan_of(results)
+    point = dict(plan.constants)
+    for dimension in plan.dimensions:
+        labels = {name: chosen[name].item() for name in dimension.names}
+        point |= next(s for s in dimension.steps if all(label(s[n]) == labels[n] for n in labels))
+    return point
+
+
+def scene_at(results: xr.Dataset, *, device: str = "auto", **where: Any) -> Scene:
+    """The scene of one point, settled as it was for its picture. `device` is where to make it."""
+    if "device" in axes_of(results):
+        results = results.isel(device=0)
+    point = point_at(results, **where)
+    name = point.pop("scene")
+    description = scene_file.parse(tomllib.loads(json.loads(results.attrs["scenes"])[name]), name)
+    scene = Scene(description, **point | {"device": device})
+    scene.name = name
+    return scene
+
+
+def best(results: xr.Dataset, minimize: str = "flip", budget_ms: float | None = None) -> xr.Dataset:
+    """The point with the least `minimize`, of those whose median frame fits `budget_ms`."""
+    for name in (minimize, *(["frame_ms"] if budget_ms is not None else [])):
+        if name not in results.data_vars or results[name].dims != results["error"].dims:
+            raise ValueError(unknown("result", name, map(str, results.data_vars)))
+    values = results[minimize]
+    if budget_ms is not None:
+        values = values.where(results["frame_ms"] <= budget_ms)
+        if values.isnull().all():
+            cheapest = float(results["frame_ms"].min())
+            raise ValueError(f"no point fits {budget_ms} ms: the cheapest takes {cheapest:.3g} ms")
+    index = np.unravel_index(np.nanargmin(values.values), values.shape)
+    return results.isel(dict(zip(values.dims, index, strict=True)))
+
+
+def table(results: xr.Dataset) -> pd.DataFrame:
+    """A row for each point, and a column for each axis, result and stage. Raw samples are left out."""
+    flat = results.drop_vars([*_INNER, "stage"], errors="ignore")
+    for stage in results["stage"].values if "stage" in results.dims else ():
+        flat[f"{stage}_stage_ms"] = results["stage_ms"].sel(stage=stage, drop=True)
+    axes = axes_of(results)
+    frame = (flat if axes else flat.expand_dims("point")).to_dataframe(axes or None)
+    frame = frame.reset_index(drop=not axes)
+    first = [str(name) for name in flat.coords]
+    return frame[first + [name for name in frame.columns if name not in first]]
+
+
+def swept(results: xr.Dataset) -> list[str]:
+    """The parameters, scene or device that differ among the points of `results`."""
+    return [name for name in plan_of(results).names if results[name].dims]
+
+
+def short(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def captions(results: xr.Dataset, without: str = "") -> list[str]:
+    """What sets each point apart, in the order of `table`."""
+    names = [name for name in swept(results) if name != without]
+    return [
+        ", ".join(short(v) if name in ("scene", "lighting", "material") else f"{name} {short(v)}" for name, v in zip(names, row[1:], strict=True))
+        for row in table(results)[names].itertuples()
+    ]
+
+
+def _as_text(cell: Any) -> Any:
+    """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r\n")) else cell
+
+
+def to_csv(results: xr.Dataset, path: str | Path) -> None:
+    """The rows of `table`."""
+    with replacing(path) as draft:
+        table(results).map(_as_text).to_csv(draft, index=False, encoding="utf-8-sig")

@@ -1,0 +1,208 @@
+"""Runs a study: plans its points, skips the finished ones, and shares out the rest."""
+
+import atexit
+import functools
+import itertools
+import random
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+from tqdm.auto import tqdm
+
+from wakelab import scene_file
+from wakelab.clip import frame_count
+from wakelab.hardware import resolve
+from wakelab.scene import Scene
+from wakelab.scene_file import Description
+from wakelab.study import provenance, results
+from wakelab.study.dispatch import run_locally, run_on
+from wakelab.study.metrics import BUILT_IN, Metric
+from wakelab.study.plan import Plan, Point, flow_of, make_plan
+from wakelab.study.provenance import digest
+from wakelab.study.store import Store
+from wakelab.study.timing import Timing
+from wakelab.study.worker import Batch, Method, Outcome, failure
+from wakelab.table import parameter, unknown
+
+SceneSource = str | Path | Scene
+MetricChoice = str | Callable[[Scene], float]
+
+TIMED_TOGETHER = 6  # Points. More would cancel drift better, and lose more to an interruption.
+LOOKED_AT_TOGETHER = 32
+
+
+def _load_scenes(sources: Iterable[SceneSource]) -> dict[str, Description]:
+    scenes: dict[str, Description] = {}
+    for source in sources:
+        name, description = (
+            (source.name, source.describe()) if isinstance(source, Scene) else scene_file.load(source)
+        )
+        if name in scenes:
+            raise ValueError(f"two scenes are named {name!r}")
+        scenes[name] = description
+    return scenes
+
+
+def _choose_metrics(choices: Iterable[MetricChoice] | None) -> dict[str, Metric]:
+    listed = list(BUILT_IN if choices is None else [choices] if isinstance(choices, str) else choices)
+    metrics = {name: metric for name, metric in BUILT_IN.items() if name in listed}
+    for choice in listed:
+        if callable(choice):
+            name = getattr(getattr(choice, "func", choice), "__name__", "")
+            if not name.isidentifier() or name in metrics or results.is_reserved(name):
+                raise ValueError(f"a metric function needs a name of its own, not {name!r}")
+            metrics[name] = Metric(choice)
+        elif choice not in BUILT_IN:
+            raise ValueError(unknown("metric", str(choice), BUILT_IN))
+    return metrics
+
+
+@dataclass(frozen=True)
+class Study:
+    plan: Plan
+    scenes: dict[str, Description]
+    method: Method
+
+    @functools.cached_property
+    def scene_digests(self) -> dict[str, str]:
+        return {name: provenance.scene_digest(scene) for name, scene in self.scenes.items()}
+
+    def identity(self) -> dict[str, Any]:
+        """All that must stay the same for a folder's points to be reused."""
+        method = self.method
+        return {
+            "list of swept parameters": sorted(self.plan.names),
+            "list of fixed parameters": self.plan.constants,
+            "list of metrics": {
+                name: "" if name in BUILT_IN else provenance.function_digest(metric.function)
+                for name, metric in method.metrics.items()
+            },
+            "timing": method.timing and method.timing.model_dump(),
+            "clip length": method.clip_seconds,
+            "build": provenance.build(),
+        }
+
+    def _settings(self, point: Point) -> Point:
+        lighting = self.scenes[point["scene"]].parameters.get("lighting", parameter("lighting").default)
+        return {"lighting": lighting} | {k: v for k, v in point.items() if k not in ("scene", "device")}
+
+    def batches(self, points: dict[str, Point]) -> Iterator[Batch]:
+        """Of one device name. Flows come in random order, so that drift follows no axis."""
+        flows: dict[str, dict[Any, dict[str, Point]]] = {}
+        for key, point in points.items():
+            settings = self._settings(point)
+            flow = tuple(flow_of(settings).values())
+            flows.setdefault(point["scene"], {}).setdefault(flow, {})[key] = settings
+        device = next(iter(points.values()))["device"]
+        size = TIMED_TOGETHER if self.method.timing else LOOKED_AT_TOGETHER
+        for name, groups in flows.items():
+            for group in random.sample(list(groups.values()), len(groups)):
+                # Points that differ only in lighting stay together, and share their forward twin.
+                items = iter(sorted(group.items(), key=lambda item: repr(item[1] | {"lighting": ""})))
+                while part := dict(itertools.islice(items, size)):
+                    yield Batch(self.method, self.scenes[name], self.scene_digests[name], device, part)
+
+
+def make_study(
+    scene: SceneSource | Sequence[SceneSource] = "lagoon",
+    *,
+    device: str | Sequence[str] = "auto",
+    threads: int | None = None,
+    zipped: Sequence[str] | Sequence[Sequence[str]] = (),
+    cases: Sequence[Mapping[str, Any]] | None = None,
+    sobol: Mapping[str, tuple[float, float]] | None = None,
+    samples: int = 16,
+    metrics: Iterable[MetricChoice] | None = None,
+    timing: bool | Timing = True,
+    clip_seconds: float = 0.0,
+    **parameters: Any,
+) -> Study:
+    many = isinstance(scene, list | tuple)
+    scenes = _load_scenes(scene if isinstance(scene, list | tuple) else [scene])  # type: ignore[list-item]
+    places = {"scene": list(scenes) if many else next(iter(scenes)), "device": device}
+    plan = make_plan(places | parameters, zipped, cases, sobol, samples)
+    for (name, description), swept in itertools.product(scenes.items(), plan.names):
+        if description.water and all(swept in water.overrides for water in description.water):
+            raise ValueError(f"every water body of {name} has its own {swept}, so it cannot be swept")
+    if clip_seconds:
+        frame_count(clip_seconds, 1)
+    if not isinstance(timing, bool | Timing):
+        raise ValueError(f"timing must be True, False or a wakelab.Timing, not {timing!r:.60}")
+    protocol = Timing() if timing is True else timing or None
+    return Study(plan, scenes, Method(_choose_metrics(metrics), protocol, clip_seconds, threads))
+
+
+def _save(store: Store, device: str, outcome: Outcome) -> None:
+    """A point from an unlike device or build would not be comparable with the rest, so it fails."""
+    try:
+        if "error" not in outcome.values:
+            store.pin("build on every worker", outcome.values["build"])
+            store.pin(f"device {device}", outcome.values["model"])
+    except ValueError as error:
+        outcome = failure(outcome.key, error)
+    store.save(outcome)
+
+
+def run_study(
+    study: Study, out: str | Path | None, executor: Executor | None, progress: bool
+) -> xr.Dataset:
+    points = [(digest(point), point) for point in study.plan.points()]
+    names = list(dict.fromkeys(point["device"] for _, point in points))
+    # Before anything is written, so that a missing GPU leaves no folder behind.
+    local = {} if executor else {name: resolve(name, study.method.threads) for name in names}
+    if out is None:
+        out = tempfile.mkdtemp(prefix="wakelab-")
+        atexit.register(shutil.rmtree, out, ignore_errors=True)
+
+    with Store(Path(out).expanduser().resolve(), study.identity()) as store:
+        store.pin("build on every worker", provenance.build())
+        for name, content in study.scene_digests.items():
+            store.pin(f"scene {name}", content)
+        for name, device in local.items():
+            store.pin(f"device {name}", provenance.model(device))
+        left = {key: point for key, point in points if "error" in store.read(key)}
+        done = len(points) - len(left)
+        with tqdm(total=len(points), initial=done, unit="point", smoothing=0, disable=not progress) as bar:
+            # One device name at a time, because a busy CPU disturbs a GPU's launches.
+            for name in names:
+                if own := {key: point for key, point in left.items() if point["device"] == name}:
+                    batches = study.batches(own)
+                    for outcome in run_on(executor, batches) if executor else run_locally(name, batches):
+                        _save(store, name, outcome)
+                        bar.update()
+        records = (store.read(key) for key, _ in points)
+        dataset = results.assemble(study.plan, study.scenes, study.method, records)
+        return results.save(dataset, store.folder)
+
+
+def sweep(
+    scene: SceneSource | Sequence[SceneSource] = "lagoon",
+    *,
+    out: str | Path | None = None,
+    executor: Executor | None = None,
+    progress: bool = True,
+    **study: Any,
+) -> xr.Dataset:
+    """Measures the look and the cost of a scene at every point of a study.
+
+    Any parameter can be a keyword: one value is a constant, and a sequence is an axis. So can
+    `device`, and `scene` may be a list too. Other keywords shape the study:
+
+    - `zipped`: names of axes that advance together, or several groups of them.
+    - `cases`: explicit points, as dicts.
+    - `sobol`, `samples`: (low, high) ranges by name, and how many points to spread over them.
+    - `metrics`: names of built-in metrics, and functions from a Scene to a number.
+    - `timing`: False for looks only, or a `wakelab.Timing`.
+    - `clip_seconds`: the length of a clip to keep of each point.
+    - `threads`: for the CPU.
+
+    Each point is saved in `out` as it finishes, and the same call resumes. `executor` runs the
+    points elsewhere, such as on `dask.distributed.Client().get_executor()`.
+    """
+    return run_study(make_study(scene, **study), out, executor, progress)

@@ -1,0 +1,145 @@
+"""Measures points, wherever it is run: in the caller's thread, a pool's, or on another machine."""
+
+import platform
+import threading
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+from wakelab.hardware import resolve
+from wakelab.scene import Scene
+from wakelab.scene_file import Description
+from wakelab.study import provenance, snapshots
+from wakelab.study.costs import Rig, time_points
+from wakelab.study.metrics import BUILT_IN, Metric
+from wakelab.study.plan import Point, flow_of
+from wakelab.study.timing import Timing
+from wakelab.study.turns import holding
+
+
+@dataclass(frozen=True)
+class Method:
+    """How every point of a study is measured."""
+
+    metrics: dict[str, Metric]
+    timing: Timing | None
+    clip_seconds: float
+    threads: int | None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Points that share a scene, a device and a flow. They are timed in alternation."""
+
+    method: Method
+    scene: Description
+    scene_digest: str
+    device: str
+    points: dict[str, Point]  # By key, with parameters only.
+
+
+@dataclass
+class Outcome:
+    """A point's values, or with "error" among them why it has none, and its files by variable."""
+
+    key: str
+    values: dict[str, Any]
+    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # (suffix, content)
+
+
+class Worker:
+    """Keeps the last scene and the last flow, for the next batch that shares them."""
+
+    def __init__(self) -> None:
+        self._scene_key: object = None
+        self._flow_key: object = None
+        self._rig: Rig
+        self._shared: Outcome
+
+    def _prepare(self, batch: Batch) -> None:
+        first = next(iter(batch.points.values()))
+        method = batch.method
+        scene_key = (batch.scene_digest, batch.device, method.threads, tuple(first))
+        flow = flow_of(first)
+        flow_key = (scene_key, flow, tuple(method.metrics))
+        if flow_key == self._flow_key:
+            return
+        self._flow_key = None
+        if scene_key != self._scene_key:
+            self._scene_key = None
+            self._rig = Rig(Scene(batch.scene, device=batch.device, threads=method.threads, **flow))
+            self._scene_key = scene_key
+        else:
+            self._rig.restore(flow)
+            self._rig.scene.settle()
+            self._rig.remember()
+        self._shared = Outcome("", {}, {"flow_picture": snapshots.flow_picture(self._rig.scene)})
+        self._shared.values = self._metrics(method, flow, of_flow=True)
+        self._flow_key = flow_key
+
+    def _metrics(self, method: Method, point: Point, *, of_flow: bool) -> dict[str, float]:
+        values = {}
+        for name, metric in method.metrics.items():
+            if metric.of_flow == of_flow:
+                self._rig.restore(point)
+                # A user's function may do anything to the scene.
+                with nullcontext() if name in BUILT_IN else self._rig.lent():
+                    values[name] = float(metric.function(self._rig.scene))
+        return values
+
+    def _look(self, method: Method, key: str, point: Point) -> Outcome:
+        scene = self._rig.scene
+        self._rig.restore(point)
+        files = self._shared.files | {"picture": snapshots.picture(scene)}
+        if method.clip_seconds:
+            files["clip"] = snapshots.clip(scene, method.clip_seconds)
+        return Outcome(key, self._shared.values | self._metrics(method, point, of_flow=False), files)
+
+    def _measure(self, batch: Batch) -> Iterator[Outcome]:
+        self._prepare(batch)
+        looked = {}
+        for key, point in batch.points.items():
+            try:
+                outcome = self._look(batch.method, key, point)
+            except Exception as error:
+                yield failure(key, error)
+                continue
+            if batch.method.timing:
+                looked[key] = outcome
+            else:
+                yield outcome
+        if looked and batch.method.timing:
+            points = {key: batch.points[key] for key in looked}
+            for key, values in time_points(self._rig, points, batch.method.timing):
+                looked[key].values |= values
+                yield looked[key]
+
+    def run(self, batch: Batch) -> Iterator[Outcome]:
+        """An outcome for each point, as it finishes. A point that fails does not stop the rest."""
+        left, where = set(batch.points), {"host": platform.node(), "build": provenance.build()}
+        try:
+            device = resolve(batch.device, batch.method.threads)
+            where |= {"ran_on": device.name, "model": provenance.model(device), "uuid": device.uuid}
+            with holding(device, alone=batch.method.timing is not None):
+                for outcome in self._measure(batch):
+                    left.remove(outcome.key)
+                    outcome.values |= where
+                    yield outcome
+        except Exception as error:
+            for key in left:
+                yield Outcome(key, failure(key, error).values | where)
+
+
+def failure(key: str, error: BaseException) -> Outcome:
+    return Outcome(key, {"error": f"{type(error).__name__}: {error}"})
+
+
+_thread = threading.local()
+
+
+def run_batch(batch: Batch) -> list[Outcome]:
+    """What an executor is given. Each of its threads keeps a worker."""
+    if not hasattr(_thread, "worker"):
+        _thread.worker = Worker()
+    return list(_thread.worker.run(batch))
