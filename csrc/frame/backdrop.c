@@ -28,6 +28,7 @@ wake_status backdrop_stage(frame *frame) {
     if (frame->desc.backdrop_color)
         return upload_backdrop(frame);
     wake_scene *scene = frame->scene;
+    const double *eye = scene->values.camera_position;
     const double wind = radians(scene->values.wind_direction);
     const double cloud_tiles = scene->time * scene->values.wind_speed * 2e-4;
     backdrop_job job = {
@@ -41,7 +42,7 @@ wake_status backdrop_stage(frame *frame) {
         .grain = scene->textures[TEXTURE_grain].view,
         .cloud_drift = {wrapped(-cloud_tiles * cos(wind)), wrapped(-cloud_tiles * sin(wind))},
         .grain_mapping = make_mapping(scene, GRAIN_TILE, 0, 0, 0),
-        .grain_lift = (float)fmod(scene->values.camera_position[2], 2 * GRAIN_TILE)};
+        .grain_lift = {(float)fmod(eye[2] - eye[0], GRAIN_TILE), (float)fmod(eye[2] - eye[1], GRAIN_TILE)}};
     TRY(work_reserve(scene, WORK_COLORS, sizeof(float[4]) * padded_pixels(&job.view.camera), &job.colors));
     scene->device->run.shade_backdrop(scene->device, &job, pixel_items(&job.view.camera));
     frame->colors = job.colors;

@@ -54,9 +54,9 @@ wake_status volume_stage(frame *frame) {
 
     lights->volume = fit_volume(scene, lights->lamp_count);
     const int *size = lights->volume.size;
-    TRY(work_reserve(scene, WORK_VOLUME,
-                     sizeof(uint32_t[2]) * (size_t)lights->volume.pitch * (size_t)size[1] * (size_t)size[2],
-                     &lights->volume.cells));
+    const size_t words = 2 * (size_t)lights->volume.pitch * (size_t)size[1] * (size_t)size[2];
+    TRY(work_reserve(scene, WORK_VOLUME, sizeof(float) * (words + WIDEST_LANES), &lights->volume.cells));
+    lights->volume.cells += WIDEST_LANES; // A lookup's window may start before the first cell.
     scene->device->run.fill_volume(scene->device, lights, (item_count){size[0], size[1], size[2]});
     return WAKE_OK;
 }

@@ -47,9 +47,14 @@ static void map_textures(const wake_scene *scene, const settings *values, water_
     job->normal_mapping[1] = make_mapping(scene, values->normal_tile, 0, 0.04, 0.04);
     job->foam_mapping = make_mapping(scene, values->foam_tile, 0, classic ? 0.02 : 0, classic ? 0.01 : 0);
     job->detail_mapping = make_mapping(scene, values->detail_tile, radians(values->wind_direction), 0, 0);
+    job->gust_mapping = make_mapping(scene, 5.3 * scene->flipbook.desc.tile, 0.4, 0.002, 0);
     // At an odd size and angle to the first, so that their product never repeats.
-    job->sparkle_mapping[0] = make_mapping(scene, values->sparkle_tile, 0, twinkle, 0.3 * twinkle);
-    job->sparkle_mapping[1] = make_mapping(scene, 1.37 * values->sparkle_tile, 0.6, -0.7 * twinkle, 0.4 * twinkle);
+    const double largest = values->sparkle_tile * (1 << SPARKLE_OCTAVES);
+    for (int i = 0; i < 2; i++) {
+        job->sparkle_mapping[i] = make_mapping(scene, i ? 1.37 * largest : largest, 0.6 * i, 0, 0);
+        job->sparkle_pan[i][0] = wrapped(twinkle * scene->time * (i ? -0.7 : 1));
+        job->sparkle_pan[i][1] = wrapped(twinkle * scene->time * (i ? 0.4 : 0.3));
+    }
     job->phases = make_phases(scene->time, values->flow_period, values->material == MATERIAL_ocean ? 3 : 2);
 }
 

@@ -198,6 +198,8 @@ ROW(foam_offset, ocean, WATER, REAL, "", (-0.2), -2, 2, \
     "Raising it spreads whitecaps.") \
 ROW(foam_scale, ocean, WATER, REAL, "", (1.5), 0, 20, \
     "Raising it thickens whitecaps.") \
+ROW(foam_patchiness, ocean, WATER, REAL, "", (0.7), 0, 2, \
+    "How much gusts gather whitecaps, which hides the repeat of the waves.") \
 ROW(foam_distortion, ocean, WATER, REAL, "m", (0.3), 0, 10, \
     "How far a unit slope bends the foam's texture.") \
 ROW(foam_shallow_offset, ocean, WATER, REAL, "", (0.3), -1, 2, \
@@ -233,9 +235,9 @@ ROW(sparkle_intensity, lighting, WATER, REAL, "", (12), 0, 1000, \
     "The brightness of sparkles, as a multiple of what is under the water.") \
 ROW(sparkle_threshold, lighting, WATER, REAL, "", (0.6), 0, 1, \
     "Raising it gives fewer, smaller sparkles.") \
-ROW(sparkle_tile, lighting, WATER, REAL, "m", (8), 0.01, 1000, \
-    "The size of the sparkle texture.") \
-ROW(sparkle_speed, lighting, WATER, REAL, "tiles/s", (0.02), 0, 10, \
+ROW(sparkle_tile, lighting, WATER, REAL, "m", (1.2), 0.01, 1000, \
+    "The size of the sparkle texture near the camera.") \
+ROW(sparkle_speed, lighting, WATER, REAL, "tiles/s", (0.06), 0, 10, \
     "How fast sparkles twinkle.") \
 ROW(sparkle_tint, lighting, WATER, REAL, "", (0.6), 0, 1, \
     "How much sparkles take the color of what is under the water.") \

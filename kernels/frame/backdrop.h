@@ -22,15 +22,17 @@ KERNEL vec3 clouded_sky(const backdrop_job *job, vec3 direction) {
     const lane_float reach = 1.0f / (lane_max(direction.z, 0.0f) + 0.2f);
     const lane_float u = direction.x * reach * tiles + job->cloud_drift[0];
     const lane_float v = direction.y * reach * tiles + job->cloud_drift[1];
-    const lane_float size =
-        pixel_size(&job->clouds, lane_log2(reach * reach * (0.7f * tiles / view->camera.focal)));
+    const lane_float log2_tiles = lane_log2(reach * reach * (0.7f * tiles / view->camera.focal));
+    const lane_float size = pixel_size(&job->clouds, log2_tiles);
     const lane_float density = sample_uv(&job->clouds, size, u, v, 8).x;
     const lane_float toward_light =
         sample_uv(&job->clouds, size, u + 0.008f * (view->lights.sun[0] - direction.x * 1.5f),
                   v + 0.008f * (view->lights.sun[1] - direction.y * 1.5f), 8).x;
-    const lane_float excess = density - (0.8f - 0.6f * settings->cloud_cover);
-    const lane_float cover = lane_ease(excess * 14.0f) * lane_ease(direction.z * 9.0f);
-    const lane_float lit = lane_ease(0.75f + (density - toward_light) * 4.0f - excess * 1.6f);
+    const lane_float wisps =
+        sample_uv(&job->clouds, pixel_size(&job->clouds, log2_tiles + 2.3f), 5.0f * u, 5.0f * v, 8).x - 0.5f;
+    const lane_float excess = density + 0.2f * wisps - (0.8f - 0.6f * settings->cloud_cover);
+    const lane_float cover = lane_ease(excess * 20.0f) * lane_ease(direction.z * 9.0f);
+    const lane_float lit = lane_ease(0.75f + (density - toward_light) * 3.5f + 0.5f * wisps - excess * 2.0f);
     const vec3 cloud = vec3_mix(vec3_of(settings->cloud_shade_color), vec3_of(settings->cloud_color), lit);
     return vec3_mix(sky, vec3_mix(cloud, clear, 0.12f * reach), cover);
 }
@@ -61,14 +63,16 @@ KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangl
     vec3 normal = vec3_normalize(vec3_xyz(varying));
     const lane_float facing = vec3_dot(normal, direction);
     const lane_float log2_meters = log2_footprint(&view->camera, depth, facing);
-    // Faces have two sides. The margin spares the rims of smooth shapes, whose normals turn early.
-    normal = vec3_scale(normal, lane_select(lane_less(0.35f, facing), -1.0f, 1.0f));
+    // Faces have two sides. Leaves whose normals were bent toward the eye keep them.
+    normal = vec3_scale(normal, lane_select(hit.from_behind & lane_less(0.0f, facing), -1.0f, 1.0f));
     vec3 color = object_color(job, &hit, look, log2_meters);
 
     if (lane_any(lane_less(0.0f, look.x))) {
-        // Projected at a slant, so that walls get it as well as the ground.
-        const lane_float lift = position.z + job->grain_lift;
-        const texture_site site = {position.x + 0.5f * lift, position.y + lift, log2_meters};
+        // Projected along the axis that the surface faces most. The seams are lost in the noise.
+        const lane_mask wall = lane_less(lane_abs(normal.z), 0.6f);
+        const lane_mask faces_x = lane_less(lane_abs(normal.y), lane_abs(normal.x));
+        const texture_site site = {lane_select(wall & faces_x, position.z + job->grain_lift[0], position.x),
+                                   lane_select(wall & ~faces_x, position.z + job->grain_lift[1], position.y), log2_meters};
         const lane_float4 grain = sample_at(&job->grain, &job->grain_mapping, site);
         normal.x += (grain.x - job->grain.mean[0]) * look.x;
         normal.y += (grain.y - job->grain.mean[1]) * look.x;

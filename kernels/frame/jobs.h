@@ -19,6 +19,7 @@ enum {
     MAX_GRADIENT_STOPS = 32,
     LIGHT_TILE = 16, // Pixels along the side of a tile with one list of lamps.
     BLOOM_RADIUS = 8,
+    SPARKLE_OCTAVES = 9, // Times that the sparkle textures can double in size with distance.
 
     // The water is drawn as square patches, in sizes that double with distance.
     PATCH_CELLS = 8,
@@ -161,10 +162,10 @@ typedef struct lamp {
     float cone_scale, cone_offset; // 0 and 1 for a point light.
 } lamp;
 
-// The lamps' light at coarse points. A cell is a pair of words of three 10-bit fields: the square
-// root of its color, and the mean direction that the light comes from.
+// The lamps' light at coarse points. A row has two planes of words with three 10-bit fields: the
+// square root of the color, and the mean direction that the light comes from.
 typedef struct light_volume {
-    uint32_t *cells;
+    float *cells;
     int size[3], pitch;
     float origin[3], cell_size[3];
 } light_volume;
@@ -208,7 +209,7 @@ typedef struct backdrop_job {
     texture clouds, grain;
     float cloud_drift[2];
     mapping grain_mapping;
-    float grain_lift; // The camera's height, wrapped.
+    float grain_lift[2]; // Turns a height into an x, or a y, for grain_mapping.
     float *colors;
 } backdrop_job;
 
@@ -234,7 +235,8 @@ typedef struct water_job {
     gradient gradient;
     float drift[2];
     texture normal, mask, detail, foam, sparkle;
-    mapping normal_mapping[2], foam_mapping, detail_mapping, sparkle_mapping[2];
+    mapping normal_mapping[2], foam_mapping, detail_mapping, gust_mapping, sparkle_mapping[2];
+    float sparkle_pan[2][2];
     flow_phases phases;
 } water_job;
 

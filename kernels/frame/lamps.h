@@ -57,8 +57,9 @@ KERNEL void fill_volume(const lights *job, int x, int y, int z) {
     const lane_int direction_word = pack_field(direction.x + 0.5f, 10, 0) |
                                     pack_field(direction.y + 0.5f, 10, 1) |
                                     pack_field(direction.z + 0.5f, 10, 2);
-    lane_store2(volume->cells + 2 * ((ptrdiff_t)(z * volume->size[1] + y) * volume->pitch + x),
-                lane_from_bits(color_word), lane_from_bits(direction_word));
+    float *cell = volume->cells + ((z * volume->size[1] + y) * 2 * volume->pitch + x);
+    lane_store(cell, lane_from_bits(color_word));
+    lane_store(cell + volume->pitch, lane_from_bits(direction_word));
 }
 
 // The lamps' diffuse light, from one trilinear lookup. The outermost cells are dark.
@@ -73,18 +74,15 @@ KERNEL vec3 volume_light(const light_volume *volume, vec3 position, vec3 normal)
         cell[axis] = lane_to_int(cells);
         past[axis] = cells - lane_to_float(cell[axis]);
     }
-    const lane_int first = (cell[2] * volume->size[1] + cell[1]) * volume->pitch + cell[0];
     lane_float4 roots = float4_all(0.0f), direction = float4_all(0.0f);
-    for (int corner = 0; corner < 4; corner++) {
-        const int y = corner & 1, z = corner >> 1;
-        const lane_float weight = (y ? past[1] : 1.0f - past[1]) * (z ? past[2] : 1.0f - past[2]);
-        const lane_float4 pair =
-            lane_gather_pairs(volume->cells, first + (z * volume->size[1] + y) * volume->pitch);
-        const lane_float right = weight * past[0], left = weight - right;
-        texel_add(&roots, pair.x, left, 10);
-        texel_add(&direction, pair.y, left, 10);
-        texel_add(&roots, pair.z, right, 10);
-        texel_add(&direction, pair.w, right, 10);
+    for (int z = 0; z < 2; z++) {
+        lane_float4 words[2];
+        // Neighboring pixels mostly share a layer, so their rows are close.
+        lane_gather_cells(volume->cells + z * volume->size[1] * 2 * volume->pitch, volume->pitch,
+                          2 * volume->pitch, -1, cell[0], cell[2] * volume->size[1] + cell[1], words);
+        const lane_float weight = z ? past[2] : 1.0f - past[2];
+        add_corners(&roots, words[0], past[0], past[1], weight, 10);
+        add_corners(&direction, words[1], past[0], past[1], weight, 10);
     }
     const vec3 root = vec3_xyz(texel_scale(roots, 10));
     const vec3 half_direction = vec3_sub(vec3_xyz(texel_scale(direction, 10)), vec3_all(0.5f));

@@ -21,7 +21,7 @@ KERNEL void bloom_collect(const resolve_job *job, int column, int row, int unuse
             const vec3 color = vec3_scale(vec3_xyz(lane_gather4(colors, x)), job->exposure);
             // The cap keeps one hot pixel from flashing a whole halo.
             const lane_float peak = lane_max(lane_max(color.x, color.y), lane_max(color.z, 1.0f));
-            sum = vec3_add_scaled(sum, color, lane_min(peak - 1.0f, 24.0f) / peak);
+            sum = vec3_add_scaled(sum, color, lane_min(peak - 1.0f, 10.0f) / peak);
         }
     }
     store_color(job->glow[0], (ptrdiff_t)row * job->bloom_pitch + column,
@@ -62,10 +62,11 @@ KERNEL void bloom_widen(const resolve_job *job, int x, int row, int unused) {
                          glow_at(job, 0, lane_to_int(left) + 1, row), cells - left));
 }
 
-// Linear in the shadows, with a shoulder that reaches white only at infinity; then sRGB.
+// A short toe, a straight middle and a shoulder that reaches white only at infinity; then sRGB.
 KERNEL lane_float display_value(lane_float light) {
-    light = lane_clamp(light, 0.0f, 1e4f);
-    const lane_float toned = light * lane_rsqrt(1.0f + light * light);
+    light = lane_clamp(light, 1e-6f, 1e4f);
+    const lane_float squared = light * light, toe = light + 0.025f;
+    const lane_float toned = squared * lane_rsqrt(toe * toe + squared * squared);
     return lane_select(lane_less(toned, 0.0031308f), 12.92f * toned,
                        1.055f * lane_pow(toned, 1.0f / 2.4f) - 0.055f);
 }

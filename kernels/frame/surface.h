@@ -50,6 +50,7 @@ KERNEL void place_objects(const place_job *job, int object, int unused_y, int un
     if (lane_any(floats)) {
         const lane_float radius = lane_max(pose.z, 1e-3f);
         lane_float heights[4];
+        LANE_KEEP_LOOP
         for (int i = 0; i < 4; i++) {
             const vec3 probe = vec3_add_scaled(position, i < 2 ? ahead : left,
                                                radius * (i < 2 ? 1.0f : 0.5f) * (i & 1 ? -1.0f : 1.0f));

@@ -28,17 +28,55 @@ KERNEL void texel_add(lane_float4 *sum, lane_float word, lane_float weight, int 
     const int most = (1 << bits) - 1;
     const lane_int texel = lane_bits(word);
     sum->x += weight * lane_to_float(texel & most);
-    sum->y += weight * lane_to_float((texel >> bits) & most);
+    // A field below the sign bit needs no shift: its place is part of its scale.
+    sum->y += weight * lane_to_float(bits < 16 ? texel & most << bits : (texel >> bits) & most);
     if (bits < 16)
-        sum->z += weight * lane_to_float((texel >> 2 * bits) & most);
+        sum->z += weight * lane_to_float(texel & most << 2 * bits);
     if (bits == 8)
         sum->w += weight * lane_to_float((texel >> 24) & most);
 }
 
 KERNEL lane_float4 texel_scale(lane_float4 sum, int bits) {
     const float scale = 1.0f / (float)((1 << bits) - 1);
-    lane_float4 scaled = {sum.x * scale, sum.y * scale, sum.z * scale, sum.w * scale};
+    const float place = bits < 16 ? 1.0f / (float)(1 << bits) : 1.0f;
+    lane_float4 scaled = {sum.x * scale, sum.y * (scale * place), sum.z * (scale * place * place),
+                          sum.w * scale};
     return scaled;
+}
+
+// Adds `weight` times the bilinear blend of the lower two corners and the upper two.
+KERNEL void add_corners(lane_float4 *sum, lane_float4 corners, lane_float across, lane_float up,
+                        lane_float weight, int bits) {
+    const lane_float right = across * weight;
+    const lane_float upper_left = (weight - right) * up, upper_right = right * up;
+    texel_add(sum, corners.x, weight - right - upper_left, bits);
+    texel_add(sum, corners.y, right - upper_right, bits);
+    texel_add(sum, corners.z, upper_left, bits);
+    texel_add(sum, corners.w, upper_right, bits);
+}
+
+// Adds one level's bilinear sample, times `weight`. u and v are from 0 to 1.
+KERNEL void add_level(lane_float4 *sum, const uint32_t *records, lane_int start, lane_int level,
+                      lane_float u, lane_float v, lane_float weight, int bits) {
+    const lane_int last = (1 << level) - 1;
+    const lane_float size = lane_to_float(last + 1);
+    const lane_float x = u * size - 0.5f, y = v * size - 0.5f;
+    const lane_float left = lane_floor(x), bottom = lane_floor(y);
+    const lane_int row = lane_to_int(bottom) & last;
+    // The smaller levels hold (size^2 - 1) / 3 texels, and size - 1 repeated ones.
+    const lane_int smaller = (((last << level) | last) & 0x55555555) + last;
+    const lane_float4 quad =
+        lane_gather_pairs(records, start + smaller + (row << level) + row + (lane_to_int(left) & last));
+    const lane_float4 corners = {quad.x, quad.z, quad.y, quad.w};
+    add_corners(sum, corners, x - left, y - bottom, weight, bits);
+}
+
+// Bilinear, from the largest level.
+KERNEL lane_float4 sample_finest(const texture *texture, lane_float u, lane_float v) {
+    lane_float4 sum = float4_all(0.0f);
+    add_level(&sum, texture->records, lane_integer(0), lane_integer(texture->log2_size),
+              u - lane_floor(u), v - lane_floor(v), lane(1.0f), 8);
+    return texel_scale(sum, 8);
 }
 
 // Trilinear, from a texture at record `start`. `log2_size` is the fractional size to sample.
@@ -50,23 +88,9 @@ KERNEL lane_float4 sample_records(const uint32_t *records, lane_int start, lane_
     lane_float4 sum = float4_all(0.0f);
     u -= lane_floor(u);
     v -= lane_floor(v);
+    LANE_KEEP_LOOP
     for (int pass = 0; pass < 2; pass++) {
-        const lane_int last = (1 << level) - 1;
-        const lane_float size = lane_to_float(last + 1);
-        const lane_float x = u * size - 0.5f, y = v * size - 0.5f;
-        const lane_float left = lane_floor(x), bottom = lane_floor(y);
-        const lane_int row = lane_to_int(bottom) & last;
-        // The smaller levels hold (size^2 - 1) / 3 texels, and size - 1 repeated ones.
-        const lane_int smaller = (((last << level) | last) & 0x55555555) + last;
-        const lane_float4 quad = lane_gather_pairs(
-            records, start + smaller + (row << level) + row + (lane_to_int(left) & last));
-        const lane_float right = (x - left) * weight, up = y - bottom;
-        const lane_float upper_left = (weight - right) * up, upper_right = right * up;
-        texel_add(&sum, quad.x, weight - right - upper_left, bits);
-        texel_add(&sum, quad.y, upper_left, bits);
-        texel_add(&sum, quad.z, right - upper_right, bits);
-        texel_add(&sum, quad.w, upper_right, bits);
-
+        add_level(&sum, records, start, level, u, v, weight, bits);
         const lane_mask between = lane_less(0.0f, finer);
         if (!lane_any(between))
             break;
@@ -117,6 +141,7 @@ KERNEL lane_float4 sample_carried(const texture *texture, const mapping *mapping
                                   const lane_float velocity[2]) {
     const lane_float size = pixel_size(texture, site.log2_footprint + mapping->log2_scale);
     lane_float4 sum = float4_all(0.0f);
+    LANE_KEEP_LOOP
     for (int i = 0; i < count; i++) {
         const lane_float x = site.x - velocity[0] * phases->age[i];
         const lane_float y = site.y - velocity[1] * phases->age[i];

@@ -12,6 +12,7 @@ typedef struct triangle_hit {
     lane_int vertex[3], object;
     lane_float color_bits[3];
     lane_float weight[3];
+    lane_mask from_behind; // Its corners run clockwise on the screen.
 } triangle_hit;
 
 KERNEL pixel_key load_key(const uint64_t *keys, ptrdiff_t pixel) {
@@ -44,6 +45,7 @@ KERNEL triangle_hit hit_triangle(const camera *camera, const mesh_view *mesh, la
     const lane_float c = across[0] * down[1] - across[1] * down[0];
     // Snapping can put a pixel just outside its triangle; a sliver's weights must not run away.
     const lane_float scale = 1.0f / (a + b + c);
+    hit.from_behind = lane_less(0.0f, scale);
     hit.weight[0] = lane_saturate(a * scale);
     hit.weight[1] = lane_min(lane_saturate(b * scale), 1.0f - hit.weight[0]);
     hit.weight[2] = 1.0f - hit.weight[0] - hit.weight[1];
@@ -65,5 +67,6 @@ KERNEL lane_float4 interpolate(const float *records, const triangle_hit *hit) {
 // log2 of the meters that a pixel covers on a surface seen at an angle with this cosine. A slanted
 // footprint is long and thin: its length alone would blur, and its width alone would shimmer.
 KERNEL lane_float log2_footprint(const camera *camera, lane_float depth, lane_float cosine) {
-    return lane_log2(depth / camera->focal) - 0.7f * lane_log2(lane_max(lane_abs(cosine), 0.01f));
+    const lane_float log2_stretch = -lane_log2(lane_max(lane_abs(cosine), 0.005f));
+    return lane_log2(depth * (0.8f / camera->focal)) + lane_max(0.6f * log2_stretch, log2_stretch - 1.0f);
 }

@@ -74,11 +74,13 @@ KERNEL vec3 light_and_blend(const water_job *job, lighting lighting, const water
 KERNEL lane_float divergence(const water_job *job, material material, const water_pixel *pixel) {
     const lane_float step = lane_exp2(lane_max(pixel->site.log2_footprint, -6.0f));
     lane_float sum = lane(0.0f);
+    LANE_KEEP_LOOP
     for (int side = 0; side < 4; side++) {
         const int axis = side >> 1;
         const lane_float offset = side & 1 ? step : -step;
         water_pixel beside = *pixel;
-        *(axis == 0 ? &beside.site.x : &beside.site.y) += offset;
+        beside.site.x += offset * (float)!axis;
+        beside.site.y += offset * (float)axis;
         sample_surface(job, &beside);
         if (material == MATERIAL_ocean) {
             const wave_sample detail = detail_waves(job, &beside);

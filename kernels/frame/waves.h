@@ -119,6 +119,7 @@ KERNEL lane_float surface_height(const wave_field *waves, lane_float x, lane_flo
     lane_float rest_x = x, rest_y = y;
     for (int step = 0; step < (waves->chop > 0.0f ? 6 : 0); step++) {
         vec3 at[3];
+        LANE_KEEP_LOOP
         for (int i = 0; i < 3; i++)
             at[i] = displace(waves, i == 1 ? rest_x + nudge : rest_x,
                              i == 2 ? rest_y + nudge : rest_y, as_drawn);

@@ -8,6 +8,7 @@
 
 #define LANE_COUNT 1
 #define KERNEL static __device__ __forceinline__
+#define LANE_KEEP_LOOP _Pragma("unroll 1")
 
 struct lane_float {
     float value;

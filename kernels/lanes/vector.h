@@ -13,6 +13,9 @@
 #define KERNEL static inline __attribute__((always_inline))
 #endif
 
+// Before a loop whose body is so long that unrolling it would only crowd the instruction cache.
+#define LANE_KEEP_LOOP _Pragma("GCC unroll 1")
+
 typedef float lane_float __attribute__((vector_size(4 * LANE_COUNT)));
 typedef int32_t lane_int __attribute__((vector_size(4 * LANE_COUNT)));
 

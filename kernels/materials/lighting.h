@@ -33,7 +33,7 @@ KERNEL reflector make_reflector(const water_pixel *pixel, const attributes *surf
     made.cosine = lane_clamp(vec3_dot(made.normal, made.to_eye), 0.01f, 1.0f);
     // The ripples that mip levels average away, from 3 cm to 2 m a pixel, come back as roughness.
     const lane_float averaged = lane_saturate((pixel->site.log2_footprint + 5.0f) * (1.0f / 6));
-    made.alpha = lane_min(lane_square(surface->roughness) + 0.1f * averaged, 1.0f);
+    made.alpha = lane_min(lane_square(surface->roughness) + 0.08f * averaged, 1.0f);
     return made;
 }
 
@@ -65,9 +65,21 @@ KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *p
                                       const reflector *surface, vec3 color) {
     const kernel_settings *settings = &job->view.settings;
     surface_light light = matte_lighting(job, pixel, surface, color);
-    const lane_float product = sample_at(&job->sparkle, &job->sparkle_mapping[0], pixel->site).x *
-                               sample_at(&job->sparkle, &job->sparkle_mapping[1], pixel->site).y;
-    const lane_float glint = lane_saturate((product - settings->sparkle_threshold) * 8.0f);
+    // Mip levels would average the peaks away, so the textures double in size instead, whenever a
+    // texel would get smaller than a pixel. Glints are too sparse for the seam to show.
+    const lane_float log2_texels = pixel->site.log2_footprint + job->sparkle_mapping[0].log2_scale +
+                                   (float)job->sparkle.log2_size - 0.3f;
+    const lane_int halvings = lane_to_int(lane_clamp(-log2_texels, 0.0f, (float)SPARKLE_OCTAVES));
+    const lane_float scale = lane_to_float(1 << halvings);
+    lane_float4 texels[2];
+    for (int i = 0; i < 2; i++) {
+        const mapping *mapping = &job->sparkle_mapping[i];
+        texels[i] = sample_finest(&job->sparkle,
+                                  map_u(mapping, pixel->site.x, pixel->site.y) * scale + job->sparkle_pan[i][0],
+                                  map_v(mapping, pixel->site.x, pixel->site.y) * scale + job->sparkle_pan[i][1]);
+    }
+    const lane_float glint = lane_saturate((texels[0].x * texels[1].y - settings->sparkle_threshold) * 4.0f) *
+                             lane_saturate(-log2_texels);
     const vec3 mask =
         vec3_mix(vec3_all(vec3_luminance(pixel->behind)), pixel->behind, settings->sparkle_tint);
     light.specular = vec3_scale(mask, glint * (1.0f - surface->alpha) * settings->sparkle_intensity);

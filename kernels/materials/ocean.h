@@ -70,7 +70,12 @@ KERNEL attributes ocean_material(const water_job *job, water_pixel *pixel) {
     water.color = vec3_mix(water.color, vec3_of(settings->crest_color),
                            lane_saturate(lift * lift * (0.7f + 1.5f * turned) * settings->crest_glow));
 
-    const lane_float foam = pixel->waves.foam + detail.foam + wake_foam(job, pixel);
+    // Gusts much larger than the flipbook's tile keep its whitecaps from lining up in the distance.
+    lane_float gust = lane(1.0f);
+    if (settings->foam_patchiness > 0.0f)
+        gust = lane_max(gust + (sample_at(&job->mask, &job->gust_mapping, pixel->site).x - job->mask.mean[0]) *
+                                   (3.0f * settings->foam_patchiness), 0.0f);
+    const lane_float foam = pixel->waves.foam * gust + detail.foam + wake_foam(job, pixel);
     const lane_float whitecaps =
         lane_saturate((foam + settings->foam_offset) * settings->foam_scale) * pixel->fade;
     const lane_float edge = edge_foam(job, pixel) * pixel->fade;

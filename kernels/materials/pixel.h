@@ -93,6 +93,10 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
         pixel.fade =
             distance_fade(&job->waves, lane_log2(distance_at_rest(&job->waves, rest.x, rest.y)));
     sample_surface(job, &pixel);
+    // Textures lie on the waves: they are sharper on a face, and more blurred over a crest.
+    const lane_float lean = pixel.slope[0] * pixel.direction.x + pixel.slope[1] * pixel.direction.y;
+    pixel.site.log2_footprint = log2_footprint(
+        camera, pixel.view_depth, lane_max(lane_abs(pixel.direction.z + lean), 0.5f * lane_abs(pixel.direction.z)));
     add_swell_and_ripples(&job->waves, &pixel);
 
     pixel.behind = vec3_xyz(behind);

@@ -23,7 +23,11 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     const lane_float averaged =
         lane_saturate((pixel->site.log2_footprint + (job->foam_mapping.log2_scale + 7.0f)) * 0.25f);
     const lane_float rim = settings->foam_softness + 0.5f * averaged;
+    // Even the thickest foam keeps a few holes, and a thin veil runs ahead of it.
+    const lane_float excess = 0.8f * amount - mask;
+    const lane_float veil = 0.3f * lane_ease(excess * 2.5f + 0.75f);
     const lane_float cover =
-        lane_saturate((amount - mask) / rim + 0.5f) * lane_saturate((amount - least) * 8.0f);
-    return over(foam_attributes(vec3_of(settings->foam_color), cover, vec3_all(0.0f)), water);
+        lane_max(lane_saturate(excess / rim + 0.5f), veil) * lane_saturate((amount - least) * 6.0f);
+    const vec3 color = vec3_scale(vec3_of(settings->foam_color), 0.7f + 0.3f * lane_saturate(2.0f * excess));
+    return over(foam_attributes(color, cover, vec3_all(0.0f)), water);
 }

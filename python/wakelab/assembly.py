@@ -1,5 +1,6 @@
 """Turns parts into the meshes, objects, lamps and movers of a C scene."""
 
+import itertools
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -28,7 +29,7 @@ class Assembly:
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
         self._grounds: list[Ground] = []
-        self._meshes: dict[tuple[Any, ...], list[int]] = {}
+        self._meshes: dict[tuple[Any, ...], list[tuple[int, Mesh]]] = {}
 
     def rebuild(self, parts: Iterable[Part]) -> None:
         """Replaces every part."""
@@ -39,6 +40,9 @@ class Assembly:
                 getattr(self, f"_add_{type(part).__name__.lower()}")(part)
             except ValueError as error:
                 raise ValueError(f"{type(part).__name__.lower()}: {error}") from None
+        # Last, once everything that stands on the ground has shaded it.
+        for ground in self._grounds:
+            self._add("object", mesh=self._add_mesh(ground.mesh()), position=(*ground.terrain.center, 0))
 
     def set_texture(self, name: str, texels: Array) -> None:
         data = pointer("uint8_t", texels)
@@ -87,10 +91,18 @@ class Assembly:
         key = (part.shape, seed, part.up, part.color)
         if key not in self._meshes:
             meshes = [shape(part.shape, seed)] if built_in else read_meshes(part.shape, part.up)
-            self._meshes[key] = [self._add_mesh(mesh.tinted(part.color)) for mesh in meshes]
+            self._meshes[key] = [(self._add_mesh(mesh.tinted(part.color)), mesh) for mesh in meshes]
         placement |= {"scale": part.scale * scale, "float_length": part.float_length}
-        for mesh in self._meshes[key]:
-            self._add("object", mesh=mesh, **placement)
+        for index, mesh in self._meshes[key]:
+            self._add("object", mesh=index, **placement)
+            if isinstance(part, Prop | Scatter):
+                self._shade_ground(mesh, placement["position"], placement["heading"], placement["scale"])
+
+    def _shade_ground(self, mesh: Mesh, position: Any, heading: float, scale: float) -> None:
+        turn = scale * np.exp(1j * np.radians(heading))
+        for ground, (middle, radius, darkness) in itertools.product(self._grounds, mesh.footprints):
+            offset = complex(*middle) * turn
+            ground.shade(np.add(position[:2], (offset.real, offset.imag)), radius * scale, darkness)
 
     def _ground_height(self, where: Array) -> Array:
         """The highest terrain at (n, 2) points, or 0 where there is none."""
@@ -113,9 +125,7 @@ class Assembly:
         self._handle.call(lib.wake_scene_set, index, *settings.arguments)
 
     def _add_terrain(self, terrain: Terrain) -> None:
-        ground = make_ground(terrain)
-        self._add("object", mesh=self._add_mesh(ground.mesh()), position=(*terrain.center, 0))
-        self._grounds.append(ground)
+        self._grounds.append(make_ground(terrain))
 
     def _add_prop(self, prop: Prop) -> None:
         z = 0 if prop.float_length else self._ground_height(np.array([prop.position[:2]]))[0]

@@ -54,7 +54,8 @@ class Terrain(Part):
 
     A heightmap's integers count from 0 to 1, and its floats as they are. The top of an image is
     +y; row 0 of an array is the lowest y. `focus` makes a grid of hills that many times finer in
-    the middle than at the edge. Colors go by slope, and by height over `waterline`.
+    the middle than at the edge. `rim_drop` sinks the outskirts, so that
+    water hides the edge. Colors go by slope, and by height over `waterline`.
     """
 
     center: Pair = (0.0, 0.0)
@@ -63,6 +64,7 @@ class Terrain(Part):
     heightmap: Picture = None
     height_scale: float = 1.0
     hills: tuple[Hill, ...] = ()
+    rim_drop: Annotated[float, Field(ge=0)] = 0.0
     roughness: Annotated[float, Field(ge=0)] = 0.05
     resolution: Annotated[int, Field(ge=2, le=2049)] = 128
     focus: Annotated[float, Field(ge=1, le=1e4)] = 1.0
@@ -121,7 +123,7 @@ class Light(Shaped):
 
     light_color: Color = (1.0, 0.5, 0.17)
     intensity: float = 5.0
-    range: float = 12.0
+    range: float = 16.0
 
 
 class Lamp(Light):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 DEFAULT_AXES = {
     "decay": [0.3, 0.8, 2.0],
     "blur": [0.01, 0.05, 0.2],
-    "choppiness": [0.0, 0.5, 1.0],
+    "choppiness": [0.0, 1.0, 2.0],
     "lighting": ["sparkle", "forward"],
 }
 DEFAULT_IMAGE_SIZE = (640, 360)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,21 @@ class Mesh:
     grain: float = 0.0
     uvs: Array | None = None
     albedo: Array | None = None
+
+    @cached_property
+    def footprints(self) -> list[tuple[Array, float, float]]:
+        """The (x, y), radius and darkness of the soft shadows of its foot and of its crown."""
+        corners = self.positions[self.triangles]
+        areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
+        middles = corners.mean(axis=1)
+        shadows = []
+        for part in (middles[:, 2] < 1.2, middles[:, 2] >= 1.2):
+            if (area := areas[part].sum()) > 0:
+                middle = np.average(middles[part], axis=0, weights=areas[part])
+                spread = np.average(((middles[part] - middle)[:, :2] ** 2).sum(1), weights=areas[part])
+                radius = 1.3 * np.sqrt(spread) + 0.25 * abs(middle[2]) + 0.05
+                shadows.append((middle[:2], radius, 0.85 * np.tanh(area / (6 * radius**2))))
+        return shadows
 
     def moved(
         self, offset: ArrayLike = 0.0, turn: float = 0.0, tilt: float = 0.0, scale: ArrayLike = 1.0
@@ -115,7 +131,7 @@ def lathe(profile: ArrayLike, colors: ArrayLike, sides: int = 12) -> Mesh:
 
 
 def ball(color: ArrayLike, sides: int = 10) -> Mesh:
-    angles = np.linspace(0.02, np.pi - 0.02, sides // 2 + 2)
+    angles = np.linspace(1e-5, np.pi - 1e-5, sides // 2 + 2)
     return lathe(np.stack([np.sin(angles), -np.cos(angles)], -1), color, sides)
 
 

@@ -1,6 +1,7 @@
 """The ground: a grid of heights, and its colors by height and slope."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +37,11 @@ class Ground:
     y: Array
     z: Array
 
+    @cached_property
+    def light(self) -> Array:
+        """The share of the sky that the things on the ground leave to it."""
+        return np.ones_like(self.z)
+
     def height(self, where: ArrayLike) -> Array:
         """At (n, 2) world points; minus infinity beyond the edge."""
         x, y = (np.asarray(where, float) - self.terrain.center).T
@@ -43,6 +49,14 @@ class Ground:
         row = np.interp(y, self.y, np.arange(len(self.y)))
         inside = (np.abs(x) <= self.x[-1]) & (np.abs(y) <= self.y[-1])
         return np.where(inside, _interpolate(self.z, column, row), -np.inf)
+
+    def shade(self, middle: Array, radius: float, darkness: float) -> None:
+        """Darkens the ground softly around a world point."""
+        windows, weights = [], []
+        for axis, at in zip((self.y, self.x), (middle - self.terrain.center)[::-1], strict=True):
+            windows.append(slice(*np.searchsorted(axis, (at - 2.5 * radius, at + 2.5 * radius))))
+            weights.append(np.exp(-(((axis[windows[-1]] - at) / radius) ** 2)))
+        self.light[tuple(windows)] *= 1 - darkness * np.outer(*weights)
 
     def mesh(self) -> Mesh:
         terrain = self.terrain
@@ -56,7 +70,13 @@ class Ground:
         grass = mix(np.multiply(terrain.grass_color, (0.5, 0.62, 0.8)), terrain.grass_color, 0.6 + 0.35 * patches)
         color = mix(color, grass, ease((above / terrain.beach_height - 1) * 3 + 0.5 * patches + 0.5))
         color = mix(color, terrain.rock_color, ease((slope + 0.08 * patches - 0.85) * 3))
+        color *= mix((0.16, 0.22, 0.3), (1, 1, 1), self.light)
         return sheet(points(x, y, self.z), np.clip(color, 0, 1), grain=terrain.grain)
+
+
+def _ground(terrain: Terrain, x: Array, y: Array, z: Array) -> Ground:
+    outward = np.clip(2 * np.hypot(x / x[-1], y[:, None] / y[-1]) - 1, 0, 1)
+    return Ground(terrain, x, y, z - terrain.rim_drop * outward**4)
 
 
 def _from_heightmap(terrain: Terrain, source: Array) -> Ground:
@@ -71,7 +91,7 @@ def _from_heightmap(terrain: Terrain, source: Array) -> Ground:
         np.linspace(-side / 2, side / 2, count)
         for side, count in zip(terrain.size, values.shape[::-1], strict=True)
     )
-    return Ground(terrain, x, y, terrain.base + terrain.height_scale * values)
+    return _ground(terrain, x, y, terrain.base + terrain.height_scale * values)
 
 
 def _from_hills(terrain: Terrain) -> Ground:
@@ -82,9 +102,11 @@ def _from_hills(terrain: Terrain) -> Ground:
     for index, hill in enumerate(terrain.hills):
         dx, dy = (x + terrain.center[0] - hill.center[0], y + terrain.center[1] - hill.center[1])
         reach = np.hypot(dx / hill.size[0], dy / hill.size[1]) * 2
-        wobble = _noise(terrain.seed + 2 + index, dx, dy, min(hill.size) / 3.5)
-        z += hill.height * ease(1 - reach * (1 + hill.ruggedness * wobble))
-    return Ground(terrain, *axes, z + terrain.roughness * _noise(terrain.seed, x, y, 6))
+        outline = _noise(terrain.seed + 2 + index, dx, dy, min(hill.size) / 1.5)
+        ridges = 0.8 - np.abs(_noise(terrain.seed + 50 + index, dx, dy, min(hill.size) / 2))
+        mound = ease(1 - reach * np.exp(hill.ruggedness * outline))
+        z += hill.height * mound * (1 + 1.5 * hill.ruggedness * ridges * mound)
+    return _ground(terrain, axes[0], axes[1], z + terrain.roughness * _noise(terrain.seed, x, y, 6))
 
 
 def make_ground(terrain: Terrain) -> Ground:

@@ -29,13 +29,13 @@ def _normals(height: Field, spread: float) -> tuple[Field, Field]:
 @cache
 def _lace() -> Field:
     """High on the threads of foam, and low in the holes between them."""
-    holes = standardized(bubbles(20, SIZE, 7)) + 0.6 * standardized(bubbles(30, SIZE, 17))
-    return gaussian(holes + 0.35 * band(21, SIZE, 3, 40))
+    holes = standardized(bubbles(20, SIZE, 9, 0.09)) + 0.42 * standardized(bubbles(30, SIZE, 24, 0.06))
+    return gaussian(holes + 0.15 * band(21, SIZE, 3, 60))
 
 
 def normal() -> Texels:
     """RG: the slopes of small ripples."""
-    return _pack(*_normals(band(1, SIZE, 5, 30, falloff=2.2), 0.14))
+    return _pack(*_normals(band(1, SIZE, 5, 36, falloff=2.1), 0.14))
 
 
 def mask() -> Texels:
@@ -45,7 +45,7 @@ def mask() -> Texels:
 
 def detail() -> Texels:
     """Short, peaked waves, on the scales that kernels/materials/ocean.h decodes."""
-    height = band(2, SIZE, 4, 36, falloff=2.1, stretch=1.5)
+    height = band(2, SIZE, 4, 70, falloff=2.15, stretch=1.5)
     height = standardized(height + 0.15 * height**2) / 4
     across, up = slopes(height)
     foam = np.clip(gaussian(height + 0.15 * band(3, SIZE, 3, 30)) * 0.3 + 0.2, 0, 1)
@@ -54,13 +54,13 @@ def detail() -> Texels:
 
 def foam() -> Texels:
     """RG: slopes. B: soft foam. A: the height of hard foam."""
-    soft = gaussian(band(4, SIZE, 3, 50) + 1.1 * _lace())
-    return _pack(*_normals(_lace(), 0.14), 0.2 * soft, 0.22 + 0.2 * _lace())
+    soft = gaussian(band(4, SIZE, 3, 90, 0.7) + 1.8 * _lace())
+    return _pack(*_normals(_lace(), 0.14), 0.27 * soft - 0.08, 0.24 + 0.42 * _lace())
 
 
 def sparkle() -> Texels:
     """R and G: two unrelated fields, whose peaks meet as sparkles."""
-    return _pack(*(0.19 * band(seed, SIZE, 10, 70, falloff=0.7) for seed in (5, 6)))
+    return _pack(*(0.19 * band(seed, 64, 5, 22, falloff=0.4) for seed in (5, 6)))
 
 
 def clouds() -> Texels:

@@ -40,16 +40,16 @@ def _hull(length: float, beam: float, freeboard: float, paint: ArrayLike) -> Mes
         along = length * (t - 0.5) * (0.8 + 0.2 * rise)
         return points(along, side * half_beam * rise**0.4 * inset, (sheer + freeboard) * rise - freeboard)
 
-    planks = [(0, 0.52, DARK_WOOD), (0.52, 0.66, WOOD), (0.66, 0.78, WOOD * 0.75), (0.78, 1, paint)]
+    planks = [(0, 0.52, DARK_WOOD), (0.52, 0.66, WOOD), (0.66, 0.8, WOOD * 0.75), (0.8, 1, paint)]
     parts = []
     for side in (-1, 1):
         for low, high, color in planks:
             parts.append(sheet(strake(np.linspace(low, high, 3), side)[::-side], color))
-        parts.append(tube(strake([1], side)[:, 0], beam * 0.032, CANVAS * 0.8, 5))
+        parts.append(tube(strake([1], side)[:, 0], beam * 0.032, STRAW * 1.4, 5))
         for i in range(3):
             boards = strake([0.8, 0.8], side, np.array([i, i + 1]) / 3)[::side]
             parts.append(sheet(boards, WOOD * (1.25 - 0.25 * (i % 2))))
-    heights = np.linspace(0, 1, 6)
+    heights = np.unique([np.linspace(low, high, 3) for low, high, _ in planks])
     transom = np.stack([strake(heights, -1)[0], strake(heights, 1)[0]])
     return join([*parts, sheet(transom, WOOD * 0.7)])
 
@@ -62,8 +62,9 @@ def _sail(corners: ArrayLike, belly: ArrayLike, stripe: ArrayLike) -> Mesh:
         up, across = np.meshgrid(np.linspace(band, band + 1, 3) / 6, np.linspace(0, 1, 7), indexing="ij")
         swell = np.sin(np.pi * across) ** 0.8 * np.sin(np.pi * (0.2 + 0.75 * up))
         grid = mix(mix(a, b, across), mix(c, d, across), up) + swell[..., None] * np.asarray(belly)
+        cloth = mix((0.8, 0.72, 0.62), (1.08, 1, 0.85), swell * (1 - 0.25 * (np.arange(7) % 2)))
         # The glow stands for daylight that comes through the cloth.
-        bands.append(sheet(grid, stripe if band == 1 else CANVAS).glowing(0.22))
+        bands.append(sheet(grid, np.multiply(stripe if band == 1 else CANVAS, cloth)).glowing(0.3))
     return join(bands)
 
 
@@ -174,8 +175,9 @@ def wader(rng: Generator) -> Mesh:
         ball(skin).moved((0.02, 0, 1.2), scale=0.115),
         lathe([(0.38, 1.23), (0.2, 1.33), (0, 1.47)], mix(STRAW, STRAW * 1.5, [1, 0.6, 0]), 16),
         ball(WOOD).moved((-0.26, 0, 0.78), scale=(0.16, 0.2, 0.25)),
-        tube([(-0.28, -0.27, 1.04), (-0.28, 0.27, 1.04)], 0.075, (0.06, 0.2, 0.25)),
-        tube([(0, -0.2, 0.92), (0.15, -0.31, 0.72), (0.38, -0.3, 0.76)], [0.08, 0.07, 0.055], cloak),
+        tube(points(-0.28, [-0.28, -0.27, 0.27, 0.28], 1.04), [0, 0.075, 0.075, 0], (0.06, 0.2, 0.25)),
+        tube([(0, -0.1, 0.92), (0.15, -0.31, 0.72), (0.38, -0.3, 0.76)], [0.08, 0.07, 0.055], cloak),
+        ball(DARK_WOOD).moved((-0.015, 0, 1.22), scale=0.125),
         ball(skin, 6).moved((0.41, -0.3, 0.77), scale=0.05),
         tube([(0.3, -0.3, -0.6), (0.47, -0.3, 1.45), (0.66, -0.3, 1.6)], 0.018, DARK_WOOD * 1.5, 5),
         lantern(rng).moved((0.67, -0.3, 1.46), scale=0.5),

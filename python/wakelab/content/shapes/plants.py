@@ -91,7 +91,7 @@ def pine(rng: Generator) -> Mesh:
         reach = (2.1 - 1.7 * t) * (0.68 + 0.32 * jag * rng.uniform(0.6, 1.3, 26))
         radii = np.array([[1], [0.5], [0.01]]) * reach
         drop = np.array([[-0.3], [-0.1], [0]]) * jag + np.array([[0], [0.55], [1.7]]) * (1 - 0.3 * t)
-        colors = mix((0.008, 0.04, 0.025), (0.08, 0.23, 0.08), np.array([[0.6], [0.25], [0]]) + 0.4 * jag)
+        colors = mix((0.003, 0.018, 0.012), (0.05, 0.16, 0.055), np.array([[0.45], [0.1], [-0.5]]) + 0.55 * jag)
         grid = points(radii * np.cos(angles), radii * np.sin(angles), 1.7 + 6.3 * t + drop)
         parts.append(sheet(grid, colors, closed=True))
     return join(parts)
