@@ -92,6 +92,12 @@ if(WAKELAB_CUDA)
   enable_language(CUDA)
   add_library(wakelab SHARED ${portable_objects} ${cuda_sources})
   target_compile_definitions(wakelab PRIVATE LANES_CUDA)
+
+  # For reading what the kernels compile to.
+  add_library(wakelab_ptx OBJECT EXCLUDE_FROM_ALL ${cuda_sources})
+  set_target_properties(wakelab_ptx PROPERTIES CUDA_PTX_COMPILATION ON)
+  target_compile_definitions(wakelab_ptx PRIVATE LANES_CUDA)
+  target_link_libraries(wakelab_ptx PRIVATE wakelab_options)
 else()
   add_library(wakelab SHARED ${portable_objects} csrc/devices/no_cuda.c)
 endif()

@@ -17,40 +17,41 @@ enum { WIDEST_LANES = 16 };
 // A map kernel is a body `name(job, x, y, z)` whose items are independent. Each back end has one
 // launcher for them all. They are listed by the file that compiles them.
 #define FLOW_MAP_KERNELS(KERNEL_ROW)         \
-    KERNEL_ROW(stream_words, stream_job) \
+    KERNEL_ROW(stream_words, stream_job)     \
     KERNEL_ROW(flow_survey, flow_survey_job) \
     KERNEL_ROW(flow_move, flow_move_job)     \
     KERNEL_ROW(flow_sample, flow_sample_job)
 
-#define FRAME_MAP_KERNELS(KERNEL_ROW) \
-    KERNEL_ROW(flipbook_blend, flipbook_job) \
-    KERNEL_ROW(surface_vertices, surface_job) \
-    KERNEL_ROW(surface_heights, height_job) \
-    KERNEL_ROW(place_objects, place_job) \
+#define FRAME_MAP_KERNELS(KERNEL_ROW)          \
+    KERNEL_ROW(flipbook_blend, flipbook_job)   \
+    KERNEL_ROW(surface_vertices, surface_job)  \
+    KERNEL_ROW(surface_heights, height_job)    \
+    KERNEL_ROW(place_objects, place_job)       \
     KERNEL_ROW(object_vertices, transform_job) \
-    KERNEL_ROW(fill_volume, lights) \
-    KERNEL_ROW(water_spans, culling_job) \
-    KERNEL_ROW(cull_lamps, culling_job) \
-    KERNEL_ROW(shade_backdrop, backdrop_job) \
-    KERNEL_ROW(bloom_collect, resolve_job) \
+    KERNEL_ROW(fill_volume, lights)            \
+    KERNEL_ROW(water_spans, culling_job)       \
+    KERNEL_ROW(cull_lamps, culling_job)        \
+    KERNEL_ROW(shade_backdrop, backdrop_job)   \
+    KERNEL_ROW(bloom_collect, resolve_job)     \
     KERNEL_ROW(bloom_blur_across, resolve_job) \
-    KERNEL_ROW(bloom_blur_down, resolve_job) \
-    KERNEL_ROW(bloom_widen, resolve_job) \
-    KERNEL_ROW(tone_map, resolve_job) \
+    KERNEL_ROW(bloom_blur_down, resolve_job)   \
+    KERNEL_ROW(bloom_widen, resolve_job)       \
+    KERNEL_ROW(tone_map, resolve_job)          \
     KERNEL_ROW(smooth_edges, resolve_job)
 
 // Each pair of a material and a lighting is its own kernel, so what is off costs nothing.
 #define WATER_LIGHTINGS(VARIANT, argument, material) \
-    VARIANT(argument, material, matte) \
-    VARIANT(argument, material, sparkle) \
-    VARIANT(argument, material, phong) \
+    VARIANT(argument, material, matte)               \
+    VARIANT(argument, material, sparkle)             \
+    VARIANT(argument, material, phong)               \
     VARIANT(argument, material, forward)
-#define WATER_VARIANTS(VARIANT, argument) \
+#define WATER_VARIANTS(VARIANT, argument)        \
     WATER_LIGHTINGS(VARIANT, argument, stylized) \
-    WATER_LIGHTINGS(VARIANT, argument, classic) \
+    WATER_LIGHTINGS(VARIANT, argument, classic)  \
     WATER_LIGHTINGS(VARIANT, argument, ocean)
-#define WATER_KERNEL_ROW(KERNEL_ROW, material, lighting) KERNEL_ROW(water_##material##_##lighting, water_job)
-#define WATER_MAP_KERNELS(KERNEL_ROW) \
+#define WATER_KERNEL_ROW(KERNEL_ROW, material, lighting) \
+    KERNEL_ROW(water_##material##_##lighting, water_job)
+#define WATER_MAP_KERNELS(KERNEL_ROW)            \
     WATER_VARIANTS(WATER_KERNEL_ROW, KERNEL_ROW) \
     KERNEL_ROW(water_inspect, water_job)
 
@@ -72,14 +73,14 @@ typedef struct kernel_table {
 #define KERNEL_INSTALL(name, job_type) table->name = launch_##name;
 
 // Declares a back end's files, and install_<target>, which fills in a table from them all.
-#define DECLARE_BACK_END(target) \
-    void install_flow_##target(kernel_table *table); \
-    void install_raster_##target(kernel_table *table); \
-    void install_frame_##target(kernel_table *table); \
-    void install_water_##target(kernel_table *table); \
+#define DECLARE_BACK_END(target)                               \
+    void install_flow_##target(kernel_table *table);           \
+    void install_raster_##target(kernel_table *table);         \
+    void install_frame_##target(kernel_table *table);          \
+    void install_water_##target(kernel_table *table);          \
     static inline void install_##target(kernel_table *table) { \
-        install_flow_##target(table); \
-        install_raster_##target(table); \
-        install_frame_##target(table); \
-        install_water_##target(table); \
+        install_flow_##target(table);                          \
+        install_raster_##target(table);                        \
+        install_frame_##target(table);                         \
+        install_water_##target(table);                         \
     }

@@ -118,8 +118,9 @@ static size_t cache_bytes(void) {
 }
 
 wake_status cpu_open(int threads, device **opened) {
-    static const device_operations operations = {allocate, release,     clear, copy,       copy,
-                                                 copy,     synchronize, mark,  elapsed_ms, label, close_cpu};
+    static const device_operations operations = {allocate,   release, clear,       copy,
+                                                 copy,       copy,    synchronize, mark,
+                                                 elapsed_ms, label,   close_cpu};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_for_forks);
 

@@ -15,7 +15,7 @@ typedef struct device_operations {
     void (*release)(device *, void *memory);
     void (*clear)(device *, void *memory, size_t bytes);
     void (*copy)(device *, void *to, const void *from, size_t bytes);
-    void (*upload)(device *, void *to, const void *from, size_t bytes); // `from` is free at once.
+    void (*upload)(device *, void *to, const void *from, size_t bytes);   // `from` is free at once.
     void (*download)(device *, void *to, const void *from, size_t bytes); // Waits.
     void (*synchronize)(device *);
     void (*mark)(device *, int index);                // Notes when the queue gets this far.

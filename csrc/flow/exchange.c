@@ -74,13 +74,15 @@ wake_status wake_flow_write(wake_flow *flow, const float *velocity) {
         const float *restrict from = velocity + band.first_value;
         float *restrict to = flow->staging.items;
         memset(bounds, 0, sizeof(float) * (size_t)grid.tile_pitch);
-        for (int row = 0; row < band.rows; row++, from += 2L * grid.columns, to += 2L * grid.pitch) {
+        for (int row = 0; row < band.rows;
+             row++, from += 2L * grid.columns, to += 2L * grid.pitch) {
             for (ptrdiff_t x = 0; x < grid.columns; x++) {
                 to[x] = from[2 * x];
                 to[x + grid.pitch] = from[2 * x + 1];
             }
             for (int x = 0; x < grid.columns; x += FLOW_TILE) {
-                float most = largest(from + 2L * x, 2 * (size_t)int_min(FLOW_TILE, grid.columns - x));
+                float most =
+                    largest(from + 2L * x, 2 * (size_t)int_min(FLOW_TILE, grid.columns - x));
                 if (most > bounds[x / FLOW_TILE])
                     bounds[x / FLOW_TILE] = most;
             }
@@ -133,7 +135,8 @@ wake_status wake_flow_sample(wake_flow *flow, const double *points, size_t count
             flow_point point = locate(flow, points + 2 * (first + i));
             memcpy(flow->staging.items + i * (sizeof point / sizeof(float)), &point, sizeof point);
         }
-        device->operations->upload(device, uploaded, flow->staging.items, part * sizeof(flow_point));
+        device->operations->upload(device, uploaded, flow->staging.items,
+                                   part * sizeof(flow_point));
         device->run.flow_sample(device, &job, (item_count){(int)part, 1, members});
         for (size_t member = 0; member < (size_t)members; member++)
             device->operations->download(device, velocity + 2 * (member * count + first),

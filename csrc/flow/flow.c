@@ -147,17 +147,17 @@ static double time_of_last_tick(const wake_flow *flow) {
 void wake_flow_describe(const wake_flow *flow, wake_flow_info *info) {
     const flow_grid *grid = &flow->storage.grid;
     double cell_size = flow->storage.cell_size;
-    *info = (wake_flow_info){
-        .device = flow->device->info,
-        .columns = grid->columns,
-        .rows = grid->rows,
-        .members = grid->members,
-        .cell_size = cell_size,
-        .center = {flow->center[0], flow->center[1]},
-        .origin = {(flow->center_cell[0] - 0.5 * grid->columns) * cell_size,
-                   (flow->center_cell[1] - 0.5 * grid->rows) * cell_size},
-        .time = time_of_last_tick(flow) + flow->remainder / flow->members[0].tick_rate,
-        .ticks = flow->ticks};
+    *info = (wake_flow_info){.device = flow->device->info,
+                             .columns = grid->columns,
+                             .rows = grid->rows,
+                             .members = grid->members,
+                             .cell_size = cell_size,
+                             .center = {flow->center[0], flow->center[1]},
+                             .origin = {(flow->center_cell[0] - 0.5 * grid->columns) * cell_size,
+                                        (flow->center_cell[1] - 0.5 * grid->rows) * cell_size},
+                             .time = time_of_last_tick(flow) +
+                                     flow->remainder / flow->members[0].tick_rate,
+                             .ticks = flow->ticks};
 }
 
 void flow_adopt(wake_flow *flow, int member, const settings *values) {

@@ -65,7 +65,8 @@ static void survey(wake_flow *flow, flow_survey_job job) {
 static wake_status remember(wake_flow *flow) {
     const flow_storage *storage = &flow->storage;
     const size_t bytes = flow_field_bytes(&storage->grid);
-    const bool second = storage->state.cells != flow_first_cell(&storage->grid, storage->cells[0].memory);
+    const bool second =
+        storage->state.cells != flow_first_cell(&storage->grid, storage->cells[0].memory);
     TRY(buffer_reserve(flow->device, &flow->history.cells, bytes));
     flow->device->operations->copy(flow->device, flow->history.cells.memory,
                                    storage->cells[second].memory, bytes);

@@ -9,7 +9,8 @@ static wake_status stream(wake_flow *flow, size_t bytes) {
     TRY(buffer_reserve(flow->device, &flow->ballast, 2 * rows * ROW_BYTES));
     const stream_job job = {.from = flow->ballast.memory,
                             .to = (float *)flow->ballast.memory + rows * ROW_BYTES / sizeof(float)};
-    flow->device->run.stream_words(flow->device, &job, (item_count){STREAM_ROW_ITEMS, (int)rows, 1});
+    flow->device->run.stream_words(flow->device, &job,
+                                   (item_count){STREAM_ROW_ITEMS, (int)rows, 1});
     return WAKE_OK;
 }
 
@@ -33,11 +34,12 @@ static wake_status tick_once(wake_flow *flow) {
 
 static wake_status copy_once(wake_flow *flow) {
     const flow_grid *grid = &flow->storage.grid;
-    return stream(flow, sizeof(float[2]) * (size_t)grid->members * (size_t)grid->rows * (size_t)grid->columns);
+    return stream(flow, sizeof(float[2]) * (size_t)grid->members * (size_t)grid->rows *
+                            (size_t)grid->columns);
 }
 
-static wake_status time_calls(wake_status (*call)(wake_flow *), wake_flow *flow, int count, bool cold,
-                              double *ms) {
+static wake_status time_calls(wake_status (*call)(wake_flow *), wake_flow *flow, int count,
+                              bool cold, double *ms) {
     for (int i = 0; i < count; i++) {
         double start = 0;
         TRY(start_timing(flow, cold, &start));

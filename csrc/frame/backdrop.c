@@ -42,8 +42,10 @@ wake_status backdrop_stage(frame *frame) {
         .grain = scene->textures[TEXTURE_grain].view,
         .cloud_drift = {wrapped(-cloud_tiles * cos(wind)), wrapped(-cloud_tiles * sin(wind))},
         .grain_mapping = make_mapping(scene, GRAIN_TILE, 0, 0, 0),
-        .grain_lift = {(float)fmod(eye[2] - eye[0], GRAIN_TILE), (float)fmod(eye[2] - eye[1], GRAIN_TILE)}};
-    TRY(work_reserve(scene, WORK_COLORS, sizeof(float[4]) * padded_pixels(&job.view.camera), &job.colors));
+        .grain_lift = {(float)fmod(eye[2] - eye[0], GRAIN_TILE),
+                       (float)fmod(eye[2] - eye[1], GRAIN_TILE)}};
+    TRY(work_reserve(scene, WORK_COLORS, sizeof(float[4]) * padded_pixels(&job.view.camera),
+                     &job.colors));
     scene->device->run.shade_backdrop(scene->device, &job, pixel_items(&job.view.camera));
     frame->colors = job.colors;
     return WAKE_OK;

@@ -65,7 +65,8 @@ static wake_status read_image(const frame *frame, uint32_t *pixels) {
         TRY(work_staging(frame->scene, bytes, &padded));
     device->operations->download(device, padded, frame->image, bytes);
     for (ptrdiff_t y = 0; y < camera->height && padded != pixels; y++)
-        memcpy(pixels + y * camera->width, padded + y * camera->pitch, sizeof(uint32_t) * (size_t)camera->width);
+        memcpy(pixels + y * camera->width, padded + y * camera->pitch,
+               sizeof(uint32_t) * (size_t)camera->width);
     return WAKE_OK;
 }
 
@@ -83,7 +84,9 @@ static wake_status read_channel(const frame *frame, float *values) {
     for (int y = 0; y < camera->height; y++, records += camera->pitch)
         for (int x = 0; x < camera->width; x++)
             for (int i = 0; i < components; i++)
-                *values++ = !dry ? records[x][i] : channel == WAKE_CHANNEL_VIEW_DEPTH ? records[x][3] : 0;
+                *values++ = !dry                                 ? records[x][i]
+                            : channel == WAKE_CHANNEL_VIEW_DEPTH ? records[x][3]
+                                                                 : 0;
     return WAKE_OK;
 }
 
@@ -94,11 +97,13 @@ wake_status wake_scene_render(wake_scene *scene, const wake_render_desc *desc, v
     frame frame = {.scene = scene, .desc = *desc};
     TRY(run_stages(&frame, WAKE_STAGE_SURFACE, false));
     if (pixels)
-        TRY(desc->channel == WAKE_CHANNEL_IMAGE ? read_image(&frame, pixels) : read_channel(&frame, pixels));
+        TRY(desc->channel == WAKE_CHANNEL_IMAGE ? read_image(&frame, pixels)
+                                                : read_channel(&frame, pixels));
     return device_status(scene->device);
 }
 
-wake_status wake_scene_time_frames(wake_scene *scene, int count, bool cold, wake_frame_time *times) {
+wake_status wake_scene_time_frames(wake_scene *scene, int count, bool cold,
+                                   wake_frame_time *times) {
     device *device = scene->device;
     for (int i = 0; i < count; i++) {
         frame frame = {.scene = scene};

@@ -34,7 +34,8 @@ item_count pixel_items(const camera *camera);
 float wrapped(double value);
 
 // A texture `tile` meters wide, turned by `angle` radians, that has slid at `pan` tiles a second.
-mapping make_mapping(const wake_scene *scene, double tile, double angle, double pan_u, double pan_v);
+mapping make_mapping(const wake_scene *scene, double tile, double angle, double pan_u,
+                     double pan_v);
 
 // waves.c
 wake_status blend_flipbook(wake_scene *scene);

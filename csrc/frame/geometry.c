@@ -21,7 +21,8 @@ static wake_status index_patches(wake_scene *scene, int needed) {
     TRY(work_staging(scene, bytes, &records));
     for (int i = 0; i < patches * PATCH_TRIANGLES; i++, records += 4) {
         const int cell = i % PATCH_TRIANGLES / 2;
-        const int corner = i / PATCH_TRIANGLES * PATCH_VERTICES + cell / PATCH_CELLS * row + cell % PATCH_CELLS;
+        const int corner =
+            i / PATCH_TRIANGLES * PATCH_VERTICES + cell / PATCH_CELLS * row + cell % PATCH_CELLS;
         records[0] = corner;
         records[1] = corner + (i % 2 ? row : 1);
         records[2] = corner + row + 1;
@@ -44,12 +45,14 @@ static wake_status displace_water(frame *frame, int water) {
     TRY(choose_patches(scene, &job));
     const int patches = (int)scene->work.patches.count;
     buffer *uploaded = &scene->work.buffers[WORK_PATCHES];
-    TRY(buffer_fill(scene->device, uploaded, scene->work.patches.items, sizeof(patch) * (size_t)patches));
+    TRY(buffer_fill(scene->device, uploaded, scene->work.patches.items,
+                    sizeof(patch) * (size_t)patches));
     TRY(index_patches(scene, patches));
     TRY(reserve_vertices(scene, 1 + water, patches * PATCH_VERTICES, &job.mesh));
     job.patches = uploaded->memory;
     job.mesh.triangle_count = patches * PATCH_TRIANGLES;
-    scene->device->run.surface_vertices(scene->device, &job, (item_count){PATCH_VERTICES, patches, 1});
+    scene->device->run.surface_vertices(scene->device, &job,
+                                        (item_count){PATCH_VERTICES, patches, 1});
     frame->waves[water] = job.waves;
     frame->waters[water] = job.mesh;
     return WAKE_OK;
@@ -76,24 +79,27 @@ static wake_status transform_objects(frame *frame) {
     const joined_objects *joined = &scene->joined;
     if (joined->stale)
         TRY(join_objects(scene));
-    const size_t count = joined->objects.count, row_floats = 4 * (size_t)round_up((int)count, WIDEST_LANES);
+    const size_t count = joined->objects.count,
+                 row_floats = 4 * (size_t)round_up((int)count, WIDEST_LANES);
     object_pose *poses = NULL;
     TRY(work_staging(scene, sizeof *poses * count, &poses));
     for (size_t i = 0; i < count; i++)
         poses[i] = pose_of(scene, &scene->objects.items[joined->objects.items[i]]);
 
     place_job place = {.waves = frame->waves[0]};
-    transform_job job = {.camera = frame->view.camera,
-                         .positions = joined->positions.memory,
-                         .normals = joined->normals.memory,
-                         .mesh = {.triangles = joined->triangles.memory, .triangle_count = joined->triangle_count}};
+    transform_job job = {
+        .camera = frame->view.camera,
+        .positions = joined->positions.memory,
+        .normals = joined->normals.memory,
+        .mesh = {.triangles = joined->triangles.memory, .triangle_count = joined->triangle_count}};
     TRY(work_upload(scene, WORK_POSES, sizeof *poses * count, &place.poses));
     TRY(work_reserve(scene, WORK_MATRICES, 3 * row_floats * sizeof(float), &place.rows[0]));
     TRY(reserve_vertices(scene, 0, joined->vertex_count, &job.mesh));
     for (size_t axis = 0; axis < 3; axis++)
         job.rows[axis] = place.rows[axis] = place.rows[0] + axis * row_floats;
     scene->device->run.place_objects(scene->device, &place, (item_count){(int)count, 1, 1});
-    scene->device->run.object_vertices(scene->device, &job, (item_count){joined->vertex_count, 1, 1});
+    scene->device->run.object_vertices(scene->device, &job,
+                                       (item_count){joined->vertex_count, 1, 1});
     frame->objects = job.mesh;
     return WAKE_OK;
 }
@@ -108,7 +114,8 @@ wake_status surface_stage(frame *frame) {
     return frame->desc.backdrop_color ? WAKE_OK : transform_objects(frame);
 }
 
-static wake_status rasterize(frame *frame, int plane, const mesh_view *mesh, const uint64_t **keys) {
+static wake_status rasterize(frame *frame, int plane, const mesh_view *mesh,
+                             const uint64_t **keys) {
     wake_scene *scene = frame->scene;
     const size_t pixels = padded_pixels(&frame->view.camera);
     const int triangles = round_up(mesh->triangle_count + 1, 1024);
@@ -116,7 +123,8 @@ static wake_status rasterize(frame *frame, int plane, const mesh_view *mesh, con
                       .mesh = *mesh,
                       .scratch_pairs = triangles + triangles / 8 + (int)(pixels / 64)};
     TRY(work_reserve(scene, WORK_KEYS + plane, sizeof(uint64_t) * pixels, &job.keys));
-    TRY(work_reserve(scene, WORK_RASTER, sizeof(int32_t[2]) * (size_t)job.scratch_pairs, &job.scratch));
+    TRY(work_reserve(scene, WORK_RASTER, sizeof(int32_t[2]) * (size_t)job.scratch_pairs,
+                     &job.scratch));
     scene->device->run.rasterize(scene->device, &job);
     *keys = job.keys;
     return WAKE_OK;
@@ -126,5 +134,6 @@ wake_status raster_stage(frame *frame) {
     frame->layers.count = frame->scene->water_count;
     for (int water = 0; water < frame->layers.count; water++)
         TRY(rasterize(frame, 1 + water, &frame->waters[water], &frame->layers.keys[water]));
-    return frame->desc.backdrop_color ? WAKE_OK : rasterize(frame, 0, &frame->objects, &frame->object_keys);
+    return frame->desc.backdrop_color ? WAKE_OK
+                                      : rasterize(frame, 0, &frame->objects, &frame->object_keys);
 }

@@ -55,7 +55,8 @@ wake_status volume_stage(frame *frame) {
     lights->volume = fit_volume(scene, lights->lamp_count);
     const int *size = lights->volume.size;
     const size_t words = 2 * (size_t)lights->volume.pitch * (size_t)size[1] * (size_t)size[2];
-    TRY(work_reserve(scene, WORK_VOLUME, sizeof(float) * (words + WIDEST_LANES), &lights->volume.cells));
+    TRY(work_reserve(scene, WORK_VOLUME, sizeof(float) * (words + WIDEST_LANES),
+                     &lights->volume.cells));
     lights->volume.cells += WIDEST_LANES; // A lookup's window may start before the first cell.
     scene->device->run.fill_volume(scene->device, lights, (item_count){size[0], size[1], size[2]});
     return WAKE_OK;
@@ -74,12 +75,16 @@ wake_status culling_stage(frame *frame) {
     const int tile_columns = round_up(camera->width, LIGHT_TILE) / LIGHT_TILE;
     lights->tile_pitch = round_up(tile_columns, WIDEST_LANES);
     lights->tile_rows = round_up(camera->height, LIGHT_TILE) / LIGHT_TILE;
-    const size_t rows = (size_t)lights->tile_rows, words = (size_t)round_up(lights->lamp_count, 32) / 32;
-    TRY(work_reserve(scene, WORK_LAMP_LISTS, sizeof(uint32_t) * words * rows * (size_t)lights->tile_pitch,
-                     &lights->lists));
+    const size_t rows = (size_t)lights->tile_rows,
+                 words = (size_t)round_up(lights->lamp_count, 32) / 32;
+    TRY(work_reserve(scene, WORK_LAMP_LISTS,
+                     sizeof(uint32_t) * words * rows * (size_t)lights->tile_pitch, &lights->lists));
     culling_job job = {.camera = *camera, .lights = *lights, .layers = frame->layers};
-    TRY(work_reserve(scene, WORK_SPANS, sizeof(float[2]) * rows * (size_t)camera->pitch, &job.spans));
-    scene->device->run.water_spans(scene->device, &job, (item_count){camera->width, lights->tile_rows, 1});
-    scene->device->run.cull_lamps(scene->device, &job, (item_count){tile_columns, lights->tile_rows, 1});
+    TRY(work_reserve(scene, WORK_SPANS, sizeof(float[2]) * rows * (size_t)camera->pitch,
+                     &job.spans));
+    scene->device->run.water_spans(scene->device, &job,
+                                   (item_count){camera->width, lights->tile_rows, 1});
+    scene->device->run.cull_lamps(scene->device, &job,
+                                  (item_count){tile_columns, lights->tile_rows, 1});
     return WAKE_OK;
 }

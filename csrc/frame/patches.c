@@ -1,6 +1,6 @@
-// Levels of detail. The water is a quadtree that is fixed in the world, so its vertices do not swim.
-// A square is split while the camera is within mesh_detail times its width, which keeps neighbors
-// within one level of each other.
+// Levels of detail. The water is a quadtree that is fixed in the world, so its vertices do not
+// swim. A square is split while the camera is within mesh_detail times its width, which keeps
+// neighbors within one level of each other.
 #include "frame/frame.h"
 
 #include <math.h>
@@ -16,13 +16,15 @@ typedef struct patch_search {
 
 static bool may_be_seen(const patch_search *search, const double middle[3], double half) {
     for (int axis = 0; axis < 2; axis++)
-        if (middle[axis] + half <= search->job->low[axis] || middle[axis] - half >= search->job->high[axis])
+        if (middle[axis] + half <= search->job->low[axis] ||
+            middle[axis] - half >= search->job->high[axis])
             return false;
     for (int side = 0; side < 4; side++) {
         double inside = 0;
         for (int axis = 0; axis < 3; axis++)
-            inside += search->planes[side][axis] * middle[axis] +
-                      fabs(search->planes[side][axis]) * (search->margin[axis] + (axis < 2 ? half : 0));
+            inside +=
+                search->planes[side][axis] * middle[axis] +
+                fabs(search->planes[side][axis]) * (search->margin[axis] + (axis < 2 ? half : 0));
         if (inside < 0)
             return false;
     }
@@ -40,7 +42,8 @@ static wake_status visit(const patch_search *search, patch square) {
         return WAKE_OK;
     const double gap[2] = {fmax(fabs(middle[0]) - half, 0), fmax(fabs(middle[1]) - half, 0)};
     const double range = 2 * half * job->waves.mesh_detail;
-    if (square.step == 1 || gap[0] * gap[0] + gap[1] * gap[1] + middle[2] * middle[2] >= range * range) {
+    if (square.step == 1 ||
+        gap[0] * gap[0] + gap[1] * gap[1] + middle[2] * middle[2] >= range * range) {
         TRY(list_reserve(&search->work->patches, search->work->patches.count + 1));
         search->work->patches.items[search->work->patches.count++] = square;
         return WAKE_OK;
@@ -56,16 +59,17 @@ wake_status choose_patches(wake_scene *scene, surface_job *job) {
     const wave_field *waves = &job->waves;
     // The flow is on the device, so its ripples get the room that this speed would need.
     const double fast_flow = 30, sideways = 0.75 * waves->slope_scale * waves->chop;
-    patch_search search = {
-        .work = &scene->work,
-        .job = job,
-        .margin = {sideways, sideways,
-                   0.5 * waves->height_scale + waves->swell_amplitude + fabsf(waves->ripple_gain) * fast_flow}};
+    patch_search search = {.work = &scene->work,
+                           .job = job,
+                           .margin = {sideways, sideways,
+                                      0.5 * waves->height_scale + waves->swell_amplitude +
+                                          fabsf(waves->ripple_gain) * fast_flow}};
     for (int side = 0; side < 4; side++) {
         const float *across = side < 2 ? camera->right : camera->down;
         const double slope = 0.5 * (side < 2 ? camera->width : camera->height) / camera->focal;
         for (int axis = 0; axis < 3; axis++)
-            search.planes[side][axis] = slope * camera->forward[axis] + (side % 2 ? across[axis] : -across[axis]);
+            search.planes[side][axis] =
+                slope * camera->forward[axis] + (side % 2 ? across[axis] : -across[axis]);
     }
 
     int corner[2];
@@ -77,6 +81,7 @@ wake_status choose_patches(wake_scene *scene, surface_job *job) {
     scene->work.patches.count = 0;
     for (int y = -1; y <= 1; y++)
         for (int x = -1; x <= 1; x++)
-            TRY(visit(&search, (patch){corner[0] + x * ROOT_UNITS, corner[1] + y * ROOT_UNITS, ROOT_STEP}));
+            TRY(visit(&search,
+                      (patch){corner[0] + x * ROOT_UNITS, corner[1] + y * ROOT_UNITS, ROOT_STEP}));
     return WAKE_OK;
 }

@@ -15,12 +15,15 @@ static wake_status spread_bloom(wake_scene *scene, resolve_job *job) {
     // A bright core with a long tail.
     float sum = 0;
     for (int i = -BLOOM_RADIUS; i <= BLOOM_RADIUS; i++)
-        sum += job->bloom_weights[i < 0 ? -i : i] = expf(-0.5f * (float)(i * i)) + 0.45f * expf(-0.06f * (float)(i * i));
+        sum += job->bloom_weights[i < 0 ? -i : i] =
+            expf(-0.5f * (float)(i * i)) + 0.45f * expf(-0.06f * (float)(i * i));
     for (int i = 0; i <= BLOOM_RADIUS; i++)
         job->bloom_weights[i] /= sum;
 
     const size_t rows = (size_t)job->bloom_size[1], floats = 4 * rows * (size_t)job->bloom_pitch;
-    TRY(work_reserve(scene, WORK_GLOW, sizeof(float) * (2 * floats + 4 * rows * (size_t)camera->pitch), &job->glow[0]));
+    TRY(work_reserve(scene, WORK_GLOW,
+                     sizeof(float) * (2 * floats + 4 * rows * (size_t)camera->pitch),
+                     &job->glow[0]));
     job->glow[1] = job->glow[0] + floats;
     job->wide_glow = job->glow[1] + floats;
     device *device = scene->device;

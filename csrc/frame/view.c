@@ -12,21 +12,21 @@ static camera make_camera(const settings *values) {
     const double ahead[2] = {flat > 0 ? forward[0] / flat : 0, flat > 0 ? forward[1] / flat : 1};
     const double level = flat / length, rise = forward[2] / length;
     const int width = (int)values->image_size[0], height = (int)values->image_size[1];
-    return (camera){
-        .right = {(float)ahead[1], (float)-ahead[0], 0},
-        .down = {(float)(ahead[0] * rise), (float)(ahead[1] * rise), (float)-level},
-        .forward = {(float)(ahead[0] * level), (float)(ahead[1] * level), (float)rise},
-        .focal = (float)(0.5 * height / tan(radians(values->field_of_view) / 2)),
-        .width = width,
-        .height = height,
-        .pitch = round_up(width, WIDEST_LANES)};
+    return (camera){.right = {(float)ahead[1], (float)-ahead[0], 0},
+                    .down = {(float)(ahead[0] * rise), (float)(ahead[1] * rise), (float)-level},
+                    .forward = {(float)(ahead[0] * level), (float)(ahead[1] * level), (float)rise},
+                    .focal = (float)(0.5 * height / tan(radians(values->field_of_view) / 2)),
+                    .width = width,
+                    .height = height,
+                    .pitch = round_up(width, WIDEST_LANES)};
 }
 
 stage_view make_view(const settings *values) {
     const double azimuth = radians(values->sun_azimuth), elevation = radians(values->sun_elevation);
     stage_view view = {.camera = make_camera(values),
                        .lights.sun = {(float)(cos(azimuth) * cos(elevation)),
-                                      (float)(sin(azimuth) * cos(elevation)), (float)sin(elevation)}};
+                                      (float)(sin(azimuth) * cos(elevation)),
+                                      (float)sin(elevation)}};
     settings_narrow(&view.settings, values);
     return view;
 }
@@ -43,7 +43,8 @@ float wrapped(double value) {
     return (float)(value - floor(value));
 }
 
-mapping make_mapping(const wake_scene *scene, double tile, double angle, double pan_u, double pan_v) {
+mapping make_mapping(const wake_scene *scene, double tile, double angle, double pan_u,
+                     double pan_v) {
     const double *eye = scene->values.camera_position;
     const double along = cos(angle) / tile, across = sin(angle) / tile;
     return (mapping){.u = {(float)along, (float)across},

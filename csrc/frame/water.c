@@ -6,7 +6,8 @@
 
 static gradient make_gradient(const water_body *body) {
     const settings *values = &body->values;
-    double three[3][4] = {{0}, {values->shallow_thickness}, {values->shallow_thickness + values->deep_thickness}};
+    double three[3][4] = {
+        {0}, {values->shallow_thickness}, {values->shallow_thickness + values->deep_thickness}};
     memcpy(three[0] + 1, values->shore_color, sizeof values->shore_color);
     memcpy(three[1] + 1, values->shallow_color, sizeof values->shallow_color);
     memcpy(three[2] + 1, values->deep_color, sizeof values->deep_color);
@@ -45,8 +46,10 @@ static void map_textures(const wake_scene *scene, const settings *values, water_
     const double twinkle = values->sparkle_speed;
     job->normal_mapping[0] = make_mapping(scene, values->normal_tile, 0, pan[0], pan[1]);
     job->normal_mapping[1] = make_mapping(scene, values->normal_tile, 0, 0.04, 0.04);
-    job->foam_mapping = make_mapping(scene, values->foam_tile, 0, classic ? 0.02 : 0, classic ? 0.01 : 0);
-    job->detail_mapping = make_mapping(scene, values->detail_tile, radians(values->wind_direction), 0, 0);
+    job->foam_mapping =
+        make_mapping(scene, values->foam_tile, 0, classic ? 0.02 : 0, classic ? 0.01 : 0);
+    job->detail_mapping =
+        make_mapping(scene, values->detail_tile, radians(values->wind_direction), 0, 0);
     job->gust_mapping = make_mapping(scene, 5.3 * scene->flipbook.desc.tile, 0.4, 0.002, 0);
     // At an odd size and angle to the first, so that their product never repeats.
     const double largest = values->sparkle_tile * (1 << SPARKLE_OCTAVES);
@@ -55,7 +58,8 @@ static void map_textures(const wake_scene *scene, const settings *values, water_
         job->sparkle_pan[i][0] = wrapped(twinkle * scene->time * (i ? -0.7 : 1));
         job->sparkle_pan[i][1] = wrapped(twinkle * scene->time * (i ? 0.4 : 0.3));
     }
-    job->phases = make_phases(scene->time, values->flow_period, values->material == MATERIAL_ocean ? 3 : 2);
+    job->phases =
+        make_phases(scene->time, values->flow_period, values->material == MATERIAL_ocean ? 3 : 2);
 }
 
 static water_job make_job(const frame *frame, int water) {
@@ -85,9 +89,11 @@ static water_job make_job(const frame *frame, int water) {
 static void shade(device *device, const water_job *job, bool inspecting) {
 #define VARIANT_ENTRY(unused, material, lighting) \
     [MATERIAL_##material][LIGHTING_##lighting] = device->run.water_##material##_##lighting,
-    void (*const variants[3][4])(struct device *, const water_job *, item_count) = {WATER_VARIANTS(VARIANT_ENTRY, )};
+    void (*const variants[3][4])(struct device *, const water_job *,
+                                 item_count) = {WATER_VARIANTS(VARIANT_ENTRY, )};
     const kernel_settings *settings = &job->view.settings;
-    (inspecting ? device->run.water_inspect : variants[(int)settings->material][(int)settings->lighting])(
+    (inspecting ? device->run.water_inspect
+                : variants[(int)settings->material][(int)settings->lighting])(
         device, job, pixel_items(&job->view.camera));
 }
 

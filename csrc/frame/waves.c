@@ -14,7 +14,8 @@ wake_status blend_flipbook(wake_scene *scene) {
         job.frames[i] = (const uint32_t *)book->frames.memory +
                         ((size_t)frame + i) % (size_t)book->desc.frames * book->frame_words;
     TRY(work_reserve(scene, WORK_WAVES, sizeof(uint32_t) * book->frame_words, &job.blended));
-    scene->device->run.flipbook_blend(scene->device, &job, (item_count){(int)book->frame_words, 1, 1});
+    scene->device->run.flipbook_blend(scene->device, &job,
+                                      (item_count){(int)book->frame_words, 1, 1});
     return WAKE_OK;
 }
 
@@ -24,7 +25,8 @@ wave_field make_wave_field(const wake_scene *scene, int water) {
     const uint32_t *blended = scene->work.buffers[WORK_WAVES].memory;
     const double *eye = values->camera_position;
     const double wind = radians(values->wind_direction), swell = radians(values->swell_direction);
-    const double turns[2] = {cos(swell) / values->swell_wavelength, sin(swell) / values->swell_wavelength};
+    const double turns[2] = {cos(swell) / values->swell_wavelength,
+                             sin(swell) / values->swell_wavelength};
     // As far as vertices can go toward the crests before a choppiness of 1 folds the surface.
     const double reach = fmin(book->peak_wavelength / radians(180),
                               0.8 / fmax(book->compression * values->wave_height, 1e-12));
@@ -39,7 +41,8 @@ wave_field make_wave_field(const wake_scene *scene, int water) {
         .chop = (float)(values->choppiness * reach),
         .level = (float)(scene->waters[water].desc.level + values->wave_offset - eye[2]),
         .swell = {(float)turns[0], (float)turns[1],
-                  wrapped(turns[0] * eye[0] + turns[1] * eye[1] - scene->time / values->swell_period)},
+                  wrapped(turns[0] * eye[0] + turns[1] * eye[1] -
+                          scene->time / values->swell_period)},
         .swell_amplitude = (float)values->swell_amplitude,
         .swell_wavelength = (float)values->swell_wavelength,
         .ripple_gain = (float)values->ripple_gain,
@@ -56,7 +59,8 @@ wake_status wake_scene_height_at(wake_scene *scene, int water, const double *poi
     TRY(blend_flipbook(scene));
     device *device = scene->device;
     const double *eye = scene->values.camera_position;
-    const size_t batch = (size_t)round_up(count < QUERY_BATCH ? (int)count : QUERY_BATCH, WIDEST_LANES);
+    const size_t batch =
+        (size_t)round_up(count < QUERY_BATCH ? (int)count : QUERY_BATCH, WIDEST_LANES);
     height_job job = {.waves = make_wave_field(scene, water)};
     float *near = NULL, *uploaded = NULL;
     TRY(work_staging(scene, sizeof(float[2]) * batch, &near));

@@ -76,7 +76,8 @@ int wake_parameter_count(void);
 // NULL past the end of the table.
 const wake_parameter *wake_parameter_at(int index);
 
-// A value for a parameter: {.name = "decay", .value = {0.5}}, {.name = "lighting", .choice = "matte"}.
+// A value for a parameter: {.name = "decay", .value = {0.5}}, {.name = "lighting", .choice =
+// "matte"}.
 typedef struct wake_setting {
     const char *name;
     double value[3];
@@ -194,8 +195,8 @@ wake_status wake_flow_active_share(wake_flow *flow, double *shares);
 typedef struct wake_scene wake_scene;
 
 // A scene starts empty, with flat water textures and no waves.
-wake_status wake_scene_create(const wake_device_desc *device, const wake_setting *settings, int count,
-                              wake_scene **scene);
+wake_status wake_scene_create(const wake_device_desc *device, const wake_setting *settings,
+                              int count, wake_scene **scene);
 
 // Takes NULL.
 void wake_scene_destroy(wake_scene *scene);
@@ -241,18 +242,19 @@ typedef struct wake_lamp_desc {
     double color[3]; // What a white surface that faces it reflects at one meter.
     double range;    // Its light eases to nothing here.
     double direction[3];
-    double inner_angle, outer_angle; // Degrees from the axis at which the cone starts and ends fading.
+    double inner_angle,
+        outer_angle; // Degrees from the axis at which the cone starts and ends fading.
 } wake_lamp_desc;
 
 // A body that follows a smooth curve at a steady speed, and stirs the flow.
 typedef struct wake_mover_desc {
     const double *points; // Pairs that the curve goes through.
     int point_count;
-    bool closed;  // It goes round for ever. On an open curve it waits at the ends.
+    bool closed; // It goes round for ever. On an open curve it waits at the ends.
     double speed;
-    double start; // Meters along the curve at time 0.
+    double start;                   // Meters along the curve at time 0.
     double radius, intensity, push; // As in wake_stir.
-    bool followed; // The flow's window stays centered on it.
+    bool followed;                  // The flow's window stays centered on it.
 } wake_mover_desc;
 
 // A mesh in the world.
@@ -302,7 +304,8 @@ wake_part_counts wake_scene_parts(const wake_scene *scene);
 wake_status wake_scene_remove_since(wake_scene *scene, wake_part_counts counts);
 
 // `name` is normal, mask, detail, foam, sparkle, clouds or grain.
-wake_status wake_scene_set_texture(wake_scene *scene, const char *name, const wake_texture_desc *desc);
+wake_status wake_scene_set_texture(wake_scene *scene, const char *name,
+                                   const wake_texture_desc *desc);
 wake_status wake_scene_set_flipbook(wake_scene *scene, const wake_flipbook_desc *desc);
 
 // Moves the movers, and steps the flow that they stir.

@@ -16,8 +16,8 @@ wake_status wake_scene_add_mover(wake_scene *scene, const wake_mover_desc *desc,
     TRY(check_range("the number of movers", (double)scene->movers.count + 1, 0, MAX_MOVERS));
     TRY(check_range("the number of points on a path", desc->point_count, 1, MAX_PATH_POINTS));
     // A curve overshoots its points, and the flow's window may follow it.
-    TRY(check_ranges("a path's points", desc->points, 2 * (size_t)desc->point_count, -WORLD_LIMIT / 2,
-                     WORLD_LIMIT / 2));
+    TRY(check_ranges("a path's points", desc->points, 2 * (size_t)desc->point_count,
+                     -WORLD_LIMIT / 2, WORLD_LIMIT / 2));
     TRY(check_range("speed", desc->speed, 0, 1000));
     TRY(check_range("start", desc->start, -WORLD_LIMIT, WORLD_LIMIT));
     TRY(flow_check_stir(

@@ -125,7 +125,8 @@ static wake_status join_albedos(wake_scene *scene) {
             object_look *look = &scene->meshes.items[i].look;
             look->albedo_start = (int32_t)(words / 2);
             words += texture_words(look->albedo_log2_size);
-            TRY(check_range("the words of all meshes' textures", (double)words, 0, MAX_ALBEDO_WORDS));
+            TRY(check_range("the words of all meshes' textures", (double)words, 0,
+                            MAX_ALBEDO_WORDS));
         }
     TRY(buffer_reserve(scene->device, &scene->joined.albedo, sizeof(uint32_t) * words));
     for (size_t i = 0; i < scene->meshes.count; i++) {
@@ -173,7 +174,8 @@ static size_t join_array(const wake_scene *scene, joined_array array, int32_t (*
                                        : array == TRIANGLES ? mesh->triangle_count
                                                             : mesh->vertex_count);
         memcpy(records[count], from[array], sizeof *records * length);
-        for (size_t i = count; i < count + length && (array == POSITIONS || array == TRIANGLES); i++) {
+        for (size_t i = count; i < count + length && (array == POSITIONS || array == TRIANGLES);
+             i++) {
             records[i][3] = slot;
             for (int corner = 0; corner < 3 && array == TRIANGLES; corner++)
                 records[i][corner] += first_vertex;

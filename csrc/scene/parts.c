@@ -14,7 +14,8 @@ wake_status wake_scene_add_water(wake_scene *scene, const wake_water_desc *desc,
     TRY(check_ranges("center", desc->center, 2, -WORLD_LIMIT, WORLD_LIMIT));
     TRY(check_ranges("size", desc->size, 2, 0, INFINITY));
     if (desc->gradient_stops != 0)
-        TRY(check_range("the number of gradient stops", desc->gradient_stops, 2, MAX_GRADIENT_STOPS));
+        TRY(check_range("the number of gradient stops", desc->gradient_stops, 2,
+                        MAX_GRADIENT_STOPS));
     water_body body = {.desc = *desc, .values = scene->values};
     body.desc.gradient = NULL;
     for (ptrdiff_t i = 0; i < desc->gradient_stops; i++) {
@@ -43,8 +44,8 @@ wake_status wake_scene_add_lamp(wake_scene *scene, const wake_lamp_desc *desc, i
     TRY(check_ranges("position", desc->position, 3, -WORLD_LIMIT, WORLD_LIMIT));
     TRY(check_ranges("color", desc->color, 3, 0, 1e6));
     TRY(check_range("range", desc->range, 0.01, 1e4));
-    TRY(check_range("the length of direction", hypot(hypot(direction[0], direction[1]), direction[2]),
-                    1e-9, WORLD_LIMIT));
+    TRY(check_range("the length of direction",
+                    hypot(hypot(direction[0], direction[1]), direction[2]), 1e-9, WORLD_LIMIT));
     TRY(check_range("outer_angle", desc->outer_angle, 0.1, 180));
     TRY(check_range("inner_angle", desc->inner_angle, 0, desc->outer_angle));
     TRY(list_reserve(&scene->lamps, scene->lamps.count + 1));

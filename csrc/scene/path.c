@@ -16,7 +16,8 @@ static double coordinate(const path *path, int point, int axis) {
         return path->points[point][axis];
     // Mirrored through the end, so that the curve leaves it at full speed.
     const int end = point < 0 ? 0 : count - 1;
-    return 2 * path->points[end][axis] - path->points[int_min(int_max(2 * end - point, 0), count - 1)][axis];
+    return 2 * path->points[end][axis] -
+           path->points[int_min(int_max(2 * end - point, 0), count - 1)][axis];
 }
 
 static path_point at_step(const path *path, double step) {
@@ -52,8 +53,9 @@ wake_status path_make(const double *points, int count, bool closed, path *made) 
     path_point last = at_step(&path, 0);
     for (int step = 1; step <= path.step_count; step++) {
         const path_point next = at_step(&path, step);
-        path.distances[step] = path.distances[step - 1] + hypot(next.position[0] - last.position[0],
-                                                                next.position[1] - last.position[1]);
+        path.distances[step] =
+            path.distances[step - 1] +
+            hypot(next.position[0] - last.position[0], next.position[1] - last.position[1]);
         last = next;
     }
     *made = path;

@@ -76,10 +76,11 @@ wake_status wake_scene_get(const wake_scene *scene, int water, const char *name,
     return settings_get(&values, SCENE_PARAMETERS, name, value);
 }
 
-static wake_status start(wake_scene *scene, const wake_device_desc *device, const wake_setting *given,
-                         int count) {
+static wake_status start(wake_scene *scene, const wake_device_desc *device,
+                         const wake_setting *given, int count) {
     // The smallest grid, until the settings give the real one.
-    const wake_flow_desc flow = {.device = *device, .columns = 8, .rows = 8, .extent = 8, .members = 1};
+    const wake_flow_desc flow = {
+        .device = *device, .columns = 8, .rows = 8, .extent = 8, .members = 1};
     TRY(wake_flow_create(&flow, NULL, 0, &scene->flow));
     scene->device = scene->flow->device;
     scene->values = settings_defaults();

@@ -39,7 +39,7 @@ typedef struct joined_objects {
 
 struct wake_scene {
     wake_flow *flow;
-    device *device; // The flow's.
+    device *device;  // The flow's.
     settings values; // But for those of the flow, which keeps its own.
     double time;
 

@@ -16,8 +16,7 @@ size_t texture_words(int log2_size) {
 }
 
 // Writes one level from the first `fields` of four floats a texel, on the scale of their integers.
-static inline void write_level(const float *texels, int fields, int log2_size,
-                               uint32_t *records) {
+static inline void write_level(const float *texels, int fields, int log2_size, uint32_t *records) {
     const size_t size = (size_t)1 << log2_size, row_words = 2 * (size + 1);
     uint32_t *level = records + 2 * level_start(log2_size);
     for (size_t y = 0; y < size; y++) {
@@ -46,7 +45,8 @@ static void halve(float *texels, int log2_size) {
 
 static wake_status check_size(const char *name, int size, int most, int *log2_size) {
     if (size < 1 || size > most || (size & (size - 1)))
-        return fail(WAKE_ERROR_VALUE, "%s must be a power of two up to %d, not %d", name, most, size);
+        return fail(WAKE_ERROR_VALUE, "%s must be a power of two up to %d, not %d", name, most,
+                    size);
     *log2_size = lowest_bit((unsigned)size);
     return WAKE_OK;
 }
@@ -74,12 +74,13 @@ wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, t
     return WAKE_OK;
 }
 
-static wake_status store_texture(device *device, const wake_texture_desc *desc, stored_texture *stored) {
+static wake_status store_texture(device *device, const wake_texture_desc *desc,
+                                 stored_texture *stored) {
     uint32_t *records = NULL;
     texture view = {0};
     TRY(texture_prepare(desc, &records, &view));
-    const wake_status status =
-        buffer_fill(device, &stored->records, records, sizeof(uint32_t) * texture_words(view.log2_size));
+    const wake_status status = buffer_fill(device, &stored->records, records,
+                                           sizeof(uint32_t) * texture_words(view.log2_size));
     free(records);
     TRY(status);
     stored->view = view;
@@ -87,18 +88,20 @@ static wake_status store_texture(device *device, const wake_texture_desc *desc, 
     return device_status(device);
 }
 
-wake_status wake_scene_set_texture(wake_scene *scene, const char *name, const wake_texture_desc *desc) {
+wake_status wake_scene_set_texture(wake_scene *scene, const char *name,
+                                   const wake_texture_desc *desc) {
 #define TEXTURE_NAME(name) #name,
 #define TEXTURE_WORD(name) " " #name
     static const char *const names[] = {TEXTURE_SLOTS(TEXTURE_NAME)};
     for (int slot = 0; slot < TEXTURE_COUNT; slot++)
         if (strcmp(name, names[slot]) == 0)
             return store_texture(scene->device, desc, &scene->textures[slot]);
-    return fail(WAKE_ERROR_NAME, "there is no texture '%.100s', only:" TEXTURE_SLOTS(TEXTURE_WORD), name);
+    return fail(WAKE_ERROR_NAME, "there is no texture '%.100s', only:" TEXTURE_SLOTS(TEXTURE_WORD),
+                name);
 }
 
-static void upload_frames(device *device, const flipbook *book, const uint16_t *source, float *texels,
-                          uint32_t *records) {
+static void upload_frames(device *device, const flipbook *book, const uint16_t *source,
+                          float *texels, uint32_t *records) {
     const size_t values = 4 * (size_t)book->desc.size * (size_t)book->desc.size;
     for (size_t frame = 0; frame < (size_t)book->desc.frames; frame++) {
         for (size_t i = 0; i < values; i++)
@@ -109,7 +112,8 @@ static void upload_frames(device *device, const flipbook *book, const uint16_t *
             if (level > 0)
                 halve(texels, level);
         }
-        device->operations->upload(device, (uint32_t *)book->frames.memory + frame * book->frame_words,
+        device->operations->upload(device,
+                                   (uint32_t *)book->frames.memory + frame * book->frame_words,
                                    records, sizeof(uint32_t) * book->frame_words);
     }
 }
@@ -132,9 +136,10 @@ wake_status wake_scene_set_flipbook(wake_scene *scene, const wake_flipbook_desc 
     float *texels = calloc(values, sizeof(float));
     uint32_t *records = calloc(book.frame_words, sizeof(uint32_t));
     const wake_status status =
-        texels && records ? buffer_reserve(scene->device, &book.frames,
-                                           sizeof(uint32_t) * book.frame_words * (size_t)desc->frames)
-                          : fail_memory(sizeof(float) * (values + book.frame_words));
+        texels && records
+            ? buffer_reserve(scene->device, &book.frames,
+                             sizeof(uint32_t) * book.frame_words * (size_t)desc->frames)
+            : fail_memory(sizeof(float) * (values + book.frame_words));
     if (status == WAKE_OK && texels && records) {
         upload_frames(scene->device, &book, desc->texels, texels, records);
         buffer_release(scene->device, &scene->flipbook.frames);
@@ -152,7 +157,8 @@ wake_status set_flat_textures(wake_scene *scene) {
     for (int slot = 0; slot < TEXTURE_COUNT; slot++)
         TRY(store_texture(scene->device, &(wake_texture_desc){gray, 1}, &scene->textures[slot]));
     return wake_scene_set_flipbook(
-        scene, &(wake_flipbook_desc){.texels = calm, .size = 1, .frames = 1, .tile = 1, .period = 1});
+        scene,
+        &(wake_flipbook_desc){.texels = calm, .size = 1, .frames = 1, .tile = 1, .period = 1});
 }
 
 void release_textures(wake_scene *scene) {

@@ -14,7 +14,8 @@ enum {
     BANDS_PER_TURN = 4,
     SERIAL_TILES = 16, // Below this, waking the threads costs more than it saves.
 
-    // The fused tick blurs a halo again for each run, which pays only while blur and halo are small.
+    // The fused tick blurs a halo again for each run, which pays only while blur and halo are
+    // small.
     FUSED_RADIUS = 4,
     FUSED_REACH = 7,
     RING_ROWS = 2 * FUSED_REACH + 2,
@@ -127,7 +128,8 @@ __attribute__((noinline)) static void advect_row(const flow_tick_job *job, run r
     const flow_grid grid = job->grid;
     const float offset_scale = job->rules[run.member].offset_scale;
     const float retained = job->rules[run.member].retained;
-    const float *from = rows.cells + (2 * (row & rows.row_mask) * rows.pitch + run.left - rows.left);
+    const float *from =
+        rows.cells + (2 * (row & rows.row_mask) * rows.pitch + run.left - rows.left);
     float *to = flow_row(&grid, result.cells, run.member, row) + run.left;
     const int groups = (run.right - run.left) / LANE_COUNT;
     flow_place places[RUN_CELLS / LANE_COUNT];

@@ -77,7 +77,8 @@ KERNEL void fill(tile *tile, const raster_triangle *triangle, int index, pixel_b
 
     for (int row = first_row; row <= box.bottom / BLOCK_HEIGHT; row++, y += BLOCK_HEIGHT) {
         lane_int x = first_x, edges[3] = {row_edges[0], row_edges[1], row_edges[2]};
-        for (int column = first_column; column <= box.right / BLOCK_WIDTH; column++, x += BLOCK_WIDTH) {
+        for (int column = first_column; column <= box.right / BLOCK_WIDTH;
+             column++, x += BLOCK_WIDTH) {
             lane_float *nearest = &tile->nearness[row][column];
             const lane_float nearness = raster_nearness(triangle, x, y);
             // Triangles come in order, so a tie goes to the later one, as it does between keys.
@@ -99,10 +100,12 @@ static void draw(const raster_job *job, box_list triangles, int index, tile *til
                            int_min((last & 0xffff) - tile->box.left, TILE - 1),
                            int_min((last >> 16) - tile->box.top, TILE - 1)};
     raster_point polygon[MAX_CLIPPED_CORNERS];
-    const int corners = raster_polygon(job, index, polygon);
+    const int corners =
+        raster_corners(job, index, polygon) ? 3 : raster_polygon(job, index, polygon);
     for (int i = 2; i < corners; i++) {
         raster_triangle triangle;
-        if (raster_setup(polygon[0], polygon[i - 1], polygon[i], tile->box.left, tile->box.top, &triangle))
+        if (raster_setup(polygon[0], polygon[i - 1], polygon[i], tile->box.left, tile->box.top,
+                         &triangle))
             fill(tile, &triangle, index, box);
     }
 }
@@ -125,14 +128,16 @@ static void write_keys(const raster_job *job, const tile *tile) {
     }
 }
 
-static void draw_tile(const raster_job *job, box_list triangles, box_list chunks, int left, int top) {
+static void draw_tile(const raster_job *job, box_list triangles, box_list chunks, int left,
+                      int top) {
     tile tile = {.box = {left, top, left + TILE - 1, top + TILE - 1}};
     const int count = job->mesh.triangle_count;
     for (int chunk = 0; chunk * CHUNK < count; chunk += LANE_COUNT)
         for (unsigned met = boxes_meeting(chunks, chunk, tile.box); met; met &= met - 1) {
             const int start = (chunk + lowest_bit(met)) * CHUNK;
             for (int first = start; first < int_min(start + CHUNK, count); first += LANE_COUNT)
-                for (unsigned bits = boxes_meeting(triangles, first, tile.box); bits; bits &= bits - 1)
+                for (unsigned bits = boxes_meeting(triangles, first, tile.box); bits;
+                     bits &= bits - 1)
                     draw(job, triangles, first + lowest_bit(bits), &tile);
         }
     write_keys(job, &tile);

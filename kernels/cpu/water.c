@@ -1,7 +1,7 @@
 // The water stage's variants on the CPU.
+#include "frame/water.h"
 #include "cpu/map.h"
 #include "cpu/targets.h"
-#include "frame/water.h"
 
 WATER_MAP_KERNELS(MAP_LAUNCHER)
 

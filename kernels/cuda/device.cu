@@ -175,8 +175,9 @@ wake_status cuda_open(int ordinal, device **opened) {
     auto *cuda = static_cast<cuda_device *>(calloc(1, sizeof(cuda_device)));
     if (!cuda)
         return fail_memory(sizeof(cuda_device));
-    static const device_operations operations = {
-        allocate, release, clear, copy, upload, download, synchronize, mark, elapsed_ms, label, close_gpu};
+    static const device_operations operations = {allocate,   release,  clear,       copy,
+                                                 upload,     download, synchronize, mark,
+                                                 elapsed_ms, label,    close_gpu};
     device *gpu = &cuda->base;
     gpu->operations = &operations;
     cuda->ordinal = ordinal;

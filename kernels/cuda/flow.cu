@@ -55,7 +55,8 @@ static __device__ bool store_velocity(float *cell, int pitch, lane_float u, lane
 static __global__ void __launch_bounds__(BLOCK_THREADS)
     flow_add_kernel(const __grid_constant__ flow_add_job job) {
     const flow_grid &grid = job.grid;
-    const tile_thread self(grid, job.tile_left + (int)blockIdx.x, job.tile_bottom + (int)blockIdx.y);
+    const tile_thread self(grid, job.tile_left + (int)blockIdx.x,
+                           job.tile_bottom + (int)blockIdx.y);
     __shared__ bool touches[BLOCK_THREADS];
     lane_float added[CELLS_PER_THREAD][2] = {};
     bool touched = false;
@@ -221,14 +222,17 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
                 low[i] = blur_rows(p, column + i - 1, row);
                 high[i] = blur_rows(p, column + i - 1, row + 1);
             }
-            corners[p] = {blur_columns(low + 1, column, row), blur_columns(low + 2, column + 1, row),
+            corners[p] = {blur_columns(low + 1, column, row),
+                          blur_columns(low + 2, column + 1, row),
                           blur_columns(high + 1, column, row + 1),
                           blur_columns(high + 2, column + 1, row + 1)};
         }
     };
     advect_tile(
         job, self,
-        [&](int row, ptrdiff_t, int p) { return lane(blurred[p][row - bottom][self.column - left]); },
+        [&](int row, ptrdiff_t, int p) {
+            return lane(blurred[p][row - bottom][self.column - left]);
+        },
         gather);
 }
 

@@ -32,14 +32,14 @@ void launch_map(device *gpu, void (*kernel)(Job, item_count), const Job *job, it
     launch(gpu, kernel, grid, block, *job, items);
 }
 
-#define MAP_LAUNCHER(name, job_type)                                                         \
-    static __global__ void __launch_bounds__(MAP_THREADS)                                    \
-        name##_kernel(const __grid_constant__ job_type job, item_count items) {              \
-        int x = (int)(blockIdx.x * blockDim.x + threadIdx.x);                                \
-        int y = (int)(blockIdx.y * blockDim.y + threadIdx.y);                                \
-        if (x < items.x && y < items.y)                                                      \
-            name(&job, x, y, (int)blockIdx.z);                                               \
-    }                                                                                        \
-    static void launch_##name(device *gpu, const job_type *job, item_count items) {          \
-        launch_map(gpu, name##_kernel, job, items);                                          \
+#define MAP_LAUNCHER(name, job_type)                                                \
+    static __global__ void __launch_bounds__(MAP_THREADS)                           \
+        name##_kernel(const __grid_constant__ job_type job, item_count items) {     \
+        int x = (int)(blockIdx.x * blockDim.x + threadIdx.x);                       \
+        int y = (int)(blockIdx.y * blockDim.y + threadIdx.y);                       \
+        if (x < items.x && y < items.y)                                             \
+            name(&job, x, y, (int)blockIdx.z);                                      \
+    }                                                                               \
+    static void launch_##name(device *gpu, const job_type *job, item_count items) { \
+        launch_map(gpu, name##_kernel, job, items);                                 \
     }

@@ -25,31 +25,45 @@ static __device__ queued_tile *queue(const raster_job &job) {
     return reinterpret_cast<queued_tile *>(job.scratch) + 1;
 }
 
-// Draws the part of a triangle in a box of at most RASTER_SPAN pixels a side.
-static __device__ void draw(const raster_job &job, int index, pixel_box box) {
+static __device__ void fill(const raster_job &job, int index, pixel_box box, raster_point a,
+                            raster_point b, raster_point c) {
+    raster_triangle triangle;
+    if (!raster_setup(a, b, c, box.left, box.top, &triangle))
+        return;
+    auto *keys = reinterpret_cast<unsigned long long *>(job.keys);
+    for (lane_int y = {box.top}; y.value <= box.bottom; y += 1)
+        for (lane_int x = {box.left}; x.value <= box.right; x += 1) {
+            const lane_int edges[3] = {raster_edge(&triangle, 0, x, y),
+                                       raster_edge(&triangle, 1, x, y),
+                                       raster_edge(&triangle, 2, x, y)};
+            if (!lane_any(raster_covers(edges)))
+                continue;
+            const unsigned long long nearness = lane_bits(raster_nearness(&triangle, x, y)).value;
+            atomicMax(keys + pixel_index(&job.camera, x.value, y.value),
+                      nearness << 32 | (unsigned)index);
+        }
+}
+
+// Apart from `draw`, so that whole triangles keep their corners in registers.
+RARE_KERNEL void draw_clipped(const raster_job &job, int index, pixel_box box) {
     raster_point polygon[MAX_CLIPPED_CORNERS];
     const int corners = raster_polygon(&job, index, polygon);
-    for (int i = 2; i < corners; i++) {
-        raster_triangle triangle;
-        if (!raster_setup(polygon[0], polygon[i - 1], polygon[i], box.left, box.top, &triangle))
-            continue;
-        for (lane_int y = {box.top}; y.value <= box.bottom; y += 1)
-            for (lane_int x = {box.left}; x.value <= box.right; x += 1) {
-                const lane_int edges[3] = {raster_edge(&triangle, 0, x, y),
-                                           raster_edge(&triangle, 1, x, y),
-                                           raster_edge(&triangle, 2, x, y)};
-                if (!lane_any(raster_covers(edges)))
-                    continue;
-                const unsigned long long nearness = lane_bits(raster_nearness(&triangle, x, y)).value;
-                atomicMax(reinterpret_cast<unsigned long long *>(job.keys) +
-                              pixel_index(&job.camera, x.value, y.value),
-                          nearness << 32 | (unsigned)index);
-            }
-    }
+    for (int i = 2; i < corners; i++)
+        fill(job, index, box, polygon[0], polygon[i - 1], polygon[i]);
+}
+
+// Draws the part of a triangle in a box of at most RASTER_SPAN pixels a side.
+static __device__ void draw(const raster_job &job, int index, pixel_box box) {
+    raster_point corners[3];
+    if (raster_corners(&job, index, corners))
+        fill(job, index, box, corners[0], corners[1], corners[2]);
+    else
+        draw_clipped(job, index, box);
 }
 
 static __device__ pixel_box tile_box(const camera &camera, queued_tile tile) {
-    return {tile.column * TILE, tile.row * TILE, int_min((tile.column + 1) * TILE, camera.width) - 1,
+    return {tile.column * TILE, tile.row * TILE,
+            int_min((tile.column + 1) * TILE, camera.width) - 1,
             int_min((tile.row + 1) * TILE, camera.height) - 1};
 }
 
@@ -91,7 +105,8 @@ static __global__ void __launch_bounds__(WARP *WARPS_PER_BLOCK)
     const unsigned long long asked = *asked_for(job);
     const unsigned capacity = (unsigned)job.scratch_pairs - 1;
     const unsigned count = asked < capacity ? (unsigned)asked : capacity;
-    for (unsigned slot = blockIdx.x * blockDim.y + threadIdx.y; slot < count; slot += gridDim.x * blockDim.y) {
+    for (unsigned slot = blockIdx.x * blockDim.y + threadIdx.y; slot < count;
+         slot += gridDim.x * blockDim.y) {
         const queued_tile tile = queue(job)[slot];
         pixel_box column = tile_box(job.camera, tile);
         column.left += (int)threadIdx.x;
@@ -107,7 +122,8 @@ static void launch_rasterize(device *gpu, const raster_job *job) {
     const unsigned threads = WARP * WARPS_PER_BLOCK;
     launch(gpu, raster_triangles_kernel, dim3(blocks_for(job->mesh.triangle_count, threads)),
            dim3(threads), *job);
-    launch(gpu, raster_tiles_kernel, dim3(as_cuda(gpu)->multiprocessors * BLOCKS_PER_MULTIPROCESSOR),
+    launch(gpu, raster_tiles_kernel,
+           dim3(as_cuda(gpu)->multiprocessors * BLOCKS_PER_MULTIPROCESSOR),
            dim3(WARP, WARPS_PER_BLOCK), *job);
 }
 

@@ -15,7 +15,8 @@ KERNEL vec3 clouded_sky(const backdrop_job *job, vec3 direction) {
     const lane_float sunward = vec3_dot(direction, vec3_of(view->lights.sun));
     const lane_float disk = lane_ease((sunward - disk_cosine) * (4.0f / (1.0f - disk_cosine))) *
                             lane_saturate(direction.z * 200.0f);
-    const vec3 sky = vec3_add_scaled(clear, vec3_of(settings->sun_color), disk * settings->sun_disk);
+    const vec3 sky =
+        vec3_add_scaled(clear, vec3_of(settings->sun_color), disk * settings->sun_disk);
     if (settings->cloud_cover == 0.0f)
         return sky;
 
@@ -27,14 +28,24 @@ KERNEL vec3 clouded_sky(const backdrop_job *job, vec3 direction) {
     const lane_float density = sample_uv(&job->clouds, size, u, v, 8).x;
     const lane_float toward_light =
         sample_uv(&job->clouds, size, u + 0.008f * (view->lights.sun[0] - direction.x * 1.5f),
-                  v + 0.008f * (view->lights.sun[1] - direction.y * 1.5f), 8).x;
+                  v + 0.008f * (view->lights.sun[1] - direction.y * 1.5f), 8)
+            .x;
     const lane_float wisps =
-        sample_uv(&job->clouds, pixel_size(&job->clouds, log2_tiles + 2.3f), 5.0f * u, 5.0f * v, 8).x - 0.5f;
+        sample_uv(&job->clouds, pixel_size(&job->clouds, log2_tiles + 2.3f), 5.0f * u, 5.0f * v, 8)
+            .x -
+        0.5f;
     const lane_float excess = density + 0.2f * wisps - (0.8f - 0.6f * settings->cloud_cover);
     const lane_float cover = lane_ease(excess * 20.0f) * lane_ease(direction.z * 9.0f);
-    const lane_float lit = lane_ease(0.75f + (density - toward_light) * 3.5f + 0.5f * wisps - excess * 2.0f);
-    const vec3 cloud = vec3_mix(vec3_of(settings->cloud_shade_color), vec3_of(settings->cloud_color), lit);
+    const lane_float lit =
+        lane_ease(0.75f + (density - toward_light) * 3.5f + 0.5f * wisps - excess * 2.0f);
+    const vec3 cloud =
+        vec3_mix(vec3_of(settings->cloud_shade_color), vec3_of(settings->cloud_color), lit);
     return vec3_mix(sky, vec3_mix(cloud, clear, 0.12f * reach), cover);
+}
+
+KERNEL lane_float from_srgb(lane_float value) {
+    return lane_select(lane_less(value, 0.04045f), value / 12.92f,
+                       lane_pow((value + 0.055f) / 1.055f, 2.4f));
 }
 
 KERNEL vec3 object_color(const backdrop_job *job, const triangle_hit *hit, lane_float4 look,
@@ -42,16 +53,18 @@ KERNEL vec3 object_color(const backdrop_job *job, const triangle_hit *hit, lane_
     lane_float4 roots = float4_all(0.0f);
     for (int i = 0; i < 3; i++)
         texel_add(&roots, hit->color_bits[i], hit->weight[i], 8);
-    vec3 root = vec3_xyz(texel_scale(roots, 8));
+    const vec3 root = vec3_xyz(texel_scale(roots, 8)), color = vec3_mul(root, root);
     const lane_mask textured = lane_int_less(-1, lane_bits(look.y));
     if (lane_any(textured)) {
         const lane_float4 uv = interpolate(job->uvs, hit);
-        const lane_float size = fitting_size(log2_meters + look.w, lane_to_float(lane_bits(look.z)));
+        const lane_float size =
+            fitting_size(log2_meters + look.w, lane_to_float(lane_bits(look.z)));
         const lane_float4 texel =
             sample_records(job->albedo, lane_int_max(lane_bits(look.y), 0), size, uv.x, uv.y, 8);
-        root = vec3_select(textured, vec3_mul(root, vec3_xyz(texel)), root);
+        const vec3 albedo = vec3_make(from_srgb(texel.x), from_srgb(texel.y), from_srgb(texel.z));
+        return vec3_select(textured, vec3_mul(color, albedo), color);
     }
-    return vec3_mul(root, root);
+    return color;
 }
 
 KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangle, vec3 position,
@@ -64,22 +77,24 @@ KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangl
     const lane_float facing = vec3_dot(normal, direction);
     const lane_float log2_meters = log2_footprint(&view->camera, depth, facing);
     // Faces have two sides. Leaves whose normals were bent toward the eye keep them.
-    normal = vec3_scale(normal, lane_select(hit.from_behind & lane_less(0.0f, facing), -1.0f, 1.0f));
+    normal =
+        vec3_scale(normal, lane_select(hit.from_behind & lane_less(0.0f, facing), -1.0f, 1.0f));
     vec3 color = object_color(job, &hit, look, log2_meters);
 
     if (lane_any(lane_less(0.0f, look.x))) {
         // Projected along the axis that the surface faces most. The seams are lost in the noise.
         const lane_mask wall = lane_less(lane_abs(normal.z), 0.6f);
         const lane_mask faces_x = lane_less(lane_abs(normal.y), lane_abs(normal.x));
-        const texture_site site = {lane_select(wall & faces_x, position.z + job->grain_lift[0], position.x),
-                                   lane_select(wall & ~faces_x, position.z + job->grain_lift[1], position.y), log2_meters};
+        const texture_site site = {
+            lane_select(wall & faces_x, position.z + job->grain_lift[0], position.x),
+            lane_select(wall & ~faces_x, position.z + job->grain_lift[1], position.y), log2_meters};
         const lane_float4 grain = sample_at(&job->grain, &job->grain_mapping, site);
         normal.x += (grain.x - job->grain.mean[0]) * look.x;
         normal.y += (grain.y - job->grain.mean[1]) * look.x;
         normal = vec3_normalize(normal);
         color = vec3_scale(color, lane_max(1.0f + (grain.z - job->grain.mean[2]) * look.x, 0.0f));
     }
-    vec3 light = vec3_add(daylight(view, normal), vec3_all(varying.w));
+    vec3 light = vec3_add(sky_and_sun(view, normal), vec3_all(varying.w));
     if (view->lights.lamp_count > 0)
         light = vec3_add(light, volume_light(&view->lights.volume, position, normal));
     return vec3_mix(haze_color(view, direction), vec3_mul(color, light),

@@ -22,10 +22,12 @@ KERNEL incoming_light lamp_light(const lamp *lamp, vec3 to_lamp, float softness)
     const lane_float distance_squared = vec3_dot(to_lamp, to_lamp);
     incoming_light light;
     light.direction = vec3_normalize(to_lamp);
-    light.strength = lane_square(lamp_window(lamp, distance_squared)) / (distance_squared + softness);
+    light.strength =
+        lane_square(lamp_window(lamp, distance_squared)) / (distance_squared + softness);
     if (lamp->cone_scale > 0.0f)
-        light.strength *= lane_square(lane_saturate(
-            lamp->cone_offset - vec3_dot(light.direction, vec3_of(lamp->direction)) * lamp->cone_scale));
+        light.strength *= lane_square(
+            lane_saturate(lamp->cone_offset -
+                          vec3_dot(light.direction, vec3_of(lamp->direction)) * lamp->cone_scale));
     return light;
 }
 
@@ -79,7 +81,8 @@ KERNEL vec3 volume_light(const light_volume *volume, vec3 position, vec3 normal)
         lane_float4 words[2];
         // Neighboring pixels mostly share a layer, so their rows are close.
         lane_gather_cells(volume->cells + z * volume->size[1] * 2 * volume->pitch, volume->pitch,
-                          2 * volume->pitch, -1, cell[0], cell[2] * volume->size[1] + cell[1], words);
+                          2 * volume->pitch, -1, cell[0], cell[2] * volume->size[1] + cell[1],
+                          words);
         const lane_float weight = z ? past[2] : 1.0f - past[2];
         add_corners(&roots, words[0], past[0], past[1], weight, 10);
         add_corners(&direction, words[1], past[0], past[1], weight, 10);

@@ -46,8 +46,10 @@ KERNEL lane_box raster_boxes(const raster_job *job, int triangle) {
     lane_box box;
     box.left = lane_int_max(FIRST_PIXEL(lane_int_min(ax, lane_int_min(bx, cx))), 0);
     box.top = lane_int_max(FIRST_PIXEL(lane_int_min(ay, lane_int_min(by, cy))), 0);
-    box.right = lane_int_min(LAST_PIXEL(lane_int_max(ax, lane_int_max(bx, cx))), job->camera.width - 1);
-    box.bottom = lane_int_min(LAST_PIXEL(lane_int_max(ay, lane_int_max(by, cy))), job->camera.height - 1);
+    box.right =
+        lane_int_min(LAST_PIXEL(lane_int_max(ax, lane_int_max(bx, cx))), job->camera.width - 1);
+    box.bottom =
+        lane_int_min(LAST_PIXEL(lane_int_max(ay, lane_int_max(by, cy))), job->camera.height - 1);
 
     const lane_int all = lane_bits(a.w) & lane_bits(b.w) & lane_bits(c.w);
     const lane_int any = lane_bits(a.w) | lane_bits(b.w) | lane_bits(c.w);
@@ -55,8 +57,8 @@ KERNEL lane_box raster_boxes(const raster_job *job, int triangle) {
                               lane_int_less(lane_sequence(triangle), job->mesh.triangle_count);
     const lane_mask whole = lane_int_equal(any & (OUTSIDE_NEAR | OUTSIDE_GUARD), 0);
     box.needs_clipping = in_view & ~whole;
-    box.drawn = in_view & whole & ~lane_int_less(box.right, box.left) &
-                ~lane_int_less(box.bottom, box.top);
+    box.drawn =
+        in_view & whole & ~lane_int_less(box.right, box.left) & ~lane_int_less(box.bottom, box.top);
     return box;
 }
 
@@ -83,7 +85,8 @@ KERNEL int clip_to_plane(const clip_corner *from, int count, int plane, clip_cor
             continue;
         // Always from inside to outside, so the triangles on both sides of an edge cut it alike.
         const clip_corner *in = a_inside ? a : b, *out = a_inside ? b : a;
-        const float t = clip_distance(in, plane) / (clip_distance(in, plane) - clip_distance(out, plane));
+        const float t =
+            clip_distance(in, plane) / (clip_distance(in, plane) - clip_distance(out, plane));
         for (int axis = 0; axis < 3; axis++)
             to[kept].at[axis] = in->at[axis] + (out->at[axis] - in->at[axis]) * t;
         to[kept++].vertex = -1;
@@ -92,20 +95,24 @@ KERNEL int clip_to_plane(const clip_corner *from, int count, int plane, clip_cor
 }
 
 KERNEL raster_point screen_point(const raster_job *job, int vertex) {
+    const float *record = job->mesh.screen + 4 * (ptrdiff_t)vertex;
     raster_point point;
-    memcpy(&point, job->mesh.screen + 4 * (ptrdiff_t)vertex, sizeof point);
+    memcpy(&point, __builtin_assume_aligned(record, sizeof point), sizeof point);
     return point;
 }
 
-// A triangle as a convex polygon on the screen. Returns the number of corners.
-KERNEL int raster_polygon(const raster_job *job, int triangle,
-                          raster_point polygon[MAX_CLIPPED_CORNERS]) {
-    const int32_t *vertices = job->mesh.triangles + 4 * (ptrdiff_t)triangle;
+// A triangle's corners on the screen. False if it has to be clipped instead.
+KERNEL bool raster_corners(const raster_job *job, int triangle, raster_point corners[3]) {
     for (int i = 0; i < 3; i++)
-        polygon[i] = screen_point(job, vertices[i]);
-    if (!((polygon[0].flags | polygon[1].flags | polygon[2].flags) & (OUTSIDE_NEAR | OUTSIDE_GUARD)))
-        return 3;
+        corners[i] = screen_point(job, job->mesh.triangles[4 * (ptrdiff_t)triangle + i]);
+    return !((corners[0].flags | corners[1].flags | corners[2].flags) &
+             (OUTSIDE_NEAR | OUTSIDE_GUARD));
+}
 
+// A clipped triangle as a convex polygon on the screen. Returns the number of corners.
+RARE_KERNEL int raster_polygon(const raster_job *job, int triangle,
+                               raster_point polygon[MAX_CLIPPED_CORNERS]) {
+    const int32_t *vertices = job->mesh.triangles + 4 * (ptrdiff_t)triangle;
     clip_corner corners[2][MAX_CLIPPED_CORNERS];
     int count = 3;
     for (int i = 0; i < 3; i++) {
@@ -142,9 +149,9 @@ KERNEL void setup_edge(raster_triangle *triangle, int edge, raster_point from, r
     const int32_t dx = (to.x - from.x) * facing, dy = (to.y - from.y) * facing;
     // Of two triangles that share an edge, the one below or to the right owns the pixels on it.
     const bool top_left = dy < 0 || (dy == 0 && dx > 0);
-    const int64_t exact =
-        (int64_t)dx * (triangle->origin_y * SUBPIXELS + SUBPIXELS / 2 - from.y) -
-        (int64_t)dy * (triangle->origin_x * SUBPIXELS + SUBPIXELS / 2 - from.x) - !top_left;
+    const int64_t exact = (int64_t)dx * (triangle->origin_y * SUBPIXELS + SUBPIXELS / 2 - from.y) -
+                          (int64_t)dy * (triangle->origin_x * SUBPIXELS + SUBPIXELS / 2 - from.x) -
+                          !top_left;
     // Steps are whole pixels, so dropping the low bits changes no sign. Nor does clamping what the
     // span's steps cannot bring back to zero.
     const int64_t value = exact >> 8, limit = 1 << 30;

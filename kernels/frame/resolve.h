@@ -15,7 +15,8 @@ KERNEL void bloom_collect(const resolve_job *job, int column, int row, int unuse
     const int step = job->bloom_step;
     vec3 sum = vec3_all(0.0f);
     for (int y = row * step; y < (row + 1) * step; y++) {
-        const float *colors = job->colors + 4 * pixel_index(camera, 0, int_min(y, camera->height - 1));
+        const float *colors =
+            job->colors + 4 * pixel_index(camera, 0, int_min(y, camera->height - 1));
         for (int i = 0; i < step; i++) {
             const lane_int x = lane_int_min(lane_sequence(column) * step + i, camera->width - 1);
             const vec3 color = vec3_scale(vec3_xyz(lane_gather4(colors, x)), job->exposure);
@@ -29,15 +30,16 @@ KERNEL void bloom_collect(const resolve_job *job, int column, int row, int unuse
 }
 
 KERNEL vec3 glow_at(const resolve_job *job, int buffer, lane_int column, int row) {
-    const float *records =
-        job->glow[buffer] + 4L * int_min(int_max(row, 0), job->bloom_size[1] - 1) * job->bloom_pitch;
+    const float *records = job->glow[buffer] +
+                           4L * int_min(int_max(row, 0), job->bloom_size[1] - 1) * job->bloom_pitch;
     return vec3_xyz(lane_gather4(records, lane_int_clamp(column, 0, job->bloom_size[0] - 1)));
 }
 
 KERNEL void bloom_blur(const resolve_job *job, int column, int row, int axis) {
     vec3 sum = vec3_all(0.0f);
     for (int i = -BLOOM_RADIUS; i <= BLOOM_RADIUS; i++)
-        sum = vec3_add_scaled(sum, glow_at(job, axis, lane_sequence(column + i * !axis), row + i * axis),
+        sum = vec3_add_scaled(sum,
+                              glow_at(job, axis, lane_sequence(column + i * !axis), row + i * axis),
                               job->bloom_weights[i < 0 ? -i : i]);
     store_color(job->glow[!axis], (ptrdiff_t)row * job->bloom_pitch + column, sum);
 }
@@ -55,7 +57,8 @@ KERNEL void bloom_blur_down(const resolve_job *job, int column, int row, int unu
 // Stretches each row of cells to the picture's width, so that tone_map needs no gathers.
 KERNEL void bloom_widen(const resolve_job *job, int x, int row, int unused) {
     (void)unused;
-    const lane_float cells = (lane_to_float(lane_sequence(x)) + 0.5f) / (float)job->bloom_step - 0.5f;
+    const lane_float cells =
+        (lane_to_float(lane_sequence(x)) + 0.5f) / (float)job->bloom_step - 0.5f;
     const lane_float left = lane_floor(cells);
     store_color(job->wide_glow, pixel_index(&job->camera, x, row),
                 vec3_mix(glow_at(job, 0, lane_to_int(left), row),
@@ -79,16 +82,18 @@ KERNEL void tone_map(const resolve_job *job, int x, int y, int unused) {
     if (job->bloom > 0.0f) {
         const float cells = fmaxf(((float)y + 0.5f) / (float)job->bloom_step - 0.5f, 0.0f);
         const int row = (int)cells, next = int_min(row + 1, job->bloom_size[1] - 1);
-        color = vec3_add(color, vec3_mix(vec3_xyz(lane_load4(job->wide_glow + 4 * pixel_index(camera, x, row))),
-                                         vec3_xyz(lane_load4(job->wide_glow + 4 * pixel_index(camera, x, next))),
-                                         cells - (float)row));
+        color = vec3_add(
+            color, vec3_mix(vec3_xyz(lane_load4(job->wide_glow + 4 * pixel_index(camera, x, row))),
+                            vec3_xyz(lane_load4(job->wide_glow + 4 * pixel_index(camera, x, next))),
+                            cells - (float)row));
     }
     // Just under half a code either way, in an even pattern, breaks up bands in the sky.
     const lane_float pattern = lane_to_float((lane_sequence(x) * 193 + y * 146) & 255);
     const lane_float dither = (pattern - 127.5f) * (0.98f / (255.0f * 256.0f));
     const vec3 shown = vec3_make(display_value(color.x) + dither, display_value(color.y) + dither,
                                  display_value(color.z) + dither);
-    const lane_int rgb = pack_field(shown.x, 8, 0) | pack_field(shown.y, 8, 1) | pack_field(shown.z, 8, 2);
+    const lane_int rgb =
+        pack_field(shown.x, 8, 0) | pack_field(shown.y, 8, 1) | pack_field(shown.z, 8, 2);
     const lane_float alpha = job->marks_edges ? vec3_luminance(shown) : lane(1.0f);
     lane_store((job->marks_edges ? job->toned : job->image) + pixel,
                lane_from_bits(rgb | pack_field(alpha, 8, 3)));
@@ -97,7 +102,8 @@ KERNEL void tone_map(const resolve_job *job, int x, int y, int unused) {
 // The toned pixels one step from (x, y), or those at (x, y) where that is outside the picture.
 KERNEL lane_float toned_beside(const resolve_job *job, int x, int y, int dx, int dy) {
     const camera *camera = &job->camera;
-    const uint32_t *row = job->toned + pixel_index(camera, x, int_min(int_max(y + dy, 0), camera->height - 1));
+    const uint32_t *row =
+        job->toned + pixel_index(camera, x, int_min(int_max(y + dy, 0), camera->height - 1));
     const lane_int column = lane_sequence(x + dx);
     return lane_select(lane_int_less(-1, column) & lane_int_less(column, camera->width),
                        lane_load(row + dx), lane_load(row));
@@ -109,8 +115,9 @@ KERNEL lane_float luma_of(lane_float word) {
 
 KERNEL lane_float luma_at(const resolve_job *job, lane_int x, lane_int y) {
     const camera *camera = &job->camera;
-    return luma_of(lane_gather(job->toned, lane_int_clamp(y, 0, camera->height - 1) * camera->pitch +
-                                               lane_int_clamp(x, 0, camera->width - 1)));
+    return luma_of(
+        lane_gather(job->toned, lane_int_clamp(y, 0, camera->height - 1) * camera->pitch +
+                                    lane_int_clamp(x, 0, camera->width - 1)));
 }
 
 // A step in brightness between a pixel and its neighbor at (across_x, across_y).
@@ -129,7 +136,8 @@ KERNEL lane_float follow_edge(const resolve_job *job, const edge *edge, int way,
     for (int distance = 1; distance < 24 && lane_any(searching); distance += 1 + distance / 4) {
         const lane_int x = edge->x + along_x * distance, y = edge->y + along_y * distance;
         const lane_float here =
-            0.5f * (luma_at(job, x, y) + luma_at(job, x + edge->across_x, y + edge->across_y)) - edge->middle;
+            0.5f * (luma_at(job, x, y) + luma_at(job, x + edge->across_x, y + edge->across_y)) -
+            edge->middle;
         const lane_mask ends = searching & lane_less(0.25f * lane_abs(edge->step), lane_abs(here));
         length = lane_select(ends, (float)distance, length);
         change = lane_select(ends, here, change);
@@ -146,7 +154,8 @@ KERNEL void smooth_edges(const resolve_job *job, int x, int y, int unused) {
     const lane_float up = toned_beside(job, x, y, 0, -1), down = toned_beside(job, x, y, 0, 1);
     const lane_float left = toned_beside(job, x, y, -1, 0), right = toned_beside(job, x, y, 1, 0);
     const lane_float to_up = lane_abs(luma_of(up) - luma), to_down = lane_abs(luma_of(down) - luma);
-    const lane_float to_left = lane_abs(luma_of(left) - luma), to_right = lane_abs(luma_of(right) - luma);
+    const lane_float to_left = lane_abs(luma_of(left) - luma),
+                     to_right = lane_abs(luma_of(right) - luma);
     const lane_float vertical = lane_max(to_up, to_down), horizontal = lane_max(to_left, to_right);
     lane_int result = lane_bits(center);
 
@@ -180,7 +189,9 @@ KERNEL void smooth_edges(const resolve_job *job, int x, int y, int unused) {
         const lane_float blend = lane_select(edge.found & cut, share, 0.0f);
         result = lane_integer(0);
         for (int field = 0; field < 3; field++)
-            result |= pack_field(lane_mix(texel_field(center, 8, field), texel_field(other, 8, field), blend), 8, field);
+            result |= pack_field(
+                lane_mix(texel_field(center, 8, field), texel_field(other, 8, field), blend), 8,
+                field);
     }
     lane_store(job->image + pixel_index(&job->camera, x, y),
                lane_from_bits(result | pack_field(lane(1.0f), 8, 3)));

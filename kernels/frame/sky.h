@@ -8,10 +8,12 @@
 KERNEL vec3 sky_color(const stage_view *view, vec3 direction, lane_float rise) {
     const kernel_settings *settings = &view->settings;
     const lane_float low = 1.0f / (1.0f + rise * (3.0f + 22.0f * rise));
-    const lane_float sunward = lane_saturate(0.5f + 0.5f * vec3_dot(direction, vec3_of(view->lights.sun)));
+    const lane_float sunward =
+        lane_saturate(0.5f + 0.5f * vec3_dot(direction, vec3_of(view->lights.sun)));
     const lane_float wide = lane_square(lane_square(lane_square(sunward)));
     const lane_float narrow = lane_square(lane_square(lane_square(lane_square(wide))));
-    const vec3 clear = vec3_mix(vec3_of(settings->zenith_color), vec3_of(settings->horizon_color), low);
+    const vec3 clear =
+        vec3_mix(vec3_of(settings->zenith_color), vec3_of(settings->horizon_color), low);
     return vec3_add_scaled(clear, vec3_of(settings->glow_color), (wide * low + narrow) * low);
 }
 
@@ -25,7 +27,7 @@ KERNEL vec3 haze_color(const stage_view *view, vec3 direction) {
 }
 
 // The diffuse light of the sky and the sun.
-KERNEL vec3 daylight(const stage_view *view, vec3 normal) {
+KERNEL vec3 sky_and_sun(const stage_view *view, vec3 normal) {
     const vec3 ambient = vec3_scale(vec3_of(view->settings.ambient_color), 0.7f + 0.3f * normal.z);
     return vec3_add_scaled(ambient, vec3_of(view->settings.sun_color),
                            lane_max(vec3_dot(normal, vec3_of(view->lights.sun)), 0.0f));

@@ -52,9 +52,11 @@ KERNEL void place_objects(const place_job *job, int object, int unused_y, int un
         lane_float heights[4];
         LANE_KEEP_LOOP
         for (int i = 0; i < 4; i++) {
-            const vec3 probe = vec3_add_scaled(position, i < 2 ? ahead : left,
-                                               radius * (i < 2 ? 1.0f : 0.5f) * (i & 1 ? -1.0f : 1.0f));
-            heights[i] = lane_select(floats, surface_height(&job->waves, probe.x, probe.y, true), 0.0f);
+            const vec3 probe =
+                vec3_add_scaled(position, i < 2 ? ahead : left,
+                                radius * (i < 2 ? 1.0f : 0.5f) * (i & 1 ? -1.0f : 1.0f));
+            heights[i] =
+                lane_select(floats, surface_height(&job->waves, probe.x, probe.y, true), 0.0f);
         }
         position.z += 0.25f * (heights[0] + heights[1] + heights[2] + heights[3]);
         ahead.z = (heights[0] - heights[1]) / (2.0f * radius);
@@ -62,8 +64,9 @@ KERNEL void place_objects(const place_job *job, int object, int unused_y, int un
         ahead = vec3_normalize(ahead);
         left = vec3_normalize(vec3_add_scaled(left, ahead, -vec3_dot(left, ahead)));
     }
-    const vec3 up = vec3_make(ahead.y * left.z - ahead.z * left.y, ahead.z * left.x - ahead.x * left.z,
-                              ahead.x * left.y - ahead.y * left.x);
+    const vec3 up =
+        vec3_make(ahead.y * left.z - ahead.z * left.y, ahead.z * left.x - ahead.x * left.z,
+                  ahead.x * left.y - ahead.y * left.x);
     const ptrdiff_t at = 4 * (ptrdiff_t)object;
     lane_store4(job->rows[0] + at, ahead.x * place.w, left.x * place.w, up.x * place.w, position.x);
     lane_store4(job->rows[1] + at, ahead.y * place.w, left.y * place.w, up.y * place.w, position.y);

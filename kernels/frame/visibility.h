@@ -68,5 +68,6 @@ KERNEL lane_float4 interpolate(const float *records, const triangle_hit *hit) {
 // footprint is long and thin: its length alone would blur, and its width alone would shimmer.
 KERNEL lane_float log2_footprint(const camera *camera, lane_float depth, lane_float cosine) {
     const lane_float log2_stretch = -lane_log2(lane_max(lane_abs(cosine), 0.005f));
-    return lane_log2(depth * (0.8f / camera->focal)) + lane_max(0.6f * log2_stretch, log2_stretch - 1.0f);
+    return lane_log2(depth * (0.8f / camera->focal)) +
+           lane_max(0.6f * log2_stretch, log2_stretch - 1.0f);
 }

@@ -35,8 +35,9 @@ KERNEL attributes apply_material(const water_job *job, material material, water_
     }
 }
 
-KERNEL surface_light apply_lighting(const water_job *job, lighting lighting, const water_pixel *pixel,
-                                    const reflector *surface, vec3 color) {
+KERNEL surface_light apply_lighting(const water_job *job, lighting lighting,
+                                    const water_pixel *pixel, const reflector *surface,
+                                    vec3 color) {
     switch (lighting) {
     case LIGHTING_sparkle:
         return sparkle_lighting(job, pixel, surface, color);
@@ -140,10 +141,10 @@ KERNEL void shade_water(const water_job *job, int x, int y, material material, l
     lane_store4(job->colors + 4 * index, color.x, color.y, color.z, behind.w);
 }
 
-#define WATER_BODY(unused, material, lighting)                                              \
+#define WATER_BODY(unused, material, lighting)                                             \
     KERNEL void water_##material##_##lighting(const water_job *job, int x, int y, int z) { \
-        (void)z;                                                                            \
-        shade_water(job, x, y, MATERIAL_##material, LIGHTING_##lighting, false);            \
+        (void)z;                                                                           \
+        shade_water(job, x, y, MATERIAL_##material, LIGHTING_##lighting, false);           \
     }
 WATER_VARIANTS(WATER_BODY, )
 

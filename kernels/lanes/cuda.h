@@ -8,6 +8,7 @@
 
 #define LANE_COUNT 1
 #define KERNEL static __device__ __forceinline__
+#define RARE_KERNEL static __device__ __attribute__((noinline))
 #define LANE_KEEP_LOOP _Pragma("unroll 1")
 
 struct lane_float {
@@ -23,13 +24,21 @@ struct lane_float4 {
     lane_float x, y, z, w;
 };
 
-#define LANE_OPERATOR(type, scalar, op)                               \
-    KERNEL type operator op(type a, type b) { return {a.value op b.value}; } \
-    KERNEL type operator op(type a, scalar b) { return {a.value op b}; }     \
-    KERNEL type operator op(scalar a, type b) { return {a op b.value}; }     \
+#define LANE_OPERATOR(type, scalar, op)                                      \
+    KERNEL type operator op(type a, type b) {                                \
+        return {a.value op b.value};                                         \
+    }                                                                        \
+    KERNEL type operator op(type a, scalar b) {                              \
+        return {a.value op b};                                               \
+    }                                                                        \
+    KERNEL type operator op(scalar a, type b) {                              \
+        return {a op b.value};                                               \
+    }                                                                        \
     type operator op(type, double) = delete;                                 \
     type operator op(double, type) = delete;                                 \
-    template <typename other> KERNEL void operator op##=(type &a, other b) { a = a op b; }
+    template <typename other> KERNEL void operator op##=(type &a, other b) { \
+        a = a op b;                                                          \
+    }
 LANE_OPERATOR(lane_float, float, +)
 LANE_OPERATOR(lane_float, float, -)
 LANE_OPERATOR(lane_float, float, *)
@@ -68,6 +77,7 @@ KERNEL lane_mask lane_less(lane_float a, lane_float b) { return {a.value < b.val
 KERNEL lane_mask lane_int_less(lane_int a, lane_int b) { return {a.value < b.value}; }
 KERNEL lane_mask lane_int_equal(lane_int a, lane_int b) { return {a.value == b.value}; }
 KERNEL lane_float lane_select(lane_mask m, lane_float a, lane_float b) { return m.value ? a : b; }
+KERNEL lane_int lane_int_select(lane_mask m, lane_int a, lane_int b) { return m.value ? a : b; }
 KERNEL bool lane_any(lane_mask mask) { return mask.value; }
 
 KERNEL lane_float lane_abs(lane_float x) { return {fabsf(x.value)}; }

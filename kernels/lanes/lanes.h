@@ -37,8 +37,7 @@
 #define lane_int_max(a, b) lane_int_max(lane_integer(a), lane_integer(b))
 #define lane_int_less(a, b) lane_int_less(lane_integer(a), lane_integer(b))
 #define lane_int_equal(a, b) lane_int_equal(lane_integer(a), lane_integer(b))
-#define lane_int_select(mask, a, b) \
-    lane_bits(lane_select(mask, lane_from_bits(lane_integer(a)), lane_from_bits(lane_integer(b))))
+#define lane_int_select(mask, a, b) lane_int_select(mask, lane_integer(a), lane_integer(b))
 
 // NaN becomes `low`, so a clamped value is safe to turn into an index.
 #define lane_clamp(x, low, high) lane_min(lane_max(x, low), high)

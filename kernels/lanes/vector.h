@@ -13,6 +13,9 @@
 #define KERNEL static inline __attribute__((always_inline))
 #endif
 
+// For what is too rare to be worth its registers in the caller.
+#define RARE_KERNEL static __attribute__((noinline, unused))
+
 // Before a loop whose body is so long that unrolling it would only crowd the instruction cache.
 #define LANE_KEEP_LOOP _Pragma("GCC unroll 1")
 

@@ -5,6 +5,10 @@ KERNEL bool lane_any(lane_mask mask) {
     return lane_mask_bits(mask) != 0;
 }
 
+KERNEL lane_int lane_int_select(lane_mask mask, lane_int a, lane_int b) {
+    return lane_bits(lane_select(mask, lane_from_bits(a), lane_from_bits(b)));
+}
+
 KERNEL float lane_max_across(lane_float x) {
     float most = x[0];
     for (int i = 1; i < LANE_COUNT; i++)

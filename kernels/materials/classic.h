@@ -22,9 +22,9 @@ KERNEL attributes classic_material(const water_job *job, water_pixel *pixel) {
         shore_weight(pixel, settings->shore_foam_offset, settings->shore_foam_falloff);
     refract(job, pixel, normal);
 
-    const vec3 color =
-        vec3_mix(vec3_of(settings->deep_color), vec3_of(settings->shallow_color),
-                 lane_saturate(shore_weight(pixel, settings->color_offset, settings->color_falloff)));
+    const vec3 color = vec3_mix(
+        vec3_of(settings->deep_color), vec3_of(settings->shallow_color),
+        lane_saturate(shore_weight(pixel, settings->color_offset, settings->color_falloff)));
     const lane_float transparency = lane_saturate(
         shore_weight(pixel, settings->transparency_offset, settings->transparency_falloff));
     const lane_float pattern = sample_at(&job->foam, &job->foam_mapping, pixel->site).z;

@@ -21,9 +21,11 @@ KERNEL attributes graded_water(const water_job *job, const water_pixel *pixel, v
     const gradient *gradient = &job->gradient;
     vec3 color = vec3_of(gradient->color[0]);
     for (int stop = 1; stop < gradient->count; stop++)
-        color = vec3_mix(color, vec3_of(gradient->color[stop]),
-                         lane_saturate((pixel->thickness - gradient->start[stop]) * gradient->rate[stop]));
-    const lane_float clear = lane_exp(pixel->thickness * (-1.0f / job->view.settings.opacity_thickness));
+        color = vec3_mix(
+            color, vec3_of(gradient->color[stop]),
+            lane_saturate((pixel->thickness - gradient->start[stop]) * gradient->rate[stop]));
+    const lane_float clear =
+        lane_exp(pixel->thickness * (-1.0f / job->view.settings.opacity_thickness));
     return water_attributes(job, color, 1.0f - clear, normal);
 }
 
@@ -38,8 +40,9 @@ KERNEL attributes over(attributes top, attributes bottom) {
     const lane_float showing = bottom.opacity * (1.0f - top.opacity);
     attributes both;
     both.opacity = top.opacity + showing;
-    both.color = vec3_scale(vec3_add_scaled(vec3_scale(top.color, top.opacity), bottom.color, showing),
-                            1.0f / lane_max(both.opacity, 1e-4f));
+    both.color =
+        vec3_scale(vec3_add_scaled(vec3_scale(top.color, top.opacity), bottom.color, showing),
+                   1.0f / lane_max(both.opacity, 1e-4f));
     both.normal = vec3_normalize(vec3_add_scaled(bottom.normal, top.normal, bottom.normal.z));
     both.roughness = lane_mix(bottom.roughness, top.roughness, top.opacity);
     both.specular = lane_mix(bottom.specular, top.specular, top.opacity);

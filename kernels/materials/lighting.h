@@ -8,9 +8,9 @@
 // What every lighting works out from the attributes first.
 typedef struct reflector {
     vec3 normal, to_eye;
-    vec3 head_on;     // Reflectance at normal incidence.
+    vec3 head_on;      // Reflectance at normal incidence.
     lane_float cosine; // Between the normal and the eye.
-    lane_float alpha; // GGX width.
+    lane_float alpha;  // GGX width.
 } reflector;
 
 typedef struct surface_light {
@@ -53,7 +53,7 @@ KERNEL surface_light matte_lighting(const water_job *job, const water_pixel *pix
     (void)color;
     const stage_view *view = &job->view;
     const surface_light light = {
-        vec3_add(daylight(view, surface->normal),
+        vec3_add(sky_and_sun(view, surface->normal),
                  volume_light(&view->lights.volume, pixel->position, surface->normal)),
         vec3_all(0.0f)};
     return light;
@@ -74,15 +74,18 @@ KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *p
     lane_float4 texels[2];
     for (int i = 0; i < 2; i++) {
         const mapping *mapping = &job->sparkle_mapping[i];
-        texels[i] = sample_finest(&job->sparkle,
-                                  map_u(mapping, pixel->site.x, pixel->site.y) * scale + job->sparkle_pan[i][0],
-                                  map_v(mapping, pixel->site.x, pixel->site.y) * scale + job->sparkle_pan[i][1]);
+        texels[i] = sample_finest(
+            &job->sparkle,
+            map_u(mapping, pixel->site.x, pixel->site.y) * scale + job->sparkle_pan[i][0],
+            map_v(mapping, pixel->site.x, pixel->site.y) * scale + job->sparkle_pan[i][1]);
     }
-    const lane_float glint = lane_saturate((texels[0].x * texels[1].y - settings->sparkle_threshold) * 4.0f) *
-                             lane_saturate(-log2_texels);
+    const lane_float glint =
+        lane_saturate((texels[0].x * texels[1].y - settings->sparkle_threshold) * 4.0f) *
+        lane_saturate(-log2_texels);
     const vec3 mask =
         vec3_mix(vec3_all(vec3_luminance(pixel->behind)), pixel->behind, settings->sparkle_tint);
-    light.specular = vec3_scale(mask, glint * (1.0f - surface->alpha) * settings->sparkle_intensity);
+    light.specular =
+        vec3_scale(mask, glint * (1.0f - surface->alpha) * settings->sparkle_intensity);
     return light;
 }
 
@@ -96,8 +99,9 @@ KERNEL surface_light phong_lighting(const water_job *job, const water_pixel *pix
         lane_pow(lane_saturate(vec3_dot(surface->normal, halfway)), settings->phong_exponent) *
         lane_saturate(vec3_dot(surface->normal, sun) * 20.0f) * settings->phong_smoothness;
     const vec3 tint = vec3_mix(vec3_all(1.0f), color, settings->phong_tint);
-    const surface_light light = {daylight(&job->view, surface->normal),
-                                 vec3_scale(vec3_mul(vec3_of(settings->sun_color), tint), highlight)};
+    const surface_light light = {
+        sky_and_sun(&job->view, surface->normal),
+        vec3_scale(vec3_mul(vec3_of(settings->sun_color), tint), highlight)};
     return light;
 }
 
@@ -123,14 +127,15 @@ KERNEL surface_light forward_lighting(const water_job *job, const water_pixel *p
     const float bulb_softness = 0.01f;
     const vec3 sun = vec3_of(lights->sun);
     surface_light light = {
-        daylight(&job->view, surface->normal),
+        sky_and_sun(&job->view, surface->normal),
         vec3_mul(vec3_of(job->view.settings.sun_color),
                  ggx_specular(surface, sun, lane_saturate(vec3_dot(surface->normal, sun))))};
 
     const uint32_t *list =
         lights->lists + (pixel->y / LIGHT_TILE * lights->tile_pitch + pixel->x / LIGHT_TILE);
     for (int word = 0; word * 32 < lights->lamp_count; word++)
-        for (unsigned bits = list[word * lights->tile_rows * lights->tile_pitch]; bits; bits &= bits - 1) {
+        for (unsigned bits = list[word * lights->tile_rows * lights->tile_pitch]; bits;
+             bits &= bits - 1) {
             const lamp *lamp = &lights->lamps[word * 32 + lowest_bit(bits)];
             const vec3 to_lamp = vec3_sub(vec3_of(lamp->position), pixel->position);
             if (!lane_any(lane_less(0.0f, lamp_window(lamp, vec3_dot(to_lamp, to_lamp)))))
@@ -139,8 +144,9 @@ KERNEL surface_light forward_lighting(const water_job *job, const water_pixel *p
             const vec3 arriving = vec3_scale(vec3_of(lamp->color), incoming.strength);
             const lane_float cosine = lane_saturate(vec3_dot(surface->normal, incoming.direction));
             light.diffuse = vec3_add_scaled(light.diffuse, arriving, cosine);
-            light.specular = vec3_add(
-                light.specular, vec3_mul(arriving, ggx_specular(surface, incoming.direction, cosine)));
+            light.specular =
+                vec3_add(light.specular,
+                         vec3_mul(arriving, ggx_specular(surface, incoming.direction, cosine)));
         }
     return light;
 }

@@ -13,16 +13,18 @@ KERNEL wave_sample detail_waves(const water_job *job, const water_pixel *pixel) 
     const kernel_settings *settings = &job->view.settings;
     wave_sample detail = {{lane(0.0f), lane(0.0f)}, lane(0.0f), lane(0.0f)};
     const lane_float share =
-        lane_saturate(2.0f - 2.0f * pixel->distance / (settings->detail_distance + 1e-6f)) * pixel->fade;
+        lane_saturate(2.0f - 2.0f * pixel->distance / (settings->detail_distance + 1e-6f)) *
+        pixel->fade;
     if (!lane_any(pixel->active & lane_less(0.0f, share)))
         return detail;
-    const lane_float4 texel =
-        sample_carried(&job->detail, &job->detail_mapping, &job->phases, 3, pixel->site, pixel->velocity);
+    const lane_float4 texel = sample_carried(&job->detail, &job->detail_mapping, &job->phases, 3,
+                                             pixel->site, pixel->velocity);
     const lane_float height = share * settings->detail_height;
     const lane_float steepness = height * (DETAIL_SLOPE_RANGE / settings->detail_tile);
     turn_with_wind(&job->waves, texel.x * steepness, texel.y * steepness, detail.slope);
-    detail.height = texel.z * height * DETAIL_HEIGHT_RANGE /
-                    lane_max(job->waves.height_scale, DETAIL_HEIGHT_RANGE * settings->detail_height + 1e-6f);
+    detail.height =
+        texel.z * height * DETAIL_HEIGHT_RANGE /
+        lane_max(job->waves.height_scale, DETAIL_HEIGHT_RANGE * settings->detail_height + 1e-6f);
     detail.foam = (texel.w + job->detail.mean[3]) * share * settings->detail_foam;
     return detail;
 }
@@ -38,12 +40,14 @@ KERNEL attributes ocean_foam(const water_job *job, const water_pixel *pixel, lan
     const lane_float soft = lane_saturate(texel.z + job->foam.mean[2]);
     const lane_float height = lane_saturate(texel.w + job->foam.mean[3]);
 
-    const lane_float shallow = lane_saturate((height + settings->foam_shallow_offset) * pixel->depth *
-                                             settings->foam_shallow_scale);
+    const lane_float shallow = lane_saturate((height + settings->foam_shallow_offset) *
+                                             pixel->depth * settings->foam_shallow_scale);
     const lane_float amount = lane_saturate(shallow * whitecaps + edge);
     const lane_float soft_opacity =
-        lane_min(settings->foam_soft_base + speed_of(pixel->velocity) * settings->foam_soft_velocity,
-                 settings->foam_soft_max) * (whitecaps + 1.0f) * amount * soft;
+        lane_min(settings->foam_soft_base +
+                     speed_of(pixel->velocity) * settings->foam_soft_velocity,
+                 settings->foam_soft_max) *
+        (whitecaps + 1.0f) * amount * soft;
     const lane_float erosion = (1.0f + settings->foam_hardness_intensity) *
                                (1.0f - amount * (1.0f / (1.0f - settings->foam_hardness_width)));
     const lane_float hard_opacity = lane_saturate(height - lane_saturate(erosion));
@@ -67,14 +71,17 @@ KERNEL attributes ocean_material(const water_job *job, water_pixel *pixel) {
     // Light comes through where a wave is high and thin, and its face is turned to the viewer.
     const lane_float lift = lane_saturate((pixel->waves.height + detail.height - 0.35f) * 1.8f);
     const lane_float turned = -(normal.x * pixel->direction.x + normal.y * pixel->direction.y);
-    water.color = vec3_mix(water.color, vec3_of(settings->crest_color),
-                           lane_saturate(lift * lift * (0.7f + 1.5f * turned) * settings->crest_glow));
+    water.color =
+        vec3_mix(water.color, vec3_of(settings->crest_color),
+                 lane_saturate(lift * lift * (0.7f + 1.5f * turned) * settings->crest_glow));
 
     // Gusts much larger than the flipbook's tile keep its whitecaps from lining up in the distance.
     lane_float gust = lane(1.0f);
     if (settings->foam_patchiness > 0.0f)
-        gust = lane_max(gust + (sample_at(&job->mask, &job->gust_mapping, pixel->site).x - job->mask.mean[0]) *
-                                   (3.0f * settings->foam_patchiness), 0.0f);
+        gust = lane_max(
+            gust + (sample_at(&job->mask, &job->gust_mapping, pixel->site).x - job->mask.mean[0]) *
+                       (3.0f * settings->foam_patchiness),
+            0.0f);
     const lane_float foam = pixel->waves.foam * gust + detail.foam + wake_foam(job, pixel);
     const lane_float whitecaps =
         lane_saturate((foam + settings->foam_offset) * settings->foam_scale) * pixel->fade;

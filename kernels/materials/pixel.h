@@ -52,8 +52,8 @@ KERNEL void add_swell_and_ripples(const wave_field *waves, water_pixel *pixel) {
     const lane_float gain = lane_select(moving, pixel->fade * (waves->ripple_gain / cell), 0.0f);
     for (int axis = 0; axis < 2; axis++) {
         lane_float beside[2];
-        flow_at(&waves->flow, site.x + (axis == 0 ? cell : 0.0f), site.y + (axis == 1 ? cell : 0.0f),
-                beside);
+        flow_at(&waves->flow, site.x + (axis == 0 ? cell : 0.0f),
+                site.y + (axis == 1 ? cell : 0.0f), beside);
         pixel->slope[axis] -= (speed_of(beside) - pixel->flow_speed) * gain;
     }
 }
@@ -96,15 +96,16 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
     // Textures lie on the waves: they are sharper on a face, and more blurred over a crest.
     const lane_float lean = pixel.slope[0] * pixel.direction.x + pixel.slope[1] * pixel.direction.y;
     pixel.site.log2_footprint = log2_footprint(
-        camera, pixel.view_depth, lane_max(lane_abs(pixel.direction.z + lean), 0.5f * lane_abs(pixel.direction.z)));
+        camera, pixel.view_depth,
+        lane_max(lane_abs(pixel.direction.z + lean), 0.5f * lane_abs(pixel.direction.z)));
     add_swell_and_ripples(&job->waves, &pixel);
 
     pixel.behind = vec3_xyz(behind);
     pixel.thickness = thickness_to(&pixel, behind.w);
     // A level ray through a crest sinks by nothing, which must not pass for a shore.
-    pixel.depth = lane_select(lane_less(pixel.thickness, MAX_THICKNESS),
-                              pixel.thickness * lane_max(lane_abs(pixel.direction.z), 0.05f),
-                              MAX_THICKNESS);
+    pixel.depth =
+        lane_select(lane_less(pixel.thickness, MAX_THICKNESS),
+                    pixel.thickness * lane_max(lane_abs(pixel.direction.z), 0.05f), MAX_THICKNESS);
     return pixel;
 }
 

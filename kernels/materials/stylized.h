@@ -5,8 +5,8 @@
 
 KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     const kernel_settings *settings = &job->view.settings;
-    const lane_float4 ripples = sample_carried(&job->normal, &job->normal_mapping[0], &job->phases, 2,
-                                               pixel->site, pixel->velocity);
+    const lane_float4 ripples = sample_carried(&job->normal, &job->normal_mapping[0], &job->phases,
+                                               2, pixel->site, pixel->velocity);
     const lane_float steepness = pixel->fade * (2.0f * settings->normal_scale);
     const vec3 normal = shading_normal(job, pixel, ripples.x * steepness, ripples.y * steepness);
     refract(job, pixel, normal);
@@ -17,8 +17,10 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     const float least = 0.05f;
     if (!lane_any(pixel->active & lane_less(least, amount)))
         return water;
-    const lane_float mask = job->mask.mean[0] + sample_carried(&job->mask, &job->foam_mapping, &job->phases,
-                                                               2, pixel->site, pixel->velocity).x;
+    const lane_float mask =
+        job->mask.mean[0] + sample_carried(&job->mask, &job->foam_mapping, &job->phases, 2,
+                                           pixel->site, pixel->velocity)
+                                .x;
     // Distance averages the mask toward its mean, so the rim widens to keep the cover the same.
     const lane_float averaged =
         lane_saturate((pixel->site.log2_footprint + (job->foam_mapping.log2_scale + 7.0f)) * 0.25f);
@@ -28,6 +30,7 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     const lane_float veil = 0.3f * lane_ease(excess * 2.5f + 0.75f);
     const lane_float cover =
         lane_max(lane_saturate(excess / rim + 0.5f), veil) * lane_saturate((amount - least) * 6.0f);
-    const vec3 color = vec3_scale(vec3_of(settings->foam_color), 0.7f + 0.3f * lane_saturate(2.0f * excess));
+    const vec3 color =
+        vec3_scale(vec3_of(settings->foam_color), 0.7f + 0.3f * lane_saturate(2.0f * excess));
     return over(foam_attributes(color, cover, vec3_all(0.0f)), water);
 }

@@ -9,10 +9,10 @@ from wakelab.native import lib, text
 from wakelab.table import Parameter, parameters
 
 if TYPE_CHECKING:
+    from wakelab import plots
     from wakelab.parts import Hill, Lamp, Lanterns, Mover, Prop, Scatter, Terrain, Water
     from wakelab.picture import Image
     from wakelab.scene import Scene
-    from wakelab import plots
     from wakelab.study.results import best, load, scene_at, to_csv
     from wakelab.study.sheet import contact_sheet
     from wakelab.study.study_file import read_study
@@ -34,18 +34,18 @@ __all__ = [
     "Scatter",
     "Scene",
     "Terrain",
-    "Water",
-    "contact_sheet",
-    "best",
-    "plots",
-    "read_study",
-    "to_csv",
     "Timing",
+    "Water",
+    "best",
+    "contact_sheet",
     "devices",
     "load",
     "parameters",
+    "plots",
+    "read_study",
     "scene_at",
     "sweep",
+    "to_csv",
 ]
 
 # Imported at first use, so that `import wakelab` costs little more than NumPy.

@@ -42,7 +42,9 @@ class Assembly:
                 raise ValueError(f"{type(part).__name__.lower()}: {error}") from None
         # Last, once everything that stands on the ground has shaded it.
         for ground in self._grounds:
-            self._add("object", mesh=self._add_mesh(ground.mesh()), position=(*ground.terrain.center, 0))
+            self._add(
+                "object", mesh=self._add_mesh(ground.mesh()), position=(*ground.terrain.center, 0)
+            )
 
     def set_texture(self, name: str, texels: Array) -> None:
         data = pointer("uint8_t", texels)
@@ -53,7 +55,14 @@ class Assembly:
         data = pointer("uint16_t", book.texels)
         desc = ffi.new("wake_flipbook_desc *", {"texels": data})
         desc.frames, desc.size = book.texels.shape[:2]
-        for name in ("tile", "period", "height_range", "slope_range", "peak_wavelength", "compression"):
+        for name in (
+            "tile",
+            "period",
+            "height_range",
+            "slope_range",
+            "peak_wavelength",
+            "compression",
+        ):
             setattr(desc, name, getattr(book, name))
         self._handle.call(lib.wake_scene_set_flipbook, desc)
 
@@ -96,7 +105,9 @@ class Assembly:
         for index, mesh in self._meshes[key]:
             self._add("object", mesh=index, **placement)
             if isinstance(part, Prop | Scatter):
-                self._shade_ground(mesh, placement["position"], placement["heading"], placement["scale"])
+                self._shade_ground(
+                    mesh, placement["position"], placement["heading"], placement["scale"]
+                )
 
     def _shade_ground(self, mesh: Mesh, position: Any, heading: float, scale: float) -> None:
         turn = scale * np.exp(1j * np.radians(heading))
@@ -147,7 +158,9 @@ class Assembly:
                 heading=rng.uniform(0, 360),
             )
 
-    def _light(self, light: Light, position: Any, variation: int, heading: float, **cone: Any) -> None:
+    def _light(
+        self, light: Light, position: Any, variation: int, heading: float, **cone: Any
+    ) -> None:
         color = [light.intensity * component for component in light.light_color]
         lamp = self._add("lamp", position=position, color=color, range=light.range, **cone)
         self._show(light, variation, position=position, heading=heading, lamp=lamp)
@@ -160,7 +173,7 @@ class Assembly:
         rng = np.random.default_rng(lanterns.seed)
         where = _in_ellipse(rng, lanterns.count, lanterns.center, lanterns.size)
         for variation, (x, y) in enumerate(where):
-            position = (x, y, rng.uniform(*sorted(lanterns.heights)))
+            position = (x, y, rng.uniform(min(lanterns.heights), max(lanterns.heights)))
             self._light(lanterns, position, variation, rng.uniform(0, 360))
 
     def _add_mover(self, mover: Mover) -> None:

@@ -20,7 +20,8 @@ ENCODERS = {
     ".mp4": "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -c:v libx264 -crf 19 "
     "-preset fast -pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 "
     "-color_trc iec61966-2-1 -movflags +faststart",
-    ".gif": "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer",
+    ".gif": "-vf split[a][b];[a]palettegen=stats_mode=single[p];"
+    "[b][p]paletteuse=new=1:dither=bayer",
 }
 
 

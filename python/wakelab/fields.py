@@ -41,7 +41,13 @@ class Model(BaseModel):
         if isinstance(data, dict):
             for key in data:
                 if key not in (known := cls.known_keys()):
-                    raise UnknownNameError(unknown(f"{cls.__name__.lower()} key", key, known))
+                    raise UnknownNameError(
+                        unknown(
+                            f"{cls.__name__.lower().replace('description', 'scene')} key",
+                            key,
+                            known,
+                        )
+                    )
         return data
 
     @classmethod
@@ -73,7 +79,7 @@ def _read_picture(value: Any, info: ValidationInfo) -> Any:
     if isinstance(value, dict):
         try:
             value = np.load(io.BytesIO(base64.b64decode(value["npz"])))["arr_0"]
-        except (KeyError, TypeError, EOFError, zipfile.BadZipFile):
+        except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile):
             raise ValueError("the embedded array is damaged") from None
     array = np.array(value) if isinstance(value, np.ndarray) else numbers("an image", value)
     numbers("an image", array.flat[:1])

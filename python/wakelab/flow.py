@@ -213,7 +213,7 @@ class Flow:
 
     @property
     def velocity(self) -> NDArray[np.float32]:
-        """A read-only copy, (rows, columns, 2), with the lowest y in row 0. Assign to replace it."""
+        """A read-only copy, (rows, columns, 2), with the lowest y in row 0. Assign to replace."""
         with self._handle.lock:
             result = np.empty(self._shape(), np.float32)
             self._handle.call(lib.wake_flow_read, pointer("float", result))

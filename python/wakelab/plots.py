@@ -35,7 +35,9 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def new_plot(source: str, size: tuple[float, float], columns: int = 1, **shared: Any) -> tuple[Plot, list[Axes]]:
+def new_plot(
+    source: str, size: tuple[float, float], columns: int = 1, **shared: Any
+) -> tuple[Plot, list[Axes]]:
     figure = Plot(figsize=size, layout="constrained")
     figure.supxlabel(plain(source), fontsize=8, color="#666666")
     panels = list(figure.subplots(1, columns, squeeze=False, **shared)[0])
@@ -57,7 +59,9 @@ def _rows(results: xr.Dataset, *needed: str) -> pd.DataFrame:
     rows = table(results).assign(caption=captions(results), rest=captions(results, "lighting"))
     for name in needed:
         if name not in rows:
-            raise ValueError(f"these results have an {unknown('result or axis', name, rows.columns)}")
+            raise ValueError(
+                f"these results have an {unknown('result or axis', name, rows.columns)}"
+            )
     if "lighting" not in rows:
         rows["lighting"] = ""
     return rows[rows["error"] == ""]
@@ -82,11 +86,20 @@ def cost(results: xr.Dataset, **where: Any) -> Plot:
     results = select(results, **where)
     rows = _rows(results, "frame_ms")
     places = {caption: place for place, caption in enumerate(dict.fromkeys(rows["rest"]))}
-    figure, (frame, ratio) = new_plot(_source(results), (10.5, _height(len(places))), 2, sharey=True)
+    figure, (frame, ratio) = new_plot(
+        _source(results), (10.5, _height(len(places))), 2, sharey=True
+    )
     for order, (lighting, group) in enumerate(rows.groupby("lighting", sort=False)):
         y = group["rest"].map(places) + 0.22 * (order - (rows["lighting"].nunique() - 1) / 2)
-        style: dict[str, Any] = {"fmt": "o", "ms": 4, "lw": 1, "color": LIGHTING_COLORS.get(lighting)}
-        frame.errorbar(group["frame_ms"], y, xerr=_interval(group, "frame_ms"), label=lighting, **style)
+        style: dict[str, Any] = {
+            "fmt": "o",
+            "ms": 4,
+            "lw": 1,
+            "color": LIGHTING_COLORS.get(lighting),
+        }
+        frame.errorbar(
+            group["frame_ms"], y, xerr=_interval(group, "frame_ms"), label=lighting, **style
+        )
         if lighting != "forward":
             name = "water_cost_vs_forward"
             ratio.errorbar(group[name], y, xerr=_interval(group, name), **style)
@@ -139,10 +152,12 @@ def heat_map(results: xr.Dataset, value: str, x: str, y: str, **where: Any) -> P
             stride = -(-len(labels) // 10)
             set_ticks(range(0, len(labels), stride), [plain(short(v)) for v in labels[::stride]])
         for (row, column), cell in np.ndenumerate(grid) if grid.size <= 64 else ():
-            color = "white" if image.norm(cell) < 0.6 else "black"
+            color = "white" if np.less(image.norm(cell), 0.6) else "black"
             axes.text(column, row, f"{cell:.3g}", ha="center", va="center", color=color, fontsize=9)
         axes.set(title=plain(value + device), xlabel=x, ylabel=y)
-        figure.colorbar(image, label=results[value].attrs.get("units", "") if value in results else "ms")
+        figure.colorbar(
+            image, label=results[value].attrs.get("units", "") if value in results else "ms"
+        )
     return figure
 
 
@@ -163,8 +178,12 @@ def draw_lights(axes: Axes, rows: pd.DataFrame, title: str = "") -> None:
     for lighting, group in rows.groupby("lighting", sort=False):
         curves[lighting] = curve = group.groupby("light_count")[columns].median()
         color = LIGHTING_COLORS.get(lighting)
-        axes.plot(curve.index, curve["water_ms"], "o-", ms=4, color=color, label=lighting or "water")
-        axes.fill_between(curve.index, *curve[columns[1:]].T.to_numpy(), color=color, alpha=0.15, lw=0)
+        axes.plot(
+            curve.index, curve["water_ms"], "o-", ms=4, color=color, label=lighting or "water"
+        )
+        axes.fill_between(
+            curve.index, *curve[columns[1:]].T.to_numpy(), color=color, alpha=0.15, lw=0
+        )
     if {"sparkle", "forward"} <= curves.keys():
         both = pd.concat([curves[k]["water_ms"] for k in ("sparkle", "forward")], axis=1).dropna()
         count = break_even(both.index.to_numpy(), *both.T.to_numpy())
@@ -172,7 +191,9 @@ def draw_lights(axes: Axes, rows: pd.DataFrame, title: str = "") -> None:
             axes.plot([], [], " ", label="no break-even in this range")
         else:
             at = "at or below" if count == both.index[0] else "at"
-            axes.axvline(count, color="#666666", ls=":", label=f"break-even {at} {count:.0f} lights")
+            axes.axvline(
+                count, color="#666666", ls=":", label=f"break-even {at} {count:.0f} lights"
+            )
     axes.set_xscale("symlog", linthresh=1, base=2)
     counts = sorted(rows["light_count"].unique())
     axes.set_xticks(counts, [f"{count:g}" for count in counts])
@@ -206,9 +227,21 @@ def pareto(results: xr.Dataset, cost: str = "frame_ms", **where: Any) -> Plot:
     for axes, (device, rows) in zip(panels, devices, strict=True):
         for lighting, group in rows.groupby("lighting", sort=False):
             color = LIGHTING_COLORS.get(lighting)
-            axes.plot(group[cost], group["flip"], "o", ms=5, alpha=0.75, color=color, label=lighting)
+            axes.plot(
+                group[cost], group["flip"], "o", ms=5, alpha=0.75, color=color, label=lighting
+            )
         front = pareto_front(rows, cost, "flip")
-        axes.step(front[cost], front["flip"], "o-", where="post", color="#222222", lw=1, ms=9, mfc="none", label="Pareto front")
+        axes.step(
+            front[cost],
+            front["flip"],
+            "o-",
+            where="post",
+            color="#222222",
+            lw=1,
+            ms=9,
+            mfc="none",
+            label="Pareto front",
+        )
         axes.set(title=plain(f"Cost against look{device}"), xlabel=cost, ylabel="FLIP from forward")
         axes.grid(color="#e8e8e8")
         axes.legend(frameon=False)

@@ -50,7 +50,11 @@ class Scene:
         request = DeviceRequest(device, threads)
         settings = Settings(self._description.parameters | parameters)
         self._handle = Handle.create(
-            "wake_scene", lib.wake_scene_create, lib.wake_scene_destroy, request.desc, *settings.arguments
+            "wake_scene",
+            lib.wake_scene_create,
+            lib.wake_scene_destroy,
+            request.desc,
+            *settings.arguments,
         )
         self.flow = Flow._wrap(Handle(lib.wake_scene_flow(self._handle.address), self._handle))
         self._assembly = Assembly(self._handle)
@@ -104,7 +108,7 @@ class Scene:
                 self._flipbook = flipbook
             if water is not None:
                 bodies = list(self._description.water)
-                bodies[water] = Water(**bodies[water].model_dump() | values)
+                bodies[water] = Water.model_validate(bodies[water].model_dump() | values)
                 self._description = self._description.model_copy(update={"water": tuple(bodies)})
             if grid != (self.flow.resolution, self.flow.cell_size):
                 self.settle()
@@ -235,7 +239,9 @@ class Scene:
     def min_jacobian(self) -> float:
         """The least area that choppiness squeezes any water to. Below 0 the surface folds."""
         jacobians = (
-            self._flipbook.min_jacobian(self.get("wave_height", water=i), self.get("choppiness", water=i))
+            self._flipbook.min_jacobian(
+                self.get("wave_height", water=i), self.get("choppiness", water=i)
+            )
             for i in range(len(self._description.water))
         )
         return min(jacobians, default=1.0)

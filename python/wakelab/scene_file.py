@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import tomli_w
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, ValidationError
 
 from wakelab.content.textures import GENERATORS
 from wakelab.fields import Model, Picture, UnknownNameError, explain
 from wakelab.parts import KINDS, Lamp, Lanterns, Mover, Part, Prop, Scatter, Terrain, Water
-from wakelab.table import parameter, unknown
+from wakelab.table import parameter, parameters, unknown
 
 FORMAT_VERSION = 1
 _BUILT_IN = Path(__file__).parent / "scenes"
@@ -35,8 +35,8 @@ class Description(Model):
 
     version: int = FORMAT_VERSION
     time: float = 0.0
-    parameters: Annotated[dict[str, Any], AfterValidator(_validate_parameters)] = Field({})
-    textures: Annotated[dict[str, Picture], AfterValidator(_validate_textures)] = Field({})
+    parameters: Annotated[dict[str, Any], AfterValidator(_validate_parameters)] = {}
+    textures: Annotated[dict[str, Picture], AfterValidator(_validate_textures)] = {}
     water: tuple[Water, ...] = ()
     terrain: tuple[Terrain, ...] = ()
     prop: tuple[Prop, ...] = ()
@@ -50,7 +50,9 @@ class Description(Model):
         return tuple(part for kind in KINDS for part in getattr(self, kind))
 
     def with_parts(self, parts: tuple[Part, ...]) -> Self:
-        kinds = {name: tuple(p for p in parts if isinstance(p, kind)) for name, kind in KINDS.items()}
+        kinds = {
+            name: tuple(p for p in parts if isinstance(p, kind)) for name, kind in KINDS.items()
+        }
         return self.model_copy(update=kinds)
 
     def files(self) -> list[Path]:
@@ -61,7 +63,9 @@ class Description(Model):
     def to_toml(self, folder: Path | None = None) -> str:
         """Paths are relative to `folder`, or absolute without one."""
         document = self.model_dump(mode="json", exclude_none=True, context=folder)
-        return tomli_w.dumps({key: value for key, value in document.items() if value not in ([], {})})
+        return tomli_w.dumps(
+            {key: value for key, value in document.items() if value not in ([], {})}
+        )
 
 
 def parse(document: dict[str, Any], name: str, folder: Path | None = None) -> Description:
@@ -70,6 +74,11 @@ def parse(document: dict[str, Any], name: str, folder: Path | None = None) -> De
         version = document.get("version")
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise ValueError(f"it has format version {version}, which needs a later wakelab")
+        for key, value in document.items():
+            if key in parameters():
+                raise ValueError(f"{key!r} belongs under [parameters]")
+            if key in KINDS and isinstance(value, dict):
+                raise ValueError(f"write [[{key}]], because a scene can have several")
         return Description.model_validate(document, context=folder)
     except ValidationError as error:
         raise ValueError(f"{name}: {explain(error)}") from None
@@ -95,7 +104,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def read(source: str | Path) -> Description:
     """A built-in scene by name, or a file."""
-    path = _BUILT_IN / f"{source}.toml" if source in built_in_scenes() else Path(source).expanduser()
+    path = (
+        _BUILT_IN / f"{source}.toml" if source in built_in_scenes() else Path(source).expanduser()
+    )
     if not path.suffix and not path.is_file():
         raise ValueError(unknown("scene", str(source), built_in_scenes()))
     return parse(read_toml(path), str(source), path.parent)

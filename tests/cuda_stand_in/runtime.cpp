@@ -214,5 +214,6 @@ cudaError_t stand_in_launch(const cudaLaunchConfig_t &config, std::function<void
     if (threads == 0 || threads > 1024 || block.z > 64 || grid.x == 0 || grid.y == 0 ||
         grid.z == 0 || grid.x > INT32_MAX || grid.y > 65535 || grid.z > 65535)
         return cudaErrorInvalidConfiguration;
-    return enqueue(config.stream, [=, thread = std::move(thread)] { run_grid(grid, block, thread); });
+    return enqueue(config.stream,
+                   [=, thread = std::move(thread)] { run_grid(grid, block, thread); });
 }

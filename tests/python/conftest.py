@@ -1,4 +1,5 @@
 import pytest
+import trimesh
 from hypothesis import settings
 
 import wakelab
@@ -24,3 +25,13 @@ def device(request, monkeypatch):
 def gpu():
     """Tests that ask for CUDA fail without it; they are left out unless `-m cuda` is given."""
     return "cuda"
+
+
+@pytest.fixture
+def box_file(tmp_path):
+    """A white unit cube around the origin."""
+    path = tmp_path / "box.glb"
+    box = trimesh.creation.box()
+    box.visual.vertex_colors = (255, 255, 255, 255)
+    box.export(path)
+    return path

@@ -17,7 +17,9 @@ DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that exists.")]
 
-ANY_PARAMETER = "Every parameter that `wakelab params` lists is an option too, as in --wave-height 0.4."
+ANY_PARAMETER = (
+    "Every parameter that `wakelab params` lists is an option too, as in --wave-height 0.4."
+)
 _SWITCH_WORDS = {"on": 1, "true": 1, "off": 0, "false": 0}
 
 
@@ -36,7 +38,9 @@ def parse_values(row: Parameter, text: str) -> list[Any]:
     except ValueError:
         raise ValueError(f"{option_name(row.name)} takes numbers, not {text!r}") from None
     if len(values) % row.components:
-        raise ValueError(f"{option_name(row.name)} takes {row.components} numbers a value, not {text!r}")
+        raise ValueError(
+            f"{option_name(row.name)} takes {row.components} numbers a value, not {text!r}"
+        )
     size = row.components
     return values if size == 1 else [values[i : i + size] for i in range(0, len(values), size)]
 
@@ -44,7 +48,9 @@ def parse_values(row: Parameter, text: str) -> list[Any]:
 def single_values(settings: dict[str, list[Any]]) -> dict[str, Any]:
     for name, values in settings.items():
         if len(values) != 1:
-            raise ValueError(f"{option_name(name)} takes one value here; `wakelab sweep` takes several")
+            raise ValueError(
+                f"{option_name(name)} takes one value here; `wakelab sweep` takes several"
+            )
     return {name: values[0] for name, values in settings.items()}
 
 
@@ -60,7 +66,9 @@ def with_parameters(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**given: Any) -> None:
         texts = {row: given.pop(name) for name, row in parameters().items()}
-        settings = {row.name: parse_values(row, text) for row, text in texts.items() if text is not None}
+        settings = {
+            row.name: parse_values(row, text) for row, text in texts.items() if text is not None
+        }
         command(settings=settings, **given)
 
     run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
@@ -82,7 +90,9 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    table = Table(
+        *columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False
+    )
     for column in table.columns:
         column.overflow = "fold"
     for row in rows:

@@ -5,7 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from wakelab.command.options import DeviceOption, ForceOption, SceneArgument, refuse_to_replace, single_values
+from wakelab.command.options import (
+    DeviceOption,
+    ForceOption,
+    SceneArgument,
+    refuse_to_replace,
+    single_values,
+)
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 
@@ -14,11 +20,14 @@ def render(
     scene: SceneArgument = "lagoon",
     *,
     out: Annotated[
-        Path | None, typer.Option(help="A .png, .jpg or .webp, or a .mp4 or .gif. [default: SCENE.png]")
+        Path | None,
+        typer.Option(help="A .png, .jpg or .webp, or a .mp4 or .gif. [default: SCENE.png]"),
     ] = None,
     time: Annotated[float | None, typer.Option(help="The scene's time, in seconds.")] = None,
     seconds: Annotated[float, typer.Option(help="A clip's length.")] = 4,
-    fps: Annotated[float | None, typer.Option(help="A clip's frame rate. [default: 30; GIF 25]")] = None,
+    fps: Annotated[
+        float | None, typer.Option(help="A clip's frame rate. [default: 30; GIF 25]")
+    ] = None,
     device: DeviceOption = "auto",
     force: ForceOption = False,
     settings: dict[str, list[Any]],

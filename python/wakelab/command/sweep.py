@@ -45,7 +45,9 @@ def _print_summary(results: "xr.Dataset") -> None:
         cheap = rows[rows["lighting"] != "forward"] if "lighting" in rows else rows
         lines = []
         for axis in [name for name in swept(results) if name != "device"] or ["error"]:
-            groups = list((rows if axis == "lighting" or cheap.empty else cheap).groupby(axis, sort=False))
+            groups = list(
+                (rows if axis == "lighting" or cheap.empty else cheap).groupby(axis, sort=False)
+            )
             for value, group in groups[:: -(-len(groups) // MAX_STEPS_SHOWN)]:
                 label = "all" if axis == "error" else f"{axis} {short(value)}"
                 lines.append([label, *(f"{group[name].dropna().median():.3g}" for name in shown)])
@@ -69,10 +71,16 @@ def sweep(
         str, typer.Argument(help="A built-in scene's name, a scene file, or a study file.")
     ] = "lagoon",
     *,
-    out: Annotated[Path | None, typer.Option(help="The study's folder. [default: under runs/]")] = None,
-    device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N; several make an axis.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The study's folder. [default: under runs/]")
+    ] = None,
+    device: Annotated[
+        str | None, typer.Option(help="auto, cpu, cuda or cuda:N; several make an axis.")
+    ] = None,
     timing: Annotated[bool, typer.Option(help="Time each point, or only look at it.")] = True,
-    cold: Annotated[bool, typer.Option("--cold", help="Flush the caches before each frame.")] = False,
+    cold: Annotated[
+        bool, typer.Option("--cold", help="Flush the caches before each frame.")
+    ] = False,
     clip_seconds: Annotated[float | None, typer.Option(help="Keep a clip of each point.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
     as_json: JsonOption = False,
@@ -96,14 +104,20 @@ def sweep(
         keywords = read_study(scene)
     else:
         has_axes = any(len(values) > 1 for values in settings.values())
-        keywords = {"scene": scene, "image_size": DEFAULT_IMAGE_SIZE} | ({} if has_axes else DEFAULT_AXES)
-    keywords |= {name: values if len(values) > 1 else values[0] for name, values in settings.items()}
+        keywords = {"scene": scene, "image_size": DEFAULT_IMAGE_SIZE} | (
+            {} if has_axes else DEFAULT_AXES
+        )
+    keywords |= {
+        name: values if len(values) > 1 else values[0] for name, values in settings.items()
+    }
     if cold or not timing:
         keywords["timing"] = timing and Timing(cold=True)
     if clip_seconds is not None:
         keywords["clip_seconds"] = clip_seconds
     study = make_study(**keywords)
-    out = out or Path("runs", f"{Path(scene).stem}-{digest([study.identity(), study.scene_digests])[:6]}")
+    out = out or Path(
+        "runs", f"{Path(scene).stem}-{digest([study.identity(), study.scene_digests])[:6]}"
+    )
 
     with ExitStack() as stack:
         executor = None
@@ -124,4 +138,6 @@ def sweep(
         _print_summary(results)
     print(f"Saved in {out}: {', '.join(sorted(p.name for p in out.glob('*.*')))}", file=sys.stderr)
     if errors:
-        raise RuntimeError(f"{len(errors)} of {results['error'].size} points failed; the first: {errors[0]}")
+        raise RuntimeError(
+            f"{len(errors)} of {results['error'].size} points failed; the first: {errors[0]}"
+        )

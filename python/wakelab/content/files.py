@@ -50,7 +50,9 @@ def as_texture(image: Array) -> Array:
             raise ValueError("a texture must hold unsigned integers, or floats from 0 to 1")
         rows, columns = channel.shape
         wrapped = Image.fromarray(np.pad(channel, 1, "wrap"))
-        resized = wrapped.resize((size, size), Image.Resampling.BILINEAR, (1, 1, columns + 1, rows + 1))
+        resized = wrapped.resize(
+            (size, size), Image.Resampling.BILINEAR, (1, 1, columns + 1, rows + 1)
+        )
         texels[..., index] = np.asarray(resized) * 255 + 0.5
     return texels
 
@@ -71,7 +73,10 @@ def _from_trimesh(part: Any, gltf: bool) -> Mesh:
     mesh = from_triangles(np.asarray(part.vertices), np.asarray(part.faces), color)
     # A file without normals is flat-shaded, by the glTF specification and by custom for OBJ.
     if "vertex_normals" in part._cache:
-        mesh, corners = replace(mesh, normals=np.asarray(part.vertex_normals)), np.s_[:]
+        mesh, corners = (
+            replace(mesh, normals=np.asarray(part.vertex_normals)),
+            np.arange(len(mesh.positions)),
+        )
     else:
         mesh, corners = mesh.faceted(), mesh.triangles.ravel()
     if image is None or part.visual.uv is None:
@@ -90,7 +95,7 @@ def read_meshes(path: Path, up: str) -> list[Mesh]:
         raise ValueError(f"{path} cannot be read as a mesh: {error!r}") from None
     upright = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]) if up == "y" else np.eye(3)
     meshes = []
-    for node in sorted(scene.graph.nodes_geometry, key=lambda node: scene.graph[node][1]):
+    for node in sorted(scene.graph.nodes_geometry, key=lambda node: str(scene.graph[node][1])):
         matrix, name = scene.graph[node]
         part = scene.geometry[name]
         if isinstance(part, trimesh.Trimesh) and len(part.faces):

@@ -27,13 +27,20 @@ class Mesh:
     def footprints(self) -> list[tuple[Array, float, float]]:
         """The (x, y), radius and darkness of the soft shadows of its foot and of its crown."""
         corners = self.positions[self.triangles]
-        areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
+        areas = (
+            np.linalg.norm(
+                np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1
+            )
+            / 2
+        )
         middles = corners.mean(axis=1)
         shadows = []
         for part in (middles[:, 2] < 1.2, middles[:, 2] >= 1.2):
             if (area := areas[part].sum()) > 0:
                 middle = np.average(middles[part], axis=0, weights=areas[part])
-                spread = np.average(((middles[part] - middle)[:, :2] ** 2).sum(1), weights=areas[part])
+                spread = np.average(
+                    ((middles[part] - middle)[:, :2] ** 2).sum(1), weights=areas[part]
+                )
                 radius = 1.3 * np.sqrt(spread) + 0.25 * abs(middle[2]) + 0.05
                 shadows.append((middle[:2], radius, 0.85 * np.tanh(area / (6 * radius**2))))
         return shadows
@@ -101,7 +108,7 @@ def from_triangles(
 
 
 def sheet(grid: Array, colors: ArrayLike, closed: bool = False, grain: float = 0.0) -> Mesh:
-    """The surface through (rows, columns, 3) points. `closed` joins the last column to the first."""
+    """The surface through (rows, columns, 3) points. `closed` joins the end columns."""
     rows, columns = grid.shape[:2]
     index = np.arange(rows * columns).reshape(rows, columns)
     if closed:
@@ -148,6 +155,8 @@ def join(meshes: Iterable[Mesh], grain: float = 0.0) -> Mesh:
         np.concatenate([part.positions for part in parts]),
         np.concatenate([part.normals for part in parts]),
         np.concatenate([part.colors for part in parts]),
-        np.concatenate([part.triangles + start for part, start in zip(parts, starts, strict=False)]),
+        np.concatenate(
+            [part.triangles + start for part, start in zip(parts, starts, strict=False)]
+        ),
         grain,
     )

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-Field = NDArray[np.float64]
+Field = NDArray[np.floating]
 
 
 def _frequencies(size: int) -> tuple[Field, Field]:

@@ -67,8 +67,14 @@ class Ground:
         sand = np.multiply(terrain.sand_color, 1 + 0.04 * patches[..., None])
         color = mix(sand, terrain.bed_color, ease((0.45 * patches - above - 0.9) / 1.6))
         color *= 1 - 0.4 * np.exp(-(((above - 0.05) / 0.22) ** 2))[..., None]  # Wet.
-        grass = mix(np.multiply(terrain.grass_color, (0.5, 0.62, 0.8)), terrain.grass_color, 0.6 + 0.35 * patches)
-        color = mix(color, grass, ease((above / terrain.beach_height - 1) * 3 + 0.5 * patches + 0.5))
+        grass = mix(
+            np.multiply(terrain.grass_color, (0.5, 0.62, 0.8)),
+            terrain.grass_color,
+            0.6 + 0.35 * patches,
+        )
+        color = mix(
+            color, grass, ease((above / terrain.beach_height - 1) * 3 + 0.5 * patches + 0.5)
+        )
         color = mix(color, terrain.rock_color, ease((slope + 0.08 * patches - 0.85) * 3))
         color *= mix((0.16, 0.22, 0.3), (1, 1, 1), self.light)
         return sheet(points(x, y, self.z), np.clip(color, 0, 1), grain=terrain.grain)

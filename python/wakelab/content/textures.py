@@ -29,7 +29,9 @@ def _normals(height: Field, spread: float) -> tuple[Field, Field]:
 @cache
 def _lace() -> Field:
     """High on the threads of foam, and low in the holes between them."""
-    holes = standardized(bubbles(20, SIZE, 9, 0.09)) + 0.42 * standardized(bubbles(30, SIZE, 24, 0.06))
+    holes = standardized(bubbles(20, SIZE, 9, 0.09)) + 0.42 * standardized(
+        bubbles(30, SIZE, 24, 0.06)
+    )
     return gaussian(holes + 0.15 * band(21, SIZE, 3, 60))
 
 

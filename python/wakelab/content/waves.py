@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 GRAVITY = 9.81
-Floats = NDArray[np.floating]
+Floats = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,13 @@ class Flipbook:
 
 
 def _frequency(k: Floats, depth: float) -> Floats:
-    return np.sqrt(GRAVITY * k * np.tanh(k * depth))
+    return np.asarray(np.sqrt(GRAVITY * k * np.tanh(k * depth)))
 
 
 def _log_spectrum(sea: SeaState, k: Floats) -> Floats:
     """The log of the variance per unit area of wave vectors, before spreading, up to a constant."""
     if sea.wave_spectrum == "phillips":
-        return -((GRAVITY / (k * sea.wind_speed**2)) ** 2) - 4 * np.log(k)
+        return np.asarray(-((GRAVITY / (k * sea.wind_speed**2)) ** 2) - 4 * np.log(k))
     omega = _frequency(k, sea.sea_depth)
     limited_by_fetch = 22 * (GRAVITY**2 / (sea.wind_speed * sea.wind_fetch)) ** (1 / 3)
     peak = max(limited_by_fetch, 0.855 * GRAVITY / sea.wind_speed)
@@ -68,12 +69,16 @@ def _log_spectrum(sea: SeaState, k: Floats) -> Floats:
     return np.asarray(shape + np.log(tma * group_speed / k))
 
 
-def _amplitudes(sea: SeaState, kx: Floats, ky: Floats) -> tuple[NDArray[np.complex64], Floats, float]:
+def _amplitudes(
+    sea: SeaState, kx: Floats, ky: Floats
+) -> tuple[NDArray[np.complex64], Floats, float]:
     """Each wave's complex amplitude and cycles in a period, and the peak wavelength."""
     k = np.maximum(np.hypot(kx, ky), 1e-6)
     cycles = np.rint(_frequency(k, sea.sea_depth) * sea.wave_period / (2 * np.pi))
     shortest = 4 * sea.wave_tile / sea.wave_resolution
-    kept = (k > 1e-6) & (k * shortest <= 2 * np.pi) & (cycles >= 1) & (4 * cycles <= sea.wave_frames)
+    kept = (
+        (k > 1e-6) & (k * shortest <= 2 * np.pi) & (cycles >= 1) & (4 * cycles <= sea.wave_frames)
+    )
     if not kept.any():
         raise ValueError(
             f"no wave fits a wave_tile of {sea.wave_tile:g} m and a wave_period of "
@@ -139,7 +144,11 @@ def bake(sea: SeaState) -> Flipbook:
         return np.fft.irfft2(spectrum * np.asarray(factor, np.complex64), (size, size))
 
     z = field(1)
-    scale = 1 / (4 * float(z.std(dtype=float)))
+    # What is drawn lies between the texels and frames, where blending has lowered each wave.
+    steps = (kx * texel, ky * texel, 2 * np.pi * cycles / sea.wave_frames)
+    kept = np.prod([(2 + np.cos(step)) / 3 for step in steps], axis=0)
+    variance = z.var(dtype=float) * np.average(kept, weights=np.abs(amplitudes) ** 2)
+    scale = 1 / (4 * float(np.sqrt(variance)))
     z, rise_x, rise_y = z * scale, field(1j * scale * kx[half]), field(1j * scale * ky[half])
     height_range = 2 * float(np.abs(z).max())
     slope_range = 2 * float(max(np.abs(rise_x).max(), np.abs(rise_y).max()))

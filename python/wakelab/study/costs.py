@@ -18,11 +18,18 @@ class Rig:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self.remember()
+        self._remember()
 
-    def remember(self) -> None:
+    def resettle(self, flow_settings: Point) -> None:
+        self.scene.time = self._time
+        self.scene.set(**flow_settings)
+        self.scene.settle()
+        self._remember()
+
+    def _remember(self) -> None:
         flow = self.scene.flow
-        self._time, self._ticks = self.scene.time, flow.ticks
+        self._time: float = self.scene.time
+        self._ticks = flow.ticks
         self._flow = flow.center, flow.velocity
 
     def restore(self, settings: Point) -> None:
@@ -70,7 +77,9 @@ def costs(samples: Times) -> dict[str, Any]:
     }
 
 
-def time_points(rig: Rig, points: dict[str, Point], timing: Timing) -> Iterator[tuple[str, dict[str, Any]]]:
+def time_points(
+    rig: Rig, points: dict[str, Point], timing: Timing
+) -> Iterator[tuple[str, dict[str, Any]]]:
     """Times each point in alternation with the others, and with its own forward twin."""
     pairs = [v for point in points.values() for v in (point, point | {"lighting": "forward"})]
     variants = [variant for i, variant in enumerate(pairs) if variant not in pairs[:i]]

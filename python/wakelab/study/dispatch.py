@@ -37,7 +37,9 @@ def run_locally(name: str, batches: Iterator[Batch]) -> Iterator[Outcome]:
     def run_on_own_gpu(batch: Batch) -> list[Outcome]:
         return run_batch(replace(batch, device=thread.gpu))
 
-    with ThreadPoolExecutor(len(names), initializer=lambda: setattr(thread, "gpu", free.get())) as pool:
+    with ThreadPoolExecutor(
+        len(names), initializer=lambda: setattr(thread, "gpu", free.get())
+    ) as pool:
         yield from run_on(pool, batches, run_on_own_gpu)
 
 

@@ -120,7 +120,9 @@ def _sobol(ranges: Mapping[str, Any], samples: int) -> Dimension:
             raise ValueError(f"sobol needs (low, high) for a parameter that is one number: {name}")
         low, high = (row.validated(end) for end in ranges[name])
         values = np.interp(share, (0, 1), np.array([low, high], float))
-        columns[name] = [row.validated(v) for v in (values if row.type == "real" else values.round())]
+        columns[name] = [
+            row.validated(v) for v in (values if row.type == "real" else values.round())
+        ]
     return Dimension("sample", [{n: columns[n][i] for n in names} for i in range(samples)])
 
 

@@ -45,13 +45,19 @@ def _code_facts(value: Any) -> Any:
         return [value.co_code.hex(), value.co_names, [_code_facts(c) for c in value.co_consts]]
     if isinstance(value, frozenset):
         return sorted(map(repr, value))
-    return repr(value) if isinstance(value, str | bytes | int | float | tuple) else type(value).__name__
+    return (
+        repr(value)
+        if isinstance(value, str | bytes | int | float | tuple)
+        else type(value).__name__
+    )
 
 
 def function_digest(function: Callable[..., Any]) -> str:
     """Of its code, and the plain values that it has captured or looks up. Not of what it calls."""
     if isinstance(function, partial):
-        return digest([function_digest(function.func), repr(function.args), repr(function.keywords)])
+        return digest(
+            [function_digest(function.func), repr(function.args), repr(function.keywords)]
+        )
     code = getattr(function, "__code__", None)
     if code is None:
         return digest(repr(function))

@@ -1,5 +1,6 @@
 """A study's points as an xarray.Dataset, and the way back from a point to its scene."""
 
+import io
 import json
 import re
 import tomllib
@@ -13,7 +14,7 @@ import pandas as pd
 import xarray as xr
 
 from wakelab import scene_file
-from wakelab.saving import replacing
+from wakelab.saving import replacing, write_whole
 from wakelab.scene import STAGES, Scene
 from wakelab.scene_file import Description
 from wakelab.study import provenance
@@ -43,7 +44,7 @@ def _column(cells: dict[int, Any], count: int) -> np.ndarray:
     inner = np.max([np.shape(cell) for cell in cells.values()], axis=0).astype(int)
     column = np.full((count, *inner), np.nan)
     for index, cell in cells.items():
-        column[(index, *map(slice, np.shape(cell)))] = cell
+        column[index, ...][tuple(slice(size) for size in np.shape(cell))] = cell
     return column
 
 
@@ -84,9 +85,12 @@ def assemble(
 
 
 def save(dataset: xr.Dataset, folder: Path) -> xr.Dataset:
-    with replacing(folder / RESULTS) as draft:
-        # In memory first, because HDF5 does not recover from a full disk.
-        draft.write_bytes(dataset.to_netcdf(engine="h5netcdf"))
+    # In memory first, because HDF5 does not recover from a full disk. With no lock, because under
+    # a Dask client xarray would take one from the cluster.
+    content = io.BytesIO()
+    with xr.backends.H5NetCDFStore.open(content, mode="w", lock=False) as store:
+        dataset.dump_to_store(store)
+    write_whole(folder / RESULTS, content.getvalue())
     return load(folder)
 
 
@@ -104,7 +108,9 @@ def load(path: str | Path) -> xr.Dataset:
         raise ValueError(f"{file} is not a netCDF file: {error}") from None
     version = dataset.attrs.get("format_version")
     if version != FORMAT_VERSION:
-        raise ValueError(f"{file} has the results format {version}, and this wakelab reads {FORMAT_VERSION}")
+        raise ValueError(
+            f"{file} has the results format {version}, and this wakelab reads {FORMAT_VERSION}"
+        )
     return dataset.assign_attrs(folder=str(file.parent))
 
 
@@ -129,9 +135,13 @@ def select(results: xr.Dataset, **where: Any) -> xr.Dataset:
         coordinate = results[name]
         matches = np.flatnonzero(coordinate.values == wanted)
         if not len(matches):
-            raise ValueError(f"{name} has no {wanted!r}, only {np.unique(coordinate).tolist()!r:.200}")
+            raise ValueError(
+                f"{name} has no {wanted!r}, only {np.unique(coordinate).tolist()!r:.200}"
+            )
         if coordinate.dims:
-            results = results.isel({coordinate.dims[0]: matches[0] if len(matches) == 1 else matches})
+            results = results.isel(
+                {coordinate.dims[0]: matches[0] if len(matches) == 1 else matches}
+            )
     return results
 
 
@@ -155,7 +165,8 @@ def scene_at(results: xr.Dataset, *, device: str = "auto", **where: Any) -> Scen
     point = point_at(results, **where)
     name = point.pop("scene")
     description = scene_file.parse(tomllib.loads(json.loads(results.attrs["scenes"])[name]), name)
-    scene = Scene(description, **point | {"device": device})
+    point["device"] = device
+    scene = Scene(description, **point)
     scene.name = name
     return scene
 
@@ -176,7 +187,7 @@ def best(results: xr.Dataset, minimize: str = "flip", budget_ms: float | None = 
 
 
 def table(results: xr.Dataset) -> pd.DataFrame:
-    """A row for each point, and a column for each axis, result and stage. Raw samples are left out."""
+    """A row for each point, and a column for each axis, result and stage, but no raw samples."""
     flat = results.drop_vars([*_INNER, "stage"], errors="ignore")
     for stage in results["stage"].values if "stage" in results.dims else ():
         flat[f"{stage}_stage_ms"] = results["stage_ms"].sel(stage=stage, drop=True)
@@ -200,14 +211,21 @@ def captions(results: xr.Dataset, without: str = "") -> list[str]:
     """What sets each point apart, in the order of `table`."""
     names = [name for name in swept(results) if name != without]
     return [
-        ", ".join(short(v) if name in ("scene", "lighting", "material") else f"{name} {short(v)}" for name, v in zip(names, row[1:], strict=True))
+        ", ".join(
+            short(v) if name in ("scene", "lighting", "material") else f"{name} {short(v)}"
+            for name, v in zip(names, row[1:], strict=True)
+        )
         for row in table(results)[names].itertuples()
     ]
 
 
 def _as_text(cell: Any) -> Any:
     """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r\n")) else cell
+    return (
+        f"'{cell}"
+        if isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+        else cell
+    )
 
 
 def to_csv(results: xr.Dataset, path: str | Path) -> None:

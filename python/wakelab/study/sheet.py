@@ -23,7 +23,11 @@ def _columns(shape: tuple[int, ...], count: int) -> int:
     ideal = math.sqrt(count)
     whole_axes = [math.prod(shape[first:]) for first in range(len(shape) + 1)]
     nearest = min(whole_axes, key=lambda columns: abs(math.log(columns / ideal)))
-    return nearest if ideal / 2 <= nearest <= 2 * ideal and count == math.prod(shape) else math.ceil(ideal)
+    return (
+        nearest
+        if ideal / 2 <= nearest <= 2 * ideal and count == math.prod(shape)
+        else math.ceil(ideal)
+    )
 
 
 def contact_sheet(results: xr.Dataset, *, show: str = "picture", **where: Any) -> Image:
@@ -35,7 +39,9 @@ def contact_sheet(results: xr.Dataset, *, show: str = "picture", **where: Any) -
         raise ValueError(f"show must be picture or flow_picture, not {show!r}")
     results = select(results, **where)
     files, texts = results[show].values.ravel(), captions(results)
-    chosen = np.unique(np.linspace(0, len(files) - 1, min(len(files), MAX_CELLS)).round().astype(int))
+    chosen = np.unique(
+        np.linspace(0, len(files) - 1, min(len(files), MAX_CELLS)).round().astype(int)
+    )
     paths = [Path(results.attrs["folder"], files[i]) if files[i] else None for i in chosen]
     if not any(paths):
         raise ValueError("no point has a picture")

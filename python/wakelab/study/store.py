@@ -1,9 +1,9 @@
 """A study's folder, in which each point is saved as it finishes.
 
-    study.json   what makes it this study and no other
-    points/      a JSON file for each finished point, named by its key
-    pictures/    their pictures and clips, named by their content
-    results.nc   all the points of the last run, as one dataset
+study.json   what makes it this study and no other
+points/      a JSON file for each finished point, named by its key
+pictures/    their pictures and clips, named by their content
+results.nc   all the points of the last run, as one dataset
 """
 
 import fcntl
@@ -54,12 +54,16 @@ class Store:
                 stored = json.loads(manifest.read_bytes())
                 identity, self._pins = stored["identity"], stored["pins"]
             except (ValueError, KeyError, TypeError):
-                raise ValueError(f"{manifest} is not a wakelab study: choose another folder") from None
+                raise ValueError(
+                    f"{manifest} is not a wakelab study: choose another folder"
+                ) from None
             for name, value in self._identity.items():
                 if identity.get(name) != value:
                     raise ValueError(self._clash(name, identity.get(name), value))
         elif any(not entry.name.startswith(DRAFT_PREFIX) for entry in self.folder.iterdir()):
-            raise ValueError(f"{self.folder} is not empty, and holds no study: choose another folder")
+            raise ValueError(
+                f"{self.folder} is not empty, and holds no study: choose another folder"
+            )
         else:
             self._write_manifest()
 

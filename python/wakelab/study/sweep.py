@@ -41,7 +41,9 @@ def _load_scenes(sources: Iterable[SceneSource]) -> dict[str, Description]:
     scenes: dict[str, Description] = {}
     for source in sources:
         name, description = (
-            (source.name, source.describe()) if isinstance(source, Scene) else scene_file.load(source)
+            (source.name, source.describe())
+            if isinstance(source, Scene)
+            else scene_file.load(source)
         )
         if name in scenes:
             raise ValueError(f"two scenes are named {name!r}")
@@ -50,7 +52,9 @@ def _load_scenes(sources: Iterable[SceneSource]) -> dict[str, Description]:
 
 
 def _choose_metrics(choices: Iterable[MetricChoice] | None) -> dict[str, Metric]:
-    listed = list(BUILT_IN if choices is None else [choices] if isinstance(choices, str) else choices)
+    listed = list(
+        BUILT_IN if choices is None else [choices] if isinstance(choices, str) else choices
+    )
     metrics = {name: metric for name, metric in BUILT_IN.items() if name in listed}
     for choice in listed:
         if callable(choice):
@@ -89,8 +93,12 @@ class Study:
         }
 
     def _settings(self, point: Point) -> Point:
-        lighting = self.scenes[point["scene"]].parameters.get("lighting", parameter("lighting").default)
-        return {"lighting": lighting} | {k: v for k, v in point.items() if k not in ("scene", "device")}
+        lighting = self.scenes[point["scene"]].parameters.get(
+            "lighting", parameter("lighting").default
+        )
+        return {"lighting": lighting} | {
+            k: v for k, v in point.items() if k not in ("scene", "device")
+        }
 
     def batches(self, points: dict[str, Point]) -> Iterator[Batch]:
         """Of one device name. Flows come in random order, so that drift follows no axis."""
@@ -104,9 +112,13 @@ class Study:
         for name, groups in flows.items():
             for group in random.sample(list(groups.values()), len(groups)):
                 # Points that differ only in lighting stay together, and share their forward twin.
-                items = iter(sorted(group.items(), key=lambda item: repr(item[1] | {"lighting": ""})))
+                items = iter(
+                    sorted(group.items(), key=lambda item: repr(item[1] | {"lighting": ""}))
+                )
                 while part := dict(itertools.islice(items, size)):
-                    yield Batch(self.method, self.scenes[name], self.scene_digests[name], device, part)
+                    yield Batch(
+                        self.method, self.scenes[name], self.scene_digests[name], device, part
+                    )
 
 
 def make_study(
@@ -124,12 +136,15 @@ def make_study(
     **parameters: Any,
 ) -> Study:
     many = isinstance(scene, list | tuple)
-    scenes = _load_scenes(scene if isinstance(scene, list | tuple) else [scene])  # type: ignore[list-item]
+    sources: Any = scene if many else [scene]
+    scenes = _load_scenes(sources)
     places = {"scene": list(scenes) if many else next(iter(scenes)), "device": device}
     plan = make_plan(places | parameters, zipped, cases, sobol, samples)
     for (name, description), swept in itertools.product(scenes.items(), plan.names):
         if description.water and all(swept in water.overrides for water in description.water):
-            raise ValueError(f"every water body of {name} has its own {swept}, so it cannot be swept")
+            raise ValueError(
+                f"every water body of {name} has its own {swept}, so it cannot be swept"
+            )
     if clip_seconds:
         frame_count(clip_seconds, 1)
     if not isinstance(timing, bool | Timing):
@@ -168,12 +183,16 @@ def run_study(
             store.pin(f"device {name}", provenance.model(device))
         left = {key: point for key, point in points if "error" in store.read(key)}
         done = len(points) - len(left)
-        with tqdm(total=len(points), initial=done, unit="point", smoothing=0, disable=not progress) as bar:
+        with tqdm(
+            total=len(points), initial=done, unit="point", smoothing=0, disable=not progress
+        ) as bar:
             # One device name at a time, because a busy CPU disturbs a GPU's launches.
             for name in names:
                 if own := {key: point for key, point in left.items() if point["device"] == name}:
                     batches = study.batches(own)
-                    for outcome in run_on(executor, batches) if executor else run_locally(name, batches):
+                    for outcome in (
+                        run_on(executor, batches) if executor else run_locally(name, batches)
+                    ):
                         _save(store, name, outcome)
                         bar.update()
         records = (store.read(key) for key, _ in points)

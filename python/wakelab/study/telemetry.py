@@ -40,7 +40,8 @@ def _watch(gpu: Any, trial: Trial) -> dict[str, Any]:
         "joules_per_frame": (_millijoules(gpu) - before) / 1000 / frames,
         "gpu_clock_mhz": float(sorted(clocks)[len(clocks) // 2]),
         "memory_clock_mhz": float(pynvml.nvmlDeviceGetClockInfo(gpu, pynvml.NVML_CLOCK_MEM)),
-        "throttling": ", ".join(name for name, bits in _THROTTLES.items() if reasons & bits) or "none",
+        "throttling": ", ".join(name for name, bits in _THROTTLES.items() if reasons & bits)
+        or "none",
     }
 
 

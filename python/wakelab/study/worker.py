@@ -71,9 +71,7 @@ class Worker:
             self._rig = Rig(Scene(batch.scene, device=batch.device, threads=method.threads, **flow))
             self._scene_key = scene_key
         else:
-            self._rig.restore(flow)
-            self._rig.scene.settle()
-            self._rig.remember()
+            self._rig.resettle(flow)
         self._shared = Outcome("", {}, {"flow_picture": snapshots.flow_picture(self._rig.scene)})
         self._shared.values = self._metrics(method, flow, of_flow=True)
         self._flow_key = flow_key
@@ -94,7 +92,9 @@ class Worker:
         files = self._shared.files | {"picture": snapshots.picture(scene)}
         if method.clip_seconds:
             files["clip"] = snapshots.clip(scene, method.clip_seconds)
-        return Outcome(key, self._shared.values | self._metrics(method, point, of_flow=False), files)
+        return Outcome(
+            key, self._shared.values | self._metrics(method, point, of_flow=False), files
+        )
 
     def _measure(self, batch: Batch) -> Iterator[Outcome]:
         self._prepare(batch)

@@ -4,7 +4,18 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from wakelab.content.mesh import Mesh, ball, box, from_triangles, join, lathe, mix, points, sheet, tube
+from wakelab.content.mesh import (
+    Mesh,
+    ball,
+    box,
+    from_triangles,
+    join,
+    lathe,
+    mix,
+    points,
+    sheet,
+    tube,
+)
 
 WOOD = np.array([0.36, 0.19, 0.08])
 DARK_WOOD = np.array([0.1, 0.05, 0.028])
@@ -38,7 +49,9 @@ def _hull(length: float, beam: float, freeboard: float, paint: ArrayLike) -> Mes
     def strake(heights: ArrayLike, side: int, inset: ArrayLike = 1.0) -> np.ndarray:
         rise = np.asarray(heights)
         along = length * (t - 0.5) * (0.8 + 0.2 * rise)
-        return points(along, side * half_beam * rise**0.4 * inset, (sheer + freeboard) * rise - freeboard)
+        return points(
+            along, side * half_beam * rise**0.4 * inset, (sheer + freeboard) * rise - freeboard
+        )
 
     planks = [(0, 0.52, DARK_WOOD), (0.52, 0.66, WOOD), (0.66, 0.8, WOOD * 0.75), (0.8, 1, paint)]
     parts = []
@@ -59,7 +72,9 @@ def _sail(corners: ArrayLike, belly: ArrayLike, stripe: ArrayLike) -> Mesh:
     a, b, c, d = np.asarray(corners, float)
     bands = []
     for band in range(6):
-        up, across = np.meshgrid(np.linspace(band, band + 1, 3) / 6, np.linspace(0, 1, 7), indexing="ij")
+        up, across = np.meshgrid(
+            np.linspace(band, band + 1, 3) / 6, np.linspace(0, 1, 7), indexing="ij"
+        )
         swell = np.sin(np.pi * across) ** 0.8 * np.sin(np.pi * (0.2 + 0.75 * up))
         grid = mix(mix(a, b, across), mix(c, d, across), up) + swell[..., None] * np.asarray(belly)
         cloth = mix((0.8, 0.72, 0.62), (1.08, 1, 0.85), swell * (1 - 0.25 * (np.arange(7) % 2)))
@@ -70,7 +85,9 @@ def _sail(corners: ArrayLike, belly: ArrayLike, stripe: ArrayLike) -> Mesh:
 
 def _pennant(top: ArrayLike, length: float) -> Mesh:
     t = np.linspace(0, 1, 6)[:, None]
-    grid = points(-length * t, 0.08 * length * np.sin(6 * t), np.array([-1, 1]) * length * 0.14 * (1 - t))
+    grid = points(
+        -length * t, 0.08 * length * np.sin(6 * t), np.array([-1, 1]) * length * 0.14 * (1 - t)
+    )
     return sheet(grid + np.asarray(top), (0.8, 0.08, 0.04)).glowing(0.2)
 
 
@@ -83,7 +100,11 @@ def boat(rng: Generator) -> Mesh:
             tube([(0.55, 0, 0), masthead, (0.5, 0, 3.7)], [0.05, 0.03, 0.01], WOOD, 6),
             tube([(0.55, 0, 0.85), clew], 0.03, WOOD, 5),
             _sail([(0.5, 0, 0.9), clew, masthead, (0.1, 0.12, 3.55)], (0, 0.32, 0), red),
-            _sail([(1.68, 0, 0.7), (0.6, 0.4, 0.75), (0.56, 0, 3), (0.54, 0, 3)], (0.05, 0.2, 0), CANVAS),
+            _sail(
+                [(1.68, 0, 0.7), (0.6, 0.4, 0.75), (0.56, 0, 3), (0.54, 0, 3)],
+                (0.05, 0.2, 0),
+                CANVAS,
+            ),
             _pennant((0.5, 0, 3.68), 0.55),
             box((-0.75, 0, 0.33), (0.3, 1.15, 0.05), WOOD * 1.4),
             tube([(-1.62, 0, 0.2), (-1.7, 0, 0.8), (-1.9, 0, 1.02)], 0.02, DARK_WOOD, 4),
@@ -109,7 +130,9 @@ def ship(rng: Generator) -> Mesh:
         parts += [tube([(x, 0, 0), (x, 0, height)], [0.2, 0.07], WOOD), _pennant((x, 0, height), 2)]
         for low, high, width in ((0.3, 0.62, 3.1), (0.65, 0.9, 2.3)):
             foot = points(x + 0.25 + np.array([0.9, -0.9]), np.array([-1, 1]) * width, low * height)
-            head = points(x + 0.25 + np.array([0.8, -0.8]), np.array([-0.85, 0.85]) * width, high * height)
+            head = points(
+                x + 0.25 + np.array([0.8, -0.8]), np.array([-0.85, 0.85]) * width, high * height
+            )
             parts.append(_sail([*foot, *head], (1.1, 0.3, 0), red if low < 0.5 else CANVAS))
             parts.append(tube(head, 0.07, DARK_WOOD, 5))
         for side, aft in np.ndindex(2, 3):
@@ -128,7 +151,11 @@ def jetty(rng: Generator) -> Mesh:
         parts.append(box((4.4, y * 0.8, 0.6), (9, 0.1, 0.14), DARK_WOOD))
         for x in np.linspace(0.3, 8.6, 5):
             top = rng.uniform(0.95, 1.2)
-            post = lathe([(0.1, -4), (0.1, 0.1), (0.09, top), (0, top + 0.02)], mix(DARK_WOOD, WOOD, [0, 0, 0.8, 1]), 7)
+            post = lathe(
+                [(0.1, -4), (0.1, 0.1), (0.09, top), (0, top + 0.02)],
+                mix(DARK_WOOD, WOOD, [0, 0, 0.8, 1]),
+                7,
+            )
             parts.append(post.moved((x, y, 0)))
     return join(parts, grain=0.8)
 
@@ -143,15 +170,23 @@ def hut(rng: Generator) -> Mesh:
         box((1.66, 0, 1.65), (0.14, 0.7, 1.5), (1, 0.42, 0.1)).glowing(2.5),
     ]
     for turn in (-1, 1, 2.4, -2.4):
-        parts.append(box((1.66, 0, 1.95), (0.14, 0.5, 0.5), (1, 0.42, 0.1)).moved(turn=turn).glowing(2.5))
+        parts.append(
+            box((1.66, 0, 1.95), (0.14, 0.5, 0.5), (1, 0.42, 0.1)).moved(turn=turn).glowing(2.5)
+        )
     for turn in np.arange(6) * np.pi / 3:
         parts.append(tube([(1.9, 0, -2), (1.9, 0, 0.8)], 0.1, DARK_WOOD, 5).moved(turn=turn))
     angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
     for radius, z in ((2.7, 2.45), (2, 3.05), (1.25, 3.7)):
         radii = np.array([[1], [0.5], [0.01]]) * radius
-        heights = z + np.array([[0], [0.38], [0.95]]) * radius + np.array([[0.2], [0], [0]]) * rng.uniform(-1, 0, 48)
+        heights = (
+            z
+            + np.array([[0], [0.38], [0.95]]) * radius
+            + np.array([[0.2], [0], [0]]) * rng.uniform(-1, 0, 48)
+        )
         colors = mix(STRAW * 0.35, STRAW, np.array([[0.8], [0.3], [0.5]]) + rng.normal(0, 0.2, 48))
-        parts.append(sheet(points(radii * np.cos(angles), radii * np.sin(angles), heights), colors, True))
+        parts.append(
+            sheet(points(radii * np.cos(angles), radii * np.sin(angles), heights), colors, True)
+        )
     return join(parts, grain=0.6)
 
 
@@ -170,19 +205,29 @@ def wader(rng: Generator) -> Mesh:
     body = lathe(outline, mix(cloak * 0.5, cloak, [0, 0.6, 1, 1, 1]), 18)
     folds = 1 + 0.09 * np.tile([1, -1], 45) * (1.1 - body.positions[:, 2])
     parts = [
-        from_triangles(body.positions * points(0.85 * folds, folds, 1), body.triangles, body.colors),
+        from_triangles(
+            body.positions * points(0.85 * folds, folds, 1), body.triangles, body.colors
+        ),
         lathe([(0.27, 0.82), (0.23, 1), (0.08, 1.13)], CANVAS * 0.8),
         ball(skin).moved((0.02, 0, 1.2), scale=0.115),
         lathe([(0.38, 1.23), (0.2, 1.33), (0, 1.47)], mix(STRAW, STRAW * 1.5, [1, 0.6, 0]), 16),
         ball(WOOD).moved((-0.26, 0, 0.78), scale=(0.16, 0.2, 0.25)),
-        tube(points(-0.28, [-0.28, -0.27, 0.27, 0.28], 1.04), [0, 0.075, 0.075, 0], (0.06, 0.2, 0.25)),
-        tube([(0, -0.1, 0.92), (0.15, -0.31, 0.72), (0.38, -0.3, 0.76)], [0.08, 0.07, 0.055], cloak),
+        tube(
+            points(-0.28, [-0.28, -0.27, 0.27, 0.28], 1.04), [0, 0.075, 0.075, 0], (0.06, 0.2, 0.25)
+        ),
+        tube(
+            [(0, -0.1, 0.92), (0.15, -0.31, 0.72), (0.38, -0.3, 0.76)], [0.08, 0.07, 0.055], cloak
+        ),
         ball(DARK_WOOD).moved((-0.015, 0, 1.22), scale=0.125),
         ball(skin, 6).moved((0.41, -0.3, 0.77), scale=0.05),
         tube([(0.3, -0.3, -0.6), (0.47, -0.3, 1.45), (0.66, -0.3, 1.6)], 0.018, DARK_WOOD * 1.5, 5),
         lantern(rng).moved((0.67, -0.3, 1.46), scale=0.5),
     ]
     for side in (-1, 1):
-        leg = [(0.2 * side, 0.11 * side, -0.6), (0.14 * side, 0.11 * side, -0.05), (0, 0.1 * side, 0.4)]
+        leg = [
+            (0.2 * side, 0.11 * side, -0.6),
+            (0.14 * side, 0.11 * side, -0.05),
+            (0, 0.1 * side, 0.4),
+        ]
         parts.append(tube(leg, [0.06, 0.075, 0.1], cloth))
     return join(parts)

@@ -3,14 +3,27 @@
 import numpy as np
 from numpy.random import Generator
 
-from wakelab.content.mesh import Array, Mesh, ball, ease, from_triangles, join, lathe, mix, tube, unit
+from wakelab.content.mesh import (
+    Array,
+    Mesh,
+    ball,
+    ease,
+    from_triangles,
+    join,
+    lathe,
+    mix,
+    tube,
+    unit,
+)
 
 
 def _boulder(rng: Generator, top_color: tuple[float, float, float]) -> Mesh:
     """A ball, chiseled by random planes whose edges are left slightly round."""
     sphere = ball((1, 1, 1), sides=32)
     planes = unit(np.vstack([rng.normal(size=(12, 3)), np.eye(3) + 0.2, -np.eye(3) + 0.2]))
-    nearness = np.maximum(unit(sphere.positions) @ planes.T / rng.uniform(0.62, 0.95, len(planes)), 0)
+    nearness = np.maximum(
+        unit(sphere.positions) @ planes.T / rng.uniform(0.62, 0.95, len(planes)), 0
+    )
     positions = sphere.positions * ((nearness**70).sum(-1, keepdims=True) ** (-1 / 70))
     positions = positions * (rng.uniform(0.9, 1.25), rng.uniform(0.75, 1), rng.uniform(0.75, 1.05))
     rock = from_triangles(positions, sphere.triangles, (1, 1, 1))
@@ -28,7 +41,13 @@ def mossy_rock(rng: Generator) -> Mesh:
     return _boulder(rng, (0.14, 0.26, 0.05))
 
 
-_CORAL_COLORS = [(0.95, 0.2, 0.25), (1, 0.45, 0.1), (0.55, 0.2, 0.8), (0.95, 0.75, 0.15), (1, 0.35, 0.55)]
+_CORAL_COLORS = [
+    (0.95, 0.2, 0.25),
+    (1, 0.45, 0.1),
+    (0.55, 0.2, 0.8),
+    (0.95, 0.75, 0.15),
+    (1, 0.35, 0.55),
+]
 
 
 def coral(rng: Generator) -> Mesh:
@@ -57,7 +76,9 @@ def plate_coral(rng: Generator) -> Mesh:
     plate = lathe([(0.1, -0.5), (0.5, -0.12), (1, 0.1), (0.8, 0.09), (0, -0.04)], shades, 14)
     return join(
         (
-            plate.moved((*rng.normal(0, 0.26, 2), 0.15 + 0.1 * i), rng.uniform(0, 6), 0.2, 0.5 - 0.05 * i)
+            plate.moved(
+                (*rng.normal(0, 0.26, 2), 0.15 + 0.1 * i), rng.uniform(0, 6), 0.2, 0.5 - 0.05 * i
+            )
             for i in range(5)
         ),
         grain=1.5,

@@ -1,0 +1,116 @@
+#include "checks.h"
+#include "controls.h"
+
+enum { WIDTH = 40, HEIGHT = 24 };
+
+// Water, a lamp, and a floating triangle that a mover carries.
+static wake_scene *make_scene(const char *device_name) {
+    wake_device_desc device = wake_device_defaults();
+    device.name = device_name;
+    const wake_setting settings[] = {{.name = "image_size", .value = {WIDTH, HEIGHT}},
+                                     {.name = "flow_resolution", .value = {32}},
+                                     {.name = "volume_resolution", .value = {8}},
+                                     {.name = "camera_position", .value = {0, -3, 9}},
+                                     {.name = "lighting", .choice = "forward"}};
+    wake_scene *scene = NULL;
+    OK(wake_scene_create(&device, settings, 5, &scene));
+
+    const wake_water_desc water = wake_water_defaults();
+    const wake_lamp_desc lamp = wake_lamp_defaults();
+    const wake_mesh_desc mesh = {.positions = (float[]){-2, -2, 1, 2, -2, 1, 0, 2, 1},
+                                 .normals = (float[]){0, 0, 1, 0, 0, 1, 0, 0, 1},
+                                 .colors = (float[]){1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0},
+                                 .triangles = (int32_t[]){0, 1, 2},
+                                 .vertex_count = 3,
+                                 .triangle_count = 1};
+    wake_mover_desc mover = wake_mover_defaults();
+    mover.points = (double[]){0, 0, 1, 1};
+    mover.point_count = 2;
+    wake_object_desc object = wake_object_defaults();
+    object.float_length = 1;
+    OK(wake_scene_add_water(scene, &water, NULL));
+    OK(wake_scene_add_lamp(scene, &lamp, NULL));
+    OK(wake_scene_add_mesh(scene, &mesh, &object.mesh));
+    OK(wake_scene_add_mover(scene, &mover, &object.mover));
+    OK(wake_scene_add_object(scene, &object, NULL));
+    return scene;
+}
+
+static void draws_red_on_blue(wake_scene *scene) {
+    uint8_t image[HEIGHT][WIDTH][4];
+    OK(wake_scene_render(scene, &(wake_render_desc){0}, image));
+    cr_assert_gt(image[HEIGHT / 2][WIDTH / 2][0], image[HEIGHT / 2][WIDTH / 2][2] + 100);
+    cr_assert_gt(image[0][0][2], image[0][0][0]);
+}
+
+Test(scene, draws_without_any_baked_content) {
+    wake_scene *scene = make_scene("cpu");
+    draws_red_on_blue(scene);
+    wake_scene_destroy(scene);
+}
+
+Test(scene, a_steady_frame_on_a_gpu_neither_waits_nor_allocates) {
+    wake_scene *scene = make_scene("cuda");
+    OK(wake_scene_step(scene, 1.0 / 60));
+    draws_red_on_blue(scene);
+    const stand_in_controls before = cuda_stand_in;
+    for (int i = 0; i < 3; i++) {
+        OK(wake_scene_step(scene, 1.0 / 60));
+        OK(wake_scene_render(scene, &(wake_render_desc){0}, NULL));
+    }
+    cr_assert_eq(cuda_stand_in.waits, before.waits);
+    cr_assert_eq(cuda_stand_in.allocations, before.allocations);
+    wake_scene_destroy(scene);
+}
+
+Test(scene, stages_are_timed_by_events_within_the_frame) {
+    wake_scene *scene = make_scene("cuda");
+    wake_frame_time time;
+    OK(wake_scene_time_frames(scene, 1, true, &time));
+    double sum = 0;
+    for (int stage = 0; stage < WAKE_STAGE_COUNT; stage++) {
+        cr_assert_gt(time.stage_ms[stage], 0, "%s", wake_stage_name(stage));
+        sum += time.stage_ms[stage];
+    }
+    cr_assert_leq(sum, time.frame_ms);
+    cr_assert_float_eq(wake_scene_time(scene), 1.0 / 60, 1e-12);
+    wake_scene_destroy(scene);
+}
+
+Test(scene, a_full_gpu_at_any_point_of_a_frame_leaves_it_usable) {
+    wake_scene *scene = make_scene("cuda");
+    int failures = 0;
+    for (cuda_stand_in.free_bytes = 0;
+         wake_scene_render(scene, &(wake_render_desc){0}, NULL) != WAKE_OK; failures++) {
+        cr_assert_not_null(strstr(wake_last_error(), "out of memory on cuda:0"));
+        cuda_stand_in.free_bytes += cuda_stand_in.free_bytes / 2 + 500;
+    }
+    cr_assert_gt(failures, 15);
+    draws_red_on_blue(scene);
+    wake_scene_destroy(scene);
+}
+
+Test(scene, parts_are_checked) {
+    wake_scene *scene = make_scene("cpu");
+    wake_object_desc object = wake_object_defaults();
+    object.mesh = 1;
+    REFUSED(wake_scene_add_object(scene, &object, NULL), WAKE_ERROR_VALUE,
+            "mesh must be from 0 to 0");
+    const float zeros[12] = {0};
+    const wake_mesh_desc mesh = {.positions = zeros,
+                                 .normals = zeros,
+                                 .colors = zeros,
+                                 .triangles = (int32_t[]){0, 1, 3},
+                                 .vertex_count = 3,
+                                 .triangle_count = 1};
+    REFUSED(wake_scene_add_mesh(scene, &mesh, NULL), WAKE_ERROR_VALUE, "a triangle's vertex");
+    wake_texture_desc texture = {(const uint8_t *)zeros, 3};
+    REFUSED(wake_scene_set_texture(scene, "normal", &texture), WAKE_ERROR_VALUE, "power of two");
+    REFUSED(wake_scene_set_texture(scene, "albedo", &texture), WAKE_ERROR_NAME, "normal mask");
+    REFUSED(wake_scene_remove_since(scene, (wake_part_counts){.objects = 1}), WAKE_ERROR_VALUE,
+            "object 0 needs");
+    REFUSED(wake_scene_render(scene, &(wake_render_desc){.backdrop_color = zeros}, NULL),
+            WAKE_ERROR_VALUE, "both");
+    draws_red_on_blue(scene);
+    wake_scene_destroy(scene);
+}

@@ -1,0 +1,158 @@
+import json
+import subprocess
+import sys
+
+import imageio_ffmpeg
+import numpy as np
+import PIL.Image
+import pytest
+from stages import TINY, pixels
+
+import wakelab
+from wakelab.command.main import main
+from wakelab.study.plan import label
+
+SMALL_OPTIONS = [
+    word for name, v in TINY.items() for word in (f"--{name.replace('_', '-')}", str(label(v)))
+]
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_render_draws_what_the_library_draws():
+    assert (
+        main(["render", "reef", *SMALL_OPTIONS, "--sun-elevation", "-5", "--deep-color=0,0.5,0"])
+        == 0
+    )
+    scene = wakelab.Scene("reef", **TINY, sun_elevation=-5, deep_color=(0, 0.5, 0))
+    np.testing.assert_array_equal(PIL.Image.open("reef.png"), pixels(scene))
+
+
+def test_render_replaces_a_file_only_when_asked(tmp_path, capsys):
+    (tmp_path / "lagoon.png").write_text("mine")
+    assert main(["render", *SMALL_OPTIONS]) == 1
+    assert "--force" in capsys.readouterr().err
+    assert (tmp_path / "lagoon.png").read_text() == "mine"
+    assert main(["render", *SMALL_OPTIONS, "--force"]) == 0
+    assert np.asarray(PIL.Image.open("lagoon.png")).shape == (18, 32, 3)
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+@pytest.mark.parametrize("name", ["clip.mp4", "-odd name.GIF"])
+def test_a_clip_has_its_frames_in_the_picture_s_colors(name):
+    arguments = [
+        "render",
+        *SMALL_OPTIONS,
+        "--image-size",
+        "161x91",
+        "--seconds",
+        "0.4",
+        "--fps",
+        "20",
+    ]
+    assert main([*arguments, f"--out={name}"]) == 0
+    reader = imageio_ffmpeg.read_frames(f"./{name}")
+    width, height = next(reader)["size"]
+    frames = [
+        np.frombuffer(frame, np.uint8).reshape(height, width, 3)[:90, :160] for frame in reader
+    ]
+    first = pixels(wakelab.Scene("lagoon", **TINY | {"image_size": (161, 91)}))[:90, :160]
+    assert len(frames) == 8
+    assert np.abs((frames[0] - first).mean((0, 1))).max() < 3
+    assert np.abs(frames[0] - first).mean() < np.abs(frames[-1] - first).mean()
+
+
+def test_a_sweep_with_no_axes_runs_the_default_study(tmp_path, capsys):
+    assert main(["sweep", *SMALL_OPTIONS, "--no-timing"]) == 0
+    (folder,) = (tmp_path / "runs").iterdir()
+    assert dict(wakelab.load(folder).flip.sizes) == {
+        "decay": 3,
+        "blur": 3,
+        "choppiness": 3,
+        "lighting": 2,
+    }
+    printed = capsys.readouterr()
+    assert "choppiness 2" in printed.out
+    assert "54/54" in printed.err
+
+
+def test_a_timed_sweep_saves_its_views_and_prints_json(tmp_path, capsys):
+    assert (
+        main(["sweep", *SMALL_OPTIONS, "--lighting", "sparkle,forward", "--out", "study", "--json"])
+        == 0
+    )
+    printed = json.loads(capsys.readouterr().out)
+    assert [point["lighting"] for point in printed["points"]] == ["sparkle", "forward"]
+    assert printed["points"][0]["frame_ms"] > 0
+    assert printed["devices"]
+    saved = {path.name for path in (tmp_path / "study").iterdir()}
+    assert {"results.nc", "results.csv", "contact_sheet.png", "cost.png"} <= saved
+
+
+def test_a_study_file_finds_its_scene_beside_it(tmp_path):
+    (tmp_path / "studies").mkdir()
+    (tmp_path / "studies/pool.toml").write_text("[[water]]")
+    (tmp_path / "studies/first.toml").write_text(
+        '[study]\nscene = "pool.toml"\ndecay = [1, 2]\nblur = [0.1, 0.2]\nzipped = ["decay", "blur"]\n'
+        'metrics = ["energy"]\ntiming = {seconds = 0, min_rounds = 6}\n'
+    )
+    assert main(["sweep", "studies/first.toml", *SMALL_OPTIONS, "--out", "study"]) == 0
+    assert dict(wakelab.load("study").frame_ms.sizes) == {"decay_blur": 2}
+
+
+def test_a_failed_point_fails_the_command_and_keeps_the_rest(capsys):
+    arguments = ["--flow-extent", "0.5", "--blur", "0.001,100", "--no-timing", "--out", "study"]
+    assert main(["sweep", *SMALL_OPTIONS, *arguments]) == 1
+    assert "1 of 2 points failed" in capsys.readouterr().err
+    assert wakelab.load("study").energy.count() == 1
+
+
+def test_listings_come_as_tables_and_as_json(capsys):
+    assert main(["params", "decay"]) == main(["devices"]) == 0
+    assert "half-life 0.866 s" in capsys.readouterr().out
+    assert main(["params", "--json"]) == 0
+    assert [row["name"] for row in json.loads(capsys.readouterr().out)] == list(
+        wakelab.parameters()
+    )
+    assert main(["devices", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)[0]["name"] == "cpu"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("sweep --dekay 1", "--decay"),
+        ("sweep --decay 1,fast", "--decay takes numbers"),
+        ("sweep --decay nan,1", "decay must be from 0 to 100, not nan"),
+        ("sweep --device cuda:99", "not available"),
+        ("sweep lagon", "did you mean 'lagoon'"),
+        ("sweep study.toml", "study.toml: unknown key 'dekay'; did you mean 'decay'"),
+        ("render gone.toml", "gone.toml"),
+        ("render --decay 1,2", "takes one value here"),
+        ("render --image-size 640", "takes 2 numbers"),
+        ("render --lighting shiny", "matte sparkle phong forward"),
+        ("render --out frame.txt", "must end in"),
+        ("render --out clip.mp4 --fps 0", "1 to 240 fps"),
+        ("params chopiness", "did you mean 'choppiness'"),
+        ("rendr", "render"),
+    ],
+)
+def test_a_mistake_is_one_line_and_a_failure(tmp_path, capsys, arguments, words):
+    (tmp_path / "study.toml").write_text("[study]\ndekay = [1, 2]")
+    assert main(arguments.split()) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert words in line
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_importing_touches_neither_cuda_nor_heavy_packages():
+    script = "import sys, wakelab; print(*sys.modules, open('/proc/self/maps').read())"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
+    assert "libwakelab" in loaded
+    for heavy in ("matplotlib", "xarray", "scipy.", "pydantic", "libcuda"):
+        assert heavy not in loaded
