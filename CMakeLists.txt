@@ -19,7 +19,20 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
+# glad's table of GL functions is a struct of ours, so the library neither links to libGL nor
+# meets another loader's symbols. CUDA's interop header wants a GL/gl.h, and gets glad's.
+find_package(Python REQUIRED)
+set(glad ${PROJECT_BINARY_DIR}/glad)
+if(NOT EXISTS ${glad}/src/gl.c)
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} -m glad --quiet --reproducible --api gl:core=3.3 --extensions=
+            --out-path ${glad} c --mx
+    COMMAND_ERROR_IS_FATAL ANY)
+  file(WRITE ${glad}/include/GL/gl.h "#include <glad/gl.h>\n")
+endif()
+
 add_library(wakelab_options INTERFACE)
+target_include_directories(wakelab_options SYSTEM INTERFACE ${glad}/include)
 target_include_directories(wakelab_options INTERFACE csrc csrc/include kernels)
 target_compile_definitions(wakelab_options INTERFACE WAKELAB_VERSION="${PROJECT_VERSION}")
 target_compile_options(wakelab_options INTERFACE
@@ -38,7 +51,7 @@ set(shading_kernels frame water)
 
 file(GLOB host_sources CONFIGURE_DEPENDS csrc/*/*.c)
 list(FILTER host_sources EXCLUDE REGEX "/no_cuda\\.c$")
-add_library(wakelab_host OBJECT ${host_sources})
+add_library(wakelab_host OBJECT ${host_sources} ${glad}/src/gl.c)
 target_link_libraries(wakelab_host PRIVATE wakelab_options)
 set(portable_objects $<TARGET_OBJECTS:wakelab_host>)
 
@@ -59,7 +72,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                       -mpopcnt)
 endif()
 
-set(cuda_sources ${PROJECT_SOURCE_DIR}/kernels/cuda/device.cu)
+set(cuda_sources ${PROJECT_SOURCE_DIR}/kernels/cuda/device.cu
+                 ${PROJECT_SOURCE_DIR}/kernels/cuda/interop.cu)
 foreach(kernel IN LISTS exact_kernels shading_kernels)
   if(kernel IN_LIST exact_kernels)
     set(cpu_options -ffp-contract=off)

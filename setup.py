@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from cffi import FFI
@@ -32,6 +33,7 @@ class BuildLibrary(build_ext):
         if ext.name.endswith(LIBRARY):
             # --fresh, because a cache would remember the tools of an earlier, deleted environment.
             configure = ["cmake", "--fresh", "-G", "Ninja", "-S", ROOT, "-B", CMAKE_FOLDER]
+            configure.append(f"-DPython_EXECUTABLE={sys.executable}")
             subprocess.run(list(map(str, configure)), check=True)
             subprocess.run(["cmake", "--build", str(CMAKE_FOLDER)], check=True)
             target = Path(self.get_ext_fullpath(ext.name))
@@ -40,9 +42,11 @@ class BuildLibrary(build_ext):
             return
         ffi = FFI()
         ffi.cdef(between("csrc/include/wakelab.h", r"\[declarations\](.*)// \[/declarations\]"))
-        ffi.set_source(ext.name, '#include "wakelab.h"')
-        ext.sources = [str(CMAKE_FOLDER.relative_to(ROOT) / "bindings.c")]
-        ffi.emit_c_code(ext.sources[0])
+        ffi.cdef(between("python/capsules/capsules.h", r"\[declarations\](.*)"))
+        ffi.set_source(ext.name, '#include "capsules.h"')
+        bindings = str(CMAKE_FOLDER.relative_to(ROOT) / "bindings.c")
+        ffi.emit_c_code(bindings)
+        ext.sources.append(bindings)
         super().build_extension(ext)
 
 
@@ -52,9 +56,8 @@ setup(
         Extension(f"wakelab.{LIBRARY}", sources=[]),
         Extension(
             "wakelab._bindings",
-            sources=[],
-            depends=["csrc/include/wakelab.h"],
-            include_dirs=["csrc/include"],
+            sources=["python/capsules/capsules.c"],
+            include_dirs=["csrc/include", "python/capsules"],
             library_dirs=[str(CMAKE_FOLDER)],
             libraries=["wakelab"],
             extra_link_args=["-Wl,--enable-new-dtags,-rpath,$ORIGIN"],

@@ -5,11 +5,11 @@ pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
 add_library(wakelab SHARED ${portable_objects} ${cuda_sources} cuda_stand_in/blocks.cpp
-            cuda_stand_in/runtime.cpp)
+            cuda_stand_in/interop.cpp cuda_stand_in/runtime.cpp)
 target_include_directories(wakelab PRIVATE cuda_stand_in)
 target_compile_definitions(wakelab PRIVATE LANES_CUDA)
 target_compile_options(wakelab PRIVATE -ffp-contract=off -fno-strict-aliasing -Wno-unknown-pragmas)
-target_link_libraries(wakelab PRIVATE wakelab_options)
+target_link_libraries(wakelab PRIVATE wakelab_options ${CMAKE_DL_LIBS})
 
 file(GLOB test_sources CONFIGURE_DEPENDS c/*.c)
 add_executable(wakelab_tests ${test_sources})

@@ -68,6 +68,13 @@ static void label(device *cpu, const char *name) {
     (void)name;
 }
 
+static void *gl_register(device *cpu, unsigned name, char reason[DEVICE_MESSAGE]) {
+    (void)cpu;
+    (void)name;
+    snprintf(reason, DEVICE_MESSAGE, "the device is the CPU");
+    return NULL;
+}
+
 static void close_cpu(device *cpu) {
     free(cpu);
 }
@@ -118,9 +125,9 @@ static size_t cache_bytes(void) {
 }
 
 wake_status cpu_open(int threads, device **opened) {
-    static const device_operations operations = {allocate,   release, clear,       copy,
-                                                 copy,       copy,    synchronize, mark,
-                                                 elapsed_ms, label,   close_cpu};
+    static const device_operations operations = {.allocate = allocate, .release = release, .clear = clear,
+        .copy = copy, .upload = copy, .download = copy, .synchronize = synchronize, .synchronize_all = synchronize,
+        .mark = mark, .elapsed_ms = elapsed_ms, .label = label, .close = close_cpu, .gl_register = gl_register};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_for_forks);
 
@@ -134,6 +141,7 @@ wake_status cpu_open(int threads, device **opened) {
     cpu->base.cache_bytes = cache_bytes();
     target.install(&cpu->base.run);
     wake_device_info *info = &cpu->base.info;
+    info->gpu = -1;
     snprintf(info->name, sizeof info->name, "cpu");
     snprintf(info->description, sizeof info->description, "%s, %d thread%s", target.name, threads,
              threads == 1 ? "" : "s");

@@ -59,8 +59,18 @@ wake_status wake_device_query(const wake_device_desc *desc, wake_device_info *in
     device *device = NULL;
     TRY(device_open(desc, &device));
     *info = device->info;
-    device->operations->close(device);
+    device_close(device);
     return WAKE_OK;
+}
+
+device *device_retain(device *device) {
+    __atomic_fetch_add(&device->sharers, 1, __ATOMIC_RELAXED);
+    return device;
+}
+
+void device_close(device *device) {
+    if (__atomic_fetch_sub(&device->sharers, 1, __ATOMIC_ACQ_REL) == 0)
+        device->operations->close(device);
 }
 
 wake_status device_status(device *device) {
@@ -100,10 +110,11 @@ wake_status buffer_fill(device *device, buffer *buffer, const void *from, size_t
 }
 
 void buffer_release(device *device, buffer *buffer) {
-    if (buffer->memory)
+    if (buffer->shared)
+        wake_memory_release(buffer->shared);
+    else if (buffer->memory)
         device->operations->release(device, buffer->memory);
-    buffer->memory = NULL;
-    buffer->capacity = 0;
+    memset(buffer, 0, sizeof *buffer);
 }
 
 double wall_clock_ms(void) {

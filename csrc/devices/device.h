@@ -8,7 +8,7 @@
 #include "lanes/integers.h"
 #include "status/status.h"
 
-enum { DEVICE_MARKS = 16 };
+enum { DEVICE_MARKS = 16, DEVICE_MESSAGE = 256 };
 
 typedef struct device_operations {
     void *(*allocate)(device *, size_t bytes); // NULL if there is no room. Aligned to 64 bytes.
@@ -18,10 +18,16 @@ typedef struct device_operations {
     void (*upload)(device *, void *to, const void *from, size_t bytes);   // `from` is free at once.
     void (*download)(device *, void *to, const void *from, size_t bytes); // Waits.
     void (*synchronize)(device *);
+    void (*synchronize_all)(device *); // Waits for other libraries' work on the device too.
     void (*mark)(device *, int index);                // Notes when the queue gets this far.
     double (*elapsed_ms)(device *, int from, int to); // Between marks, after a synchronize.
     void (*label)(device *, const char *name); // Opens a range for profilers; NULL closes it.
     void (*close)(device *);
+
+    // Registers a buffer of the current GL context. If it cannot, gives NULL, and says why.
+    void *(*gl_register)(device *, unsigned name, char reason[DEVICE_MESSAGE]);
+    void (*gl_copy)(device *, void *registered, const void *from, size_t bytes);
+    void (*gl_unregister)(device *, void *registered);
 } device_operations;
 
 struct device {
@@ -30,16 +36,22 @@ struct device {
     wake_device_info info;
     int threads;
     size_t cache_bytes; // Of the last level.
-    char fault[256];
+    int sharers;
+    char fault[DEVICE_MESSAGE];
 };
 
 // Device memory that can grow. Zero-initialize it.
 typedef struct buffer {
     void *memory;
     size_t capacity;
+    wake_memory *shared; // Once it has been shared.
 } buffer;
 
 wake_status device_open(const wake_device_desc *desc, device **opened);
+
+// A device stays open until it has been closed once more than it was retained.
+device *device_retain(device *device);
+void device_close(device *device);
 
 // Reports, once, the first fault since the last call.
 wake_status device_status(device *device);
@@ -52,6 +64,23 @@ wake_status buffer_reserve(device *device, buffer *buffer, size_t bytes);
 wake_status buffer_fill(device *device, buffer *buffer, const void *from, size_t bytes);
 
 void buffer_release(device *device, buffer *buffer);
+
+// sharing.c
+
+// Waits for the device, and fills in an array's `gpu` and `memory`.
+wake_status buffer_share(device *device, buffer *buffer, wake_array *array);
+
+// Whether anyone else holds the buffer now.
+bool buffer_is_shared(const buffer *buffer);
+
+// Checks that an array is on the device, and has a shape.
+wake_status check_array(const device *device, const char *name, const wake_array *array, int dimensions, const int64_t *shape);
+
+// The array whose last three dimensions the import kernels read, at an index into the first of four.
+strided_floats array_planes(const wake_array *array, int64_t index);
+
+// Checks on the device that rows x columns x components floats are within a range. Uses a word of `flag`.
+wake_status check_floats_on(device *device, const char *name, strided_floats values, item_count size, float minimum, float maximum, buffer *flag);
 
 double wall_clock_ms(void);
 

@@ -1,48 +1,90 @@
-// Reading and writing a flow from the host. Large transfers go in pieces, so that they need no
+// Reading, writing and sharing a flow. Large transfers go in pieces, so that they need no
 // second copy of the grid.
 #include "flow/flow.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { QUERY_BATCH = 1 << 16 };
+enum { QUERY_BATCH = 1 << 16, TRANSFER_CELLS = 1 << 17 };
 static const float MAX_STORED_SPEED = 1e12f;
 
-// A row of tiles of one member, which is contiguous on the device and in the caller's array.
-typedef struct band {
-    int rows;
-    float *cells;
-    size_t bytes;
-    size_t first_value; // In the caller's array.
-} band;
+// Rows that make up a transfer.
+static int rows_at_once(const flow_grid *grid) {
+    return int_min(grid->rows, int_max(TRANSFER_CELLS / grid->pitch, 1));
+}
 
-static band band_at(const wake_flow *flow, int index) {
+static float *cells_at(const flow_grid *grid, flow_field field, int member, int row) {
+    return field.cells + member * grid->member_floats + (ptrdiff_t)row * 2 * grid->pitch;
+}
+
+wake_status flow_interleave(wake_flow *flow, int member, int first_row, int rows, const float **pairs) {
     const flow_grid *grid = &flow->storage.grid;
-    const ptrdiff_t member = index / grid->tile_rows;
-    const int row = index % grid->tile_rows * FLOW_TILE;
-    const int rows = int_min(FLOW_TILE, grid->rows - row);
-    return (band){.rows = rows,
-                  .cells = flow->storage.state.cells + member * grid->member_floats +
-                           (ptrdiff_t)row * 2 * grid->pitch,
-                  .bytes = sizeof(float[2]) * (size_t)rows * (size_t)grid->pitch,
-                  .first_value = (size_t)((member * grid->rows + row) * grid->columns * 2)};
+    TRY(buffer_reserve(flow->device, &flow->query_buffer, sizeof(float[2]) * (size_t)rows * (size_t)grid->pitch));
+    const flow_exchange_job job = {.grid = *grid,
+                                   .cells = cells_at(grid, flow->storage.state, member, first_row),
+                                   .to = flow->query_buffer.memory};
+    flow->device->run.flow_export(flow->device, &job, (item_count){grid->columns, rows, 1});
+    *pairs = job.to;
+    return WAKE_OK;
 }
 
 wake_status wake_flow_read(wake_flow *flow, float *velocity) {
-    const flow_grid grid = flow->storage.grid;
-    TRY(list_reserve(&flow->staging, (size_t)grid.pitch * 2 * FLOW_TILE));
-    for (int index = 0; index < grid.members * grid.tile_rows; index++) {
-        const band band = band_at(flow, index);
-        flow->device->operations->download(flow->device, flow->staging.items, band.cells,
-                                           band.bytes);
-        const float *restrict from = flow->staging.items;
-        float *restrict to = velocity + band.first_value;
-        for (int row = 0; row < band.rows; row++, from += 2L * grid.pitch, to += 2L * grid.columns)
-            for (ptrdiff_t x = 0; x < grid.columns; x++) {
-                to[2 * x] = from[x];
-                to[2 * x + 1] = from[x + grid.pitch];
-            }
-    }
+    const flow_grid *grid = &flow->storage.grid;
+    const int most = rows_at_once(grid);
+    const size_t row_floats = 2 * (size_t)grid->columns, padded = 2 * (size_t)grid->pitch;
+    TRY(list_reserve(&flow->staging, padded * (size_t)most));
+    if (flow->exposed)
+        flow->device->operations->synchronize_all(flow->device);
+    for (int member = 0; member < grid->members; member++)
+        for (int first = 0; first < grid->rows; first += most) {
+            const size_t rows = (size_t)int_min(most, grid->rows - first);
+            const float *pairs = NULL;
+            TRY(flow_interleave(flow, member, first, (int)rows, &pairs));
+            flow->device->operations->download(flow->device, flow->staging.items, pairs, sizeof(float) * padded * rows);
+            for (size_t row = 0; row < rows; row++, velocity += row_floats)
+                memcpy(velocity, flow->staging.items + row * padded, sizeof(float) * row_floats);
+        }
+    return device_status(flow->device);
+}
+
+static void set_bounds(wake_flow *flow, flow_field field, float bound) {
+    const fill_job job = {field.bounds, bound};
+    flow->device->run.fill_words(flow->device, &job, (item_count){(int)flow_tile_count(&flow->storage.grid), 1, 1});
+}
+
+void flow_reclaim(wake_flow *flow) {
+    if (!flow->exposed)
+        return;
+    flow->device->operations->synchronize_all(flow->device);
+    set_bounds(flow, flow->storage.state, INFINITY);
+    set_bounds(flow, flow->storage.spare, INFINITY);
+    flow->exposed = buffer_is_shared(&flow->storage.cells[0]) || buffer_is_shared(&flow->storage.cells[1]);
+}
+
+wake_status wake_flow_share(wake_flow *flow, wake_array *velocity) {
+    const flow_grid *grid = &flow->storage.grid;
+    *velocity = (wake_array){.data = flow->storage.state.cells,
+                             .dimensions = 4,
+                             .shape = {grid->members, grid->rows, grid->columns, 2},
+                             .strides = {grid->member_floats, 2L * grid->pitch, 1, grid->pitch}};
+    flow->exposed = true;
+    flow->history.valid = false;
+    return buffer_share(flow->device, flow_state_buffer(flow), velocity);
+}
+
+// Writes go into the spare field, because what they come from may be a view of the state.
+static void import_rows(wake_flow *flow, strided_floats from, int member, int first_row, int rows) {
+    const flow_grid *grid = &flow->storage.grid;
+    const flow_exchange_job job = {.grid = *grid, .cells = cells_at(grid, flow->storage.spare, member, first_row), .from = from};
+    flow->device->run.flow_import(flow->device, &job, (item_count){grid->columns, rows, 1});
+}
+
+static wake_status finish_import(wake_flow *flow, float bound) {
+    const flow_field written = flow->storage.spare;
+    flow->storage.spare = flow->storage.state;
+    flow->storage.state = written;
+    set_bounds(flow, written, bound);
+    flow->history.valid = false;
     return device_status(flow->device);
 }
 
@@ -60,40 +102,36 @@ static float largest(const float *values, size_t count) {
 }
 
 wake_status wake_flow_write(wake_flow *flow, const float *velocity) {
-    const flow_grid grid = flow->storage.grid;
-    const size_t band_floats = (size_t)grid.pitch * 2 * FLOW_TILE;
-    const size_t values = (size_t)grid.members * (size_t)grid.rows * (size_t)grid.columns * 2;
-    TRY(check_range("the magnitude of each velocity", largest(velocity, values), 0,
-                    MAX_STORED_SPEED));
-    TRY(list_reserve(&flow->staging, band_floats + (size_t)grid.tile_pitch));
-    float *bounds = flow->staging.items + band_floats;
-    memset(flow->staging.items, 0, sizeof(float) * band_floats);
-
-    for (int index = 0; index < grid.members * grid.tile_rows; index++) {
-        const band band = band_at(flow, index);
-        const float *restrict from = velocity + band.first_value;
-        float *restrict to = flow->staging.items;
-        memset(bounds, 0, sizeof(float) * (size_t)grid.tile_pitch);
-        for (int row = 0; row < band.rows;
-             row++, from += 2L * grid.columns, to += 2L * grid.pitch) {
-            for (ptrdiff_t x = 0; x < grid.columns; x++) {
-                to[x] = from[2 * x];
-                to[x + grid.pitch] = from[2 * x + 1];
-            }
-            for (int x = 0; x < grid.columns; x += FLOW_TILE) {
-                float most =
-                    largest(from + 2L * x, 2 * (size_t)int_min(FLOW_TILE, grid.columns - x));
-                if (most > bounds[x / FLOW_TILE])
-                    bounds[x / FLOW_TILE] = most;
-            }
+    const flow_grid *grid = &flow->storage.grid;
+    const int most = rows_at_once(grid);
+    const size_t row_floats = 2 * (size_t)grid->columns;
+    const float bound = largest(velocity, (size_t)grid->members * (size_t)grid->rows * row_floats);
+    TRY(check_range("the magnitude of each velocity", bound, 0, MAX_STORED_SPEED));
+    TRY(buffer_reserve(flow->device, &flow->query_buffer, sizeof(float) * row_floats * (size_t)most));
+    const strided_floats uploaded = {flow->query_buffer.memory, (ptrdiff_t)row_floats, 1, 2, grid->columns};
+    flow_reclaim(flow);
+    for (int member = 0; member < grid->members; member++)
+        for (int first = 0; first < grid->rows; first += most) {
+            const int rows = int_min(most, grid->rows - first);
+            flow->device->operations->upload(flow->device, flow->query_buffer.memory, velocity, sizeof(float) * row_floats * (size_t)rows);
+            import_rows(flow, uploaded, member, first, rows);
+            velocity += row_floats * (size_t)rows;
         }
-        flow->device->operations->upload(flow->device, band.cells, flow->staging.items, band.bytes);
-        flow->device->operations->upload(
-            flow->device, flow->storage.state.bounds + (ptrdiff_t)index * grid.tile_pitch, bounds,
-            sizeof(float) * (size_t)grid.tile_pitch);
-    }
-    flow->history.valid = false;
-    return device_status(flow->device);
+    return finish_import(flow, bound);
+}
+
+wake_status wake_flow_write_array(wake_flow *flow, const wake_array *velocity) {
+    const flow_grid *grid = &flow->storage.grid;
+    TRY(check_array(flow->device, "velocity", velocity, 4, (int64_t[]){grid->members, grid->rows, grid->columns, 2}));
+    flow->device->operations->synchronize_all(flow->device);
+    for (int member = 0; member < grid->members; member++)
+        TRY(check_floats_on(flow->device, "each velocity", array_planes(velocity, member),
+                            (item_count){grid->columns, grid->rows, 2}, -MAX_STORED_SPEED, MAX_STORED_SPEED, &flow->query_buffer));
+    flow_reclaim(flow);
+    for (int member = 0; member < grid->members; member++)
+        import_rows(flow, array_planes(velocity, member), member, 0, grid->rows);
+    flow->device->operations->synchronize(flow->device);
+    return finish_import(flow, INFINITY);
 }
 
 static flow_point locate(const wake_flow *flow, const double world[2]) {

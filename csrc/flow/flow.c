@@ -38,6 +38,11 @@ float *flow_first_cell(const flow_grid *grid, void *memory) {
     return (float *)memory + END_FLOATS + (ptrdiff_t)FLOW_BORDER * 2 * grid->pitch;
 }
 
+buffer *flow_state_buffer(wake_flow *flow) {
+    buffer *cells = flow->storage.cells;
+    return &cells[flow->storage.state.cells != flow_first_cell(&flow->storage.grid, cells[0].memory)];
+}
+
 double flow_to_cells(const wake_flow *flow, const double center_cell[2], int axis, double world) {
     int cells = axis == 0 ? flow->storage.grid.columns : flow->storage.grid.rows;
     return world / flow->storage.cell_size - center_cell[axis] + 0.5 * (cells - 1);
@@ -85,6 +90,7 @@ wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, dou
 }
 
 void flow_calm(wake_flow *flow) {
+    flow_reclaim(flow);
     const buffer *all[] = {&flow->storage.cells[0], &flow->storage.cells[1], &flow->storage.tiles};
     for (int i = 0; i < 3; i++)
         flow->device->operations->clear(flow->device, all[i]->memory, all[i]->capacity);
@@ -130,7 +136,7 @@ void wake_flow_destroy(wake_flow *flow) {
         buffer_release(flow->device, &flow->source_buffer);
         buffer_release(flow->device, &flow->query_buffer);
         buffer_release(flow->device, &flow->ballast);
-        flow->device->operations->close(flow->device);
+        device_close(flow->device);
     }
     free(flow->members);
     free(flow->waiting.items);

@@ -34,6 +34,7 @@ struct wake_flow {
     device *device;
     flow_storage storage;
     flow_history history;
+    bool exposed; // The grid has been shared, and may have been written to.
 
     settings *members;
     buffer rules;
@@ -74,6 +75,9 @@ void flow_adopt(wake_flow *flow, int member, const settings *values);
 // Stills the water, and drops what waits.
 void flow_calm(wake_flow *flow);
 
+// The buffer that holds the state.
+buffer *flow_state_buffer(wake_flow *flow);
+
 size_t flow_field_bytes(const flow_grid *grid);
 size_t flow_tile_count(const flow_grid *grid);
 float *flow_first_cell(const flow_grid *grid, void *memory);
@@ -84,6 +88,14 @@ double flow_to_cells(const wake_flow *flow, const double center_cell[2], int axi
 // step.c
 wake_status flow_step(wake_flow *flow, double seconds, tick_hook *hook, void *context);
 flow_view flow_view_from(const wake_flow *flow, const double camera[2]);
+
+// exchange.c
+
+// Before the grid changes: allows for whatever has been written into a shared one.
+void flow_reclaim(wake_flow *flow);
+
+// Rows of one member as pairs on the device, with grid.pitch of them in a row.
+wake_status flow_interleave(wake_flow *flow, int member, int first_row, int rows, const float **pairs);
 
 // timing.c: wall-clock milliseconds between two moments at which the device is idle.
 wake_status start_timing(wake_flow *flow, bool cold, double *start);

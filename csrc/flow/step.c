@@ -63,13 +63,9 @@ static void survey(wake_flow *flow, flow_survey_job job) {
 }
 
 static wake_status remember(wake_flow *flow) {
-    const flow_storage *storage = &flow->storage;
-    const size_t bytes = flow_field_bytes(&storage->grid);
-    const bool second =
-        storage->state.cells != flow_first_cell(&storage->grid, storage->cells[0].memory);
+    const size_t bytes = flow_field_bytes(&flow->storage.grid);
     TRY(buffer_reserve(flow->device, &flow->history.cells, bytes));
-    flow->device->operations->copy(flow->device, flow->history.cells.memory,
-                                   storage->cells[second].memory, bytes);
+    flow->device->operations->copy(flow->device, flow->history.cells.memory, flow_state_buffer(flow)->memory, bytes);
     flow->history.center_cell[0] = flow->center_cell[0];
     flow->history.center_cell[1] = flow->center_cell[1];
     return WAKE_OK;
@@ -116,6 +112,8 @@ wake_status flow_step(wake_flow *flow, double seconds, tick_hook *hook, void *co
     const double before = flow->remainder, total = before + seconds * rate;
     const int due = (int)floor(total + slack);
     flow->history.wanted |= hook && total - due > slack;
+    if (due > 0)
+        flow_reclaim(flow);
     for (int i = 0; i < due; i++) {
         if (hook)
             TRY(hook(context, (i - before) / rate));
@@ -149,6 +147,7 @@ wake_status wake_flow_set_center(wake_flow *flow, double x, double y) {
     if (job.shift[0] == 0 && job.shift[1] == 0)
         return WAKE_OK;
 
+    flow_reclaim(flow);
     survey(flow, (flow_survey_job){.nearby = storage->moved,
                                    .left = low[0],
                                    .bottom = low[1],

@@ -5,28 +5,50 @@
 
 static const double GRAIN_TILE = 6;
 
-static wake_status upload_backdrop(frame *frame) {
-    const camera *camera = &frame->view.camera;
-    const size_t bytes = sizeof(float[4]) * padded_pixels(camera);
-    float(*records)[4] = NULL;
-    TRY(work_staging(frame->scene, bytes, &records));
-    for (ptrdiff_t y = 0; y < camera->height; y++)
-        for (ptrdiff_t x = 0; x < camera->pitch; x++, records++) {
-            const ptrdiff_t pixel = y * camera->width + (x < camera->width ? x : camera->width - 1);
-            const float depth = frame->desc.backdrop_depth[pixel];
-            for (int i = 0; i < 3; i++) {
-                (*records)[i] = frame->desc.backdrop_color[3 * pixel + i];
-                TRY(check_range("the backdrop's color", (*records)[i], 0, 1e9));
-            }
-            TRY(check_range("the backdrop's view depth", depth, 0, INFINITY));
-            (*records)[3] = depth < SKY_DEPTH ? depth : SKY_DEPTH;
-        }
-    return work_upload(frame->scene, WORK_COLORS, bytes, &frame->colors);
+static wake_status upload_backdrop(const frame *frame, import_job *job) {
+    device *device = frame->scene->device;
+    const int width = job->camera.width;
+    const size_t pixels = (size_t)width * (size_t)job->camera.height;
+    float *uploaded = NULL;
+    TRY(work_reserve(frame->scene, WORK_QUERIES, sizeof(float[4]) * pixels, &uploaded));
+    device->operations->upload(device, uploaded, frame->desc.backdrop_color, sizeof(float[3]) * pixels);
+    device->operations->upload(device, uploaded + 3 * pixels, frame->desc.backdrop_depth, sizeof(float) * pixels);
+    job->color = (strided_floats){uploaded, 3L * width, 1, 3, width};
+    job->depth = (strided_floats){uploaded + 3 * pixels, width, 0, 1, width};
+    return WAKE_OK;
+}
+
+static wake_status view_backdrop(const frame *frame, import_job *job) {
+    device *device = frame->scene->device;
+    const int64_t shape[3] = {job->camera.height, job->camera.width, 3};
+    TRY(check_array(device, "the backdrop's color", frame->desc.backdrop_color_array, 3, shape));
+    TRY(check_array(device, "the backdrop's view depth", frame->desc.backdrop_depth_array, 2, shape));
+    device->operations->synchronize_all(device);
+    job->color = array_planes(frame->desc.backdrop_color_array, 0);
+    job->depth = array_planes(frame->desc.backdrop_depth_array, 0);
+    return WAKE_OK;
+}
+
+static wake_status import_backdrop(frame *frame, float *colors) {
+    device *device = frame->scene->device;
+    import_job job = {.camera = frame->view.camera, .colors = colors};
+    const item_count pixels = pixel_items(&job.camera);
+    buffer *flag = &frame->scene->work.buffers[WORK_FLAG];
+    TRY(frame->desc.backdrop_color ? upload_backdrop(frame, &job) : view_backdrop(frame, &job));
+    TRY(check_floats_on(device, "the backdrop's color", job.color, (item_count){pixels.x, pixels.y, 3}, 0, 1e9f, flag));
+    TRY(check_floats_on(device, "the backdrop's view depth", job.depth, pixels, 0, INFINITY, flag));
+    device->run.import_backdrop(device, &job, pixels);
+    if (frame->desc.backdrop_color_array) // The caller may free it as soon as the call returns.
+        device->operations->synchronize(device);
+    return WAKE_OK;
 }
 
 wake_status backdrop_stage(frame *frame) {
-    if (frame->desc.backdrop_color)
-        return upload_backdrop(frame);
+    float *colors = NULL;
+    frame->colors = WORK_COLORS;
+    TRY(work_reserve(frame->scene, WORK_COLORS, sizeof(float[4]) * padded_pixels(&frame->view.camera), &colors));
+    if (frame->has_backdrop)
+        return import_backdrop(frame, colors);
     wake_scene *scene = frame->scene;
     const double *eye = scene->values.camera_position;
     const double wind = radians(scene->values.wind_direction);
@@ -34,6 +56,7 @@ wake_status backdrop_stage(frame *frame) {
     backdrop_job job = {
         .view = frame->view,
         .mesh = frame->objects,
+        .colors = colors,
         .keys = frame->object_keys,
         .looks = scene->joined.looks.memory,
         .uvs = scene->joined.uvs.memory,
@@ -44,9 +67,6 @@ wake_status backdrop_stage(frame *frame) {
         .grain_mapping = make_mapping(scene, GRAIN_TILE, 0, 0, 0),
         .grain_lift = {(float)fmod(eye[2] - eye[0], GRAIN_TILE),
                        (float)fmod(eye[2] - eye[1], GRAIN_TILE)}};
-    TRY(work_reserve(scene, WORK_COLORS, sizeof(float[4]) * padded_pixels(&job.view.camera),
-                     &job.colors));
     scene->device->run.shade_backdrop(scene->device, &job, pixel_items(&job.view.camera));
-    frame->colors = job.colors;
     return WAKE_OK;
 }

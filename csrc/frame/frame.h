@@ -6,15 +6,19 @@
 typedef struct frame {
     wake_scene *scene;
     wake_render_desc desc;
+    bool has_backdrop; // The caller's.
     stage_view view;
 
     wave_field waves[MAX_WATERS]; // surface
     mesh_view waters[MAX_WATERS], objects;
     const uint64_t *object_keys; // raster
     layer_keys layers;
-    float *colors;   // backdrop, then water
-    uint32_t *image; // resolve
+    int colors; // backdrop, then water: which buffer of the workspace they are in.
 } frame;
+
+static inline bool makes_image(const wake_render_desc *desc) {
+    return desc->channel == WAKE_CHANNEL_IMAGE || desc->false_color;
+}
 
 // The stages after `flow`, in order.
 wake_status surface_stage(frame *frame);

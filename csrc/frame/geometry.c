@@ -111,7 +111,7 @@ wake_status surface_stage(frame *frame) {
         TRY(displace_water(frame, water));
     for (int water = 0; water < scene->water_count; water++)
         frame->waters[water].triangles = scene->work.buffers[WORK_PATCH_TRIANGLES].memory;
-    return frame->desc.backdrop_color ? WAKE_OK : transform_objects(frame);
+    return frame->has_backdrop ? WAKE_OK : transform_objects(frame);
 }
 
 static wake_status rasterize(frame *frame, int plane, const mesh_view *mesh,
@@ -134,6 +134,6 @@ wake_status raster_stage(frame *frame) {
     frame->layers.count = frame->scene->water_count;
     for (int water = 0; water < frame->layers.count; water++)
         TRY(rasterize(frame, 1 + water, &frame->waters[water], &frame->layers.keys[water]));
-    return frame->desc.backdrop_color ? WAKE_OK
+    return frame->has_backdrop ? WAKE_OK
                                       : rasterize(frame, 0, &frame->objects, &frame->object_keys);
 }

@@ -35,15 +35,41 @@ static wake_status spread_bloom(wake_scene *scene, resolve_job *job) {
     return WAKE_OK;
 }
 
+// Brings a channel's usual values into the range from 0 to 1.
+static void false_color(const wake_scene *scene, wake_channel channel, resolve_job *job) {
+    const water_body *body = &scene->waters[0];
+    const double reach = 2 * (body->values.wave_height + body->values.swell_amplitude) + 0.2;
+    const double gains_and_biases[WAKE_CHANNEL_DIVERGENCE + 1][2] = {
+        [WAKE_CHANNEL_LINEAR] = {1, 0},
+        [WAKE_CHANNEL_VIEW_DEPTH] = {-0.01, 1},
+        [WAKE_CHANNEL_WATER] = {1, 0},
+        [WAKE_CHANNEL_WATER_DEPTH] = {0.2, 0},
+        [WAKE_CHANNEL_NORMAL] = {0.5, 0.5},
+        [WAKE_CHANNEL_FLOW] = {0.5, 0.5},
+        [WAKE_CHANNEL_ELEVATION] = {1 / reach, 0.5 - (body->desc.level + body->values.wave_offset) / reach},
+        [WAKE_CHANNEL_OPACITY] = {1, 0},
+        [WAKE_CHANNEL_FOAM] = {1, 0},
+        [WAKE_CHANNEL_DIVERGENCE] = {1.5, 0.5}};
+    job->false_color = true;
+    job->marks_edges = false;
+    job->bloom = 0;
+    job->exposure = (float)gains_and_biases[channel][0];
+    job->bias = (float)gains_and_biases[channel][1];
+}
+
 wake_status resolve_stage(frame *frame) {
-    if (frame->desc.channel != WAKE_CHANNEL_IMAGE)
+    if (!makes_image(&frame->desc))
         return WAKE_OK;
     wake_scene *scene = frame->scene;
     resolve_job job = {.camera = frame->view.camera,
-                       .colors = frame->colors,
+                       .colors = scene->work.buffers[frame->colors].memory,
                        .exposure = (float)scene->values.exposure,
                        .bloom = (float)scene->values.bloom,
                        .marks_edges = scene->values.antialiasing != 0};
+    if (frame->desc.channel != WAKE_CHANNEL_IMAGE)
+        false_color(scene, frame->desc.channel, &job);
+    if (scene->values.wireframe != 0)
+        job.wires = frame->layers;
     const size_t pixels = padded_pixels(&job.camera);
     TRY(work_reserve(scene, WORK_IMAGE, sizeof(uint32_t) * pixels, &job.image));
     // Anti-aliasing loads, and then ignores, the pixel before the first.
@@ -54,6 +80,5 @@ wake_status resolve_stage(frame *frame) {
     scene->device->run.tone_map(scene->device, &job, pixel_items(&job.camera));
     if (job.marks_edges)
         scene->device->run.smooth_edges(scene->device, &job, pixel_items(&job.camera));
-    frame->image = job.image;
     return WAKE_OK;
 }

@@ -72,8 +72,6 @@ static water_job make_job(const frame *frame, int water) {
                      .mesh = frame->waters[water],
                      .layers = frame->layers,
                      .layer = water,
-                     .fills = water == 0,
-                     .channel = (int)frame->desc.channel,
                      .gradient = make_gradient(&scene->waters[water]),
                      .drift = {drift * waves->wind[0], drift * waves->wind[1]},
                      .normal = scene->textures[TEXTURE_normal].view,
@@ -101,19 +99,23 @@ wake_status water_stage(frame *frame) {
     wake_scene *scene = frame->scene;
     const size_t bytes = sizeof(float[4]) * padded_pixels(&frame->view.camera);
     const bool inspecting = frame->desc.channel > WAKE_CHANNEL_LINEAR;
-    const int ranks = inspecting || scene->values.single_layer != 0 ? int_min(scene->water_count, 1)
-                                                                    : scene->water_count;
-    for (int rank = ranks - 1; rank >= 0; rank--) {
+    const bool nearest_only = inspecting || scene->values.single_layer != 0;
+    // A channel is written even where there is no body to inspect.
+    const int bodies = int_max(scene->water_count, inspecting);
+    for (int rank = (nearest_only ? int_min(bodies, 1) : bodies) - 1; rank >= 0; rank--) {
+        const int other = WORK_COLORS + (frame->colors == WORK_COLORS);
         float *colors = NULL;
-        TRY(work_reserve(scene, WORK_COLORS + (ranks - rank) % 2, bytes, &colors));
-        for (int water = 0; water < scene->water_count; water++) {
-            water_job job = make_job(frame, water);
+        TRY(work_reserve(scene, other, bytes, &colors));
+        for (int water = 0; water < bodies; water++) {
+            water_job job = scene->water_count > 0 ? make_job(frame, water) : (water_job){.view = frame->view};
+            job.channel = (int)frame->desc.channel;
             job.rank = rank;
-            job.behind = frame->colors;
+            job.fills = water == 0;
+            job.behind = scene->work.buffers[frame->colors].memory;
             job.colors = colors;
             shade(scene->device, &job, inspecting);
         }
-        frame->colors = colors;
+        frame->colors = other;
     }
     return WAKE_OK;
 }

@@ -19,6 +19,7 @@ enum {
     WORK_TONED,
     WORK_IMAGE,
     WORK_QUERIES,
+    WORK_FLAG,
     WORK_COLORS,                                // Two, which water layers go between.
     WORK_VERTICES = WORK_COLORS + 2,            // One for the objects, and one for each body.
     WORK_KEYS = WORK_VERTICES + 1 + MAX_WATERS, // The same.

@@ -103,6 +103,7 @@ typedef struct wake_device_info {
     char name[16];         // "cpu" or "cuda:N"
     char description[128]; // The GPU's model, or the CPU's instruction set and thread count.
     char uuid[48];         // Empty for the CPU. CUDA and nvidia-smi number GPUs differently.
+    int gpu;               // CUDA's number for it, or -1 for the CPU.
     char pci_address[24];  // Empty for the CPU.
 } wake_device_info;
 
@@ -111,6 +112,23 @@ wake_status wake_gpu_count(int *count);
 
 // Opens a device for long enough to describe it.
 wake_status wake_device_query(const wake_device_desc *desc, wake_device_info *info);
+
+// ---- Arrays that are not copied -----------------------------------------------------------------
+
+// A count of references to a block of a device's memory. Any thread may change it.
+typedef struct wake_memory wake_memory;
+
+void wake_memory_retain(wake_memory *memory);
+void wake_memory_release(wake_memory *memory);
+
+typedef struct wake_array {
+    void *data;
+    int gpu;    // The CUDA device that holds it, or -1 for the host.
+    bool bytes; // Its elements are uint8_t rather than float.
+    int dimensions;
+    int64_t shape[4], strides[4]; // Strides count elements.
+    wake_memory *memory;          // Release it when done. Not used in arrays that you pass in.
+} wake_array;
 
 // ---- Flow: a grid of velocities -----------------------------------------------------------------
 
@@ -183,6 +201,14 @@ wake_status wake_flow_set_center(wake_flow *flow, double x, double y);
 // `velocity` is members x rows x columns x 2 floats. Row 0 has the lowest y.
 wake_status wake_flow_read(wake_flow *flow, float *velocity);
 wake_status wake_flow_write(wake_flow *flow, const float *velocity);
+
+// The same from an array of that shape on the flow's own device. Waits for all work on that device.
+wake_status wake_flow_write_array(wake_flow *flow, const wake_array *velocity);
+
+// The grid itself, in that shape, with all work on it finished. It shows the state, and may be
+// written to, until the next call that changes the flow. While it is held, each tick waits for all
+// work on the device, and skips no tile.
+wake_status wake_flow_share(wake_flow *flow, wake_array *velocity);
 
 // Interpolates at `count` pairs of world coordinates into members x count x 2 floats.
 wake_status wake_flow_sample(wake_flow *flow, const double *points, size_t count, float *velocity);
@@ -311,6 +337,13 @@ wake_status wake_scene_set_flipbook(wake_scene *scene, const wake_flipbook_desc 
 // Moves the movers, and steps the flow that they stir.
 wake_status wake_scene_step(wake_scene *scene, double seconds);
 
+// Takes a mover off its path. From where it is, it goes at `speed` and turns left at `turn_rate`
+// degrees a second, and the flow's window follows it.
+wake_status wake_scene_steer(wake_scene *scene, int mover, double speed, double turn_rate);
+
+// x, y, and the heading in degrees.
+wake_status wake_scene_mover_pose(const wake_scene *scene, int mover, double pose[3]);
+
 // Stills the flow, and replays the settle_time seconds that lead up to now.
 wake_status wake_scene_settle(wake_scene *scene);
 
@@ -334,26 +367,6 @@ typedef enum wake_channel {
     WAKE_CHANNEL_DIVERGENCE   // 1 float: of the horizontal displacement.
 } wake_channel;
 
-// Zero-initialized, it asks for the image over the scene's own backdrop.
-typedef struct wake_render_desc {
-    wake_channel channel;
-    // Both NULL, or a picture to shade the water over: 3 floats of linear color for each pixel, and
-    // 1 of view depth, which may be infinite. The top row comes first.
-    const float *backdrop_color, *backdrop_depth;
-} wake_render_desc;
-
-// The values that each pixel of a channel has; 0 if there is no such channel.
-int wake_channel_components(wake_channel channel);
-
-// Draws a frame into `pixels`, top row first. With NULL, the frame stays on the device.
-wake_status wake_scene_render(wake_scene *scene, const wake_render_desc *desc, void *pixels);
-
-// The z of a body's displaced surface over `count` pairs of world coordinates.
-wake_status wake_scene_height_at(wake_scene *scene, int water, const double *points, size_t count,
-                                 float *heights);
-
-// ---- Timing -------------------------------------------------------------------------------------
-
 typedef enum wake_stage {
     WAKE_STAGE_FLOW,
     WAKE_STAGE_SURFACE,
@@ -374,6 +387,34 @@ typedef struct wake_frame_time {
     double stage_ms[WAKE_STAGE_COUNT]; // By the device's clock.
 } wake_frame_time;
 
+// Zero-initialized, it asks for the image over the scene's own backdrop.
+typedef struct wake_render_desc {
+    wake_channel channel;
+    // Both NULL, or a picture to shade the water over: 3 floats of linear color for each pixel, and
+    // 1 of view depth, which may be infinite. The top row comes first.
+    const float *backdrop_color, *backdrop_depth;
+    // Or the same as rows x columns x 3 and rows x columns, on the scene's own device.
+    const wake_array *backdrop_color_array, *backdrop_depth_array;
+    bool false_color;      // Gives an image of `channel` instead of its values.
+    wake_frame_time *time; // If not NULL, waits for the frame and gives its cost.
+} wake_render_desc;
+
+// The values that each pixel of a channel has; 0 if there is no such channel.
+int wake_channel_components(wake_channel channel);
+
+// Draws a frame into `pixels`, top row first. With NULL, the frame stays on the device.
+wake_status wake_scene_render(wake_scene *scene, const wake_render_desc *desc, void *pixels);
+
+// The last frame itself, rows x columns x components, with all work on it finished. It shows that
+// frame until the next render.
+wake_status wake_scene_share_frame(wake_scene *scene, wake_array *pixels);
+
+// The z of a body's displaced surface over `count` pairs of world coordinates.
+wake_status wake_scene_height_at(wake_scene *scene, int water, const double *points, size_t count,
+                                 float *heights);
+
+// ---- Timing -------------------------------------------------------------------------------------
+
 // Runs and times `count` frames. Each is one tick and one render, with no read-back. With `cold`,
 // the device's caches are flushed, untimed, before each.
 wake_status wake_scene_time_frames(wake_scene *scene, int count, bool cold, wake_frame_time *times);
@@ -384,6 +425,45 @@ wake_status wake_flow_time_ticks(wake_flow *flow, int count, bool cold, double *
 // The same for copies of a buffer as large as the flow's field, within its device's memory. A tick
 // that reads and writes every cell once can be no faster.
 wake_status wake_flow_time_copies(wake_flow *flow, int count, bool cold, double *ms);
+
+// ---- OpenGL -------------------------------------------------------------------------------------
+//
+// These work in any OpenGL 3.3 core context, which must be current, and leave its state as they
+// found it. On CUDA, data goes through registered buffers and never touches the host. Where that is
+// not possible, and on the CPU, it is uploaded. Set the environment variable WAKELAB_INTEROP to 0 to
+// always upload.
+
+typedef struct wake_gl wake_gl;
+
+// Such as glfwGetProcAddress or eglGetProcAddress.
+typedef void (*wake_gl_function)(void);
+typedef wake_gl_function (*wake_gl_loader)(const char *name);
+
+wake_status wake_gl_create(wake_gl_loader loader, wake_gl **gl);
+
+// Takes NULL.
+void wake_gl_destroy(wake_gl *gl);
+
+typedef struct wake_gl_area {
+    int x, y, width, height; // As for glViewport.
+    double from, to;         // The part of the width that is drawn; 0 and 1 for all.
+} wake_gl_area;
+
+// Draws the scene's last image into the current draw framebuffer, stretched over `area`. The
+// image's sRGB values are written as they are.
+wake_status wake_gl_present(wake_gl *gl, wake_scene *scene, const wake_gl_area *area);
+
+typedef struct wake_gl_texture {
+    unsigned name; // GL_TEXTURE_2D, GL_RG32F, linear, and zero outside. It belongs to the wake_gl.
+    double scale[2], offset[2]; // uv = world * scale + offset
+} wake_gl_texture;
+
+// Copies one member's velocities into a texture, which keeps its name from call to call.
+wake_status wake_gl_export_flow(wake_gl *gl, wake_flow *flow, int member, wake_gl_texture *texture);
+
+// Whether the last present or export went through interop. `reason` gets a sentence on why, which
+// is good until the next call.
+bool wake_gl_uses_interop(const wake_gl *gl, const char **reason);
 
 // [/declarations]
 

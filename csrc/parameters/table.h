@@ -45,6 +45,8 @@ ROW(bloom, frame, SCENE, REAL, "", (0.25), 0, 4, \
     "The strength of the halo around bright things.") \
 ROW(antialiasing, frame, SCENE, SWITCH, "", (1), 0, 1, \
     "Smooths stair-stepped edges.") \
+ROW(wireframe, frame, SCENE, SWITCH, "", (0), 0, 1, \
+    "Outlines the water's triangles.") \
 \
 ROW(sun_azimuth, sky, SCENE, REAL, "deg", (60), -360, 360, \
     "The direction of the sun, counterclockwise from +x.") \

@@ -4,7 +4,7 @@
 #include <math.h>
 
 enum { MAX_MOVERS = 65536, MAX_PATH_POINTS = 65536 };
-static const double MAX_TIME = 1e9;
+static const double MAX_TIME = 1e9, MAX_SPEED = 1000;
 
 wake_mover_desc wake_mover_defaults(void) {
     const wake_stir stir = wake_stir_defaults();
@@ -18,7 +18,7 @@ wake_status wake_scene_add_mover(wake_scene *scene, const wake_mover_desc *desc,
     // A curve overshoots its points, and the flow's window may follow it.
     TRY(check_ranges("a path's points", desc->points, 2 * (size_t)desc->point_count,
                      -WORLD_LIMIT / 2, WORLD_LIMIT / 2));
-    TRY(check_range("speed", desc->speed, 0, 1000));
+    TRY(check_range("speed", desc->speed, 0, MAX_SPEED));
     TRY(check_range("start", desc->start, -WORLD_LIMIT, WORLD_LIMIT));
     TRY(flow_check_stir(
         &(wake_stir){.radius = desc->radius, .intensity = desc->intensity, .push = desc->push}));
@@ -32,7 +32,42 @@ wake_status wake_scene_add_mover(wake_scene *scene, const wake_mover_desc *desc,
 }
 
 path_point mover_at(const mover *mover, double time) {
-    return path_at(&mover->path, mover->desc.start + mover->desc.speed * time);
+    if (!mover->steered)
+        return path_at(&mover->path, mover->desc.start + mover->desc.speed * time);
+    const path_point start = mover->arc_start;
+    const double seconds = time - mover->arc_time, half_turn = mover->turn_rate * seconds / 2;
+    const double chord = mover->desc.speed * seconds * (half_turn != 0 ? sin(half_turn) / half_turn : 1);
+    return (path_point){.position = {start.position[0] + chord * cos(start.heading + half_turn),
+                                     start.position[1] + chord * sin(start.heading + half_turn)},
+                        .heading = start.heading + 2 * half_turn};
+}
+
+static wake_status check_mover_index(const wake_scene *scene, int index) {
+    if (index >= 0 && (size_t)index < scene->movers.count)
+        return WAKE_OK;
+    return fail(WAKE_ERROR_VALUE, "there is no mover %d: the scene has %zu", index, scene->movers.count);
+}
+
+wake_status wake_scene_steer(wake_scene *scene, int index, double speed, double turn_rate) {
+    TRY(check_mover_index(scene, index));
+    TRY(check_range("speed", speed, -MAX_SPEED, MAX_SPEED));
+    TRY(check_range("turn_rate", turn_rate, -3600, 3600));
+    mover *mover = &scene->movers.items[index];
+    mover->arc_start = mover_at(mover, scene->time);
+    mover->arc_time = scene->time;
+    mover->turn_rate = radians(turn_rate);
+    mover->desc.speed = speed;
+    mover->steered = mover->desc.followed = true;
+    return WAKE_OK;
+}
+
+wake_status wake_scene_mover_pose(const wake_scene *scene, int index, double pose[3]) {
+    TRY(check_mover_index(scene, index));
+    const path_point point = mover_at(&scene->movers.items[index], scene->time);
+    pose[0] = point.position[0];
+    pose[1] = point.position[1];
+    pose[2] = point.heading / radians(1);
+    return WAKE_OK;
 }
 
 // Stirs a whole tick at a time, so the wake is the same however the steps fall.

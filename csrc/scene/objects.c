@@ -7,7 +7,7 @@
 
 enum { MAX_PARTS = 65536, MAX_ELEMENTS = 1 << 24, MAX_ALBEDO_WORDS = 1 << 29 };
 
-static wake_status check_floats(const char *name, const float *values, int count, int stride,
+static wake_status check_columns(const char *name, const float *values, int count, int stride,
                                 int width, double minimum, double maximum) {
     for (ptrdiff_t i = 0; i < count; i++)
         for (int k = 0; k < width; k++)
@@ -20,14 +20,14 @@ static wake_status check_mesh(const wake_mesh_desc *desc) {
     TRY(check_range("a mesh's vertex count", vertices, 3, MAX_ELEMENTS));
     TRY(check_range("a mesh's triangle count", desc->triangle_count, 1, MAX_ELEMENTS));
     TRY(check_range("grain", desc->grain, 0, 4));
-    TRY(check_floats("a mesh's positions", desc->positions, vertices, 3, 3, -1e6, 1e6));
-    TRY(check_floats("a mesh's normals", desc->normals, vertices, 3, 3, -1e3, 1e3));
-    TRY(check_floats("a mesh's colors", desc->colors, vertices, 4, 3, 0, 1));
-    TRY(check_floats("a mesh's glow", desc->colors + 3, vertices, 4, 1, 0, GLOW_RANGE));
+    TRY(check_columns("a mesh's positions", desc->positions, vertices, 3, 3, -1e6, 1e6));
+    TRY(check_columns("a mesh's normals", desc->normals, vertices, 3, 3, -1e3, 1e3));
+    TRY(check_columns("a mesh's colors", desc->colors, vertices, 4, 3, 0, 1));
+    TRY(check_columns("a mesh's glow", desc->colors + 3, vertices, 4, 1, 0, GLOW_RANGE));
     if (desc->albedo.texels && !desc->uvs)
         return fail(WAKE_ERROR_VALUE, "a mesh with an albedo texture needs uvs");
     if (desc->uvs)
-        TRY(check_floats("a mesh's uvs", desc->uvs, vertices, 2, 2, -1e6, 1e6));
+        TRY(check_columns("a mesh's uvs", desc->uvs, vertices, 2, 2, -1e6, 1e6));
     for (ptrdiff_t i = 0; i < 3L * desc->triangle_count; i++)
         TRY(check_range("a triangle's vertex", desc->triangles[i], 0, vertices - 1));
     return WAKE_OK;

@@ -27,6 +27,10 @@ typedef struct mesh {
 typedef struct mover {
     wake_mover_desc desc; // Without its points, which are in `path`.
     path path;
+    // Once steered, it is on an arc that starts at this point and time.
+    bool steered;
+    path_point arc_start;
+    double arc_time, turn_rate;
 } mover;
 
 // Every object that is drawn, joined into one mesh on the device.
@@ -36,6 +40,14 @@ typedef struct joined_objects {
     int vertex_count, triangle_count;
     buffer positions, normals, uvs, triangles, looks, albedo;
 } joined_objects;
+
+// The last frame, where it lies in the workspace.
+typedef struct drawn_frame {
+    buffer *buffer; // NULL if there is none.
+    int width, height, pitch;
+    int components;
+    bool is_image;
+} drawn_frame;
 
 struct wake_scene {
     wake_flow *flow;
@@ -54,6 +66,7 @@ struct wake_scene {
     stored_texture textures[TEXTURE_COUNT];
     flipbook flipbook;
     workspace work;
+    drawn_frame drawn;
 };
 
 // scene.c

@@ -1,6 +1,7 @@
 // The flow on the CPU. A thread owns bands of tiles, and works along runs of moving tiles.
 #include "cpu/map.h"
 #include "cpu/targets.h"
+#include "flow/exchange.h"
 #include "flow/sources.h"
 #include "flow/stream.h"
 #include "flow/tick.h"

@@ -31,9 +31,14 @@ static void synchronize(device *gpu) {
     cuda_check(gpu, cudaStreamSynchronize(as_cuda(gpu)->stream), "finish its work");
 }
 
+static void synchronize_all(device *gpu) {
+    current_device guard(gpu);
+    cuda_check(gpu, cudaDeviceSynchronize(), "finish its work");
+}
+
 static void release(device *gpu, void *memory) {
     current_device guard(gpu);
-    synchronize(gpu);
+    synchronize_all(gpu); // It may have been shared.
     cuda_check(gpu, cudaFree(memory), "free memory");
 }
 
@@ -140,6 +145,7 @@ static __global__ void probe_kernel() {}
 
 static void describe(cuda_device *cuda, const cudaDeviceProp &properties) {
     wake_device_info *info = &cuda->base.info;
+    info->gpu = cuda->ordinal;
     snprintf(info->name, sizeof info->name, "cuda:%d", cuda->ordinal);
     snprintf(info->description, sizeof info->description, "%.120s", properties.name);
     snprintf(info->pci_address, sizeof info->pci_address, "%04x:%02x:%02x.0",
@@ -175,9 +181,8 @@ wake_status cuda_open(int ordinal, device **opened) {
     auto *cuda = static_cast<cuda_device *>(calloc(1, sizeof(cuda_device)));
     if (!cuda)
         return fail_memory(sizeof(cuda_device));
-    static const device_operations operations = {allocate,   release,  clear,       copy,
-                                                 upload,     download, synchronize, mark,
-                                                 elapsed_ms, label,    close_gpu};
+    static const device_operations operations = {allocate, release, clear, copy, upload, download, synchronize,
+        synchronize_all, mark, elapsed_ms, label, close_gpu, cuda_gl_register, cuda_gl_copy, cuda_gl_unregister};
     device *gpu = &cuda->base;
     gpu->operations = &operations;
     cuda->ordinal = ordinal;

@@ -47,4 +47,9 @@ class current_device {
     int ours, theirs;
 };
 
+// interop.cu
+void *cuda_gl_register(device *gpu, unsigned name, char reason[DEVICE_MESSAGE]);
+void cuda_gl_copy(device *gpu, void *registered, const void *from, size_t bytes);
+void cuda_gl_unregister(device *gpu, void *registered);
+
 DECLARE_BACK_END(cuda)

@@ -1,5 +1,6 @@
 // The flow on CUDA. A block owns a tile, and a thread every BLOCK_ROWS-th cell of a column of it.
 #include "cuda/launch.cuh"
+#include "flow/exchange.h"
 #include "flow/sources.h"
 #include "flow/stream.h"
 #include "flow/tick.h"

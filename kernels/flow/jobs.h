@@ -88,6 +88,32 @@ typedef struct stream_job {
     float *to;
 } stream_job;
 
+// A caller's rows x columns x components floats, on the device.
+typedef struct strided_floats {
+    const float *first;
+    ptrdiff_t row_stride, component_stride;
+    int column_stride, columns;
+} strided_floats;
+
+typedef struct check_job {
+    strided_floats values;
+    float minimum, maximum;
+    int32_t *failed; // Set to 1 by anything outside the range, or NaN.
+} check_job;
+
+// Between some rows of one member of the grid, and pairs of floats.
+typedef struct flow_exchange_job {
+    flow_grid grid;
+    float *cells; // Of the first row.
+    strided_floats from;
+    float *to; // With grid.pitch pairs in a row.
+} flow_exchange_job;
+
+typedef struct fill_job {
+    float *to;
+    float value;
+} fill_job;
+
 // A point as a cell and the distance past its center, so that precision is the same everywhere.
 typedef struct flow_point {
     int32_t column, row;

@@ -32,9 +32,10 @@ KERNEL flow_place flow_trace(const flow_grid *grid, float offset_scale, int colu
 }
 
 // One component after advection and decay. The cut to zero keeps denormals out, and lets tiles
-// come to rest.
+// come to rest. It also ends any NaN that was written into a shared grid.
 KERNEL lane_float flow_advance(float retained, lane_float blurred, lane_float4 upstream,
                                flow_place place) {
+    const float just_under_cut = 9.999999e-6f;
     lane_float value = (blurred + flow_interpolate(upstream, place)) * (0.5f * retained);
-    return lane_select(lane_less(lane_abs(value), 1e-5f), 0.0f, value);
+    return lane_select(lane_less(just_under_cut, lane_abs(value)), value, 0.0f);
 }

@@ -1,6 +1,7 @@
 // The backdrop stage: sky, terrain and objects, which are the color and depth behind the water.
 #pragma once
 
+#include "flow/exchange.h"
 #include "frame/lamps.h"
 #include "frame/sky.h"
 
@@ -116,4 +117,11 @@ KERNEL void shade_backdrop(const backdrop_job *job, int x, int y, int unused) {
             solid, shade_object(job, x, y, key.triangle, vec3_scale(ray, depth), direction, depth),
             color);
     lane_store4(job->colors + 4 * pixel, color.x, color.y, color.z, depth);
+}
+
+KERNEL void import_backdrop(const import_job *job, int x, int y, int unused) {
+    (void)unused;
+    lane_store4(job->colors + 4 * pixel_index(&job->camera, x, y), load_strided(&job->color, x, y, 0),
+                load_strided(&job->color, x, y, 1), load_strided(&job->color, x, y, 2),
+                lane_min(load_strided(&job->depth, x, y, 0), SKY_DEPTH));
 }

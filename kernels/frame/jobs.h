@@ -213,6 +213,12 @@ typedef struct backdrop_job {
     float *colors;
 } backdrop_job;
 
+typedef struct import_job {
+    camera camera;
+    strided_floats color, depth;
+    float *colors;
+} import_job;
+
 typedef struct gradient {
     int count;
     float start[MAX_GRADIENT_STOPS], rate[MAX_GRADIENT_STOPS]; // Of the ramp up to each stop.
@@ -244,6 +250,9 @@ typedef struct resolve_job {
     camera camera;
     const float *colors;
     float exposure, bloom;
+    bool false_color; // Shows value * exposure + bias as it is.
+    float bias;
+    layer_keys wires; // The water whose triangles are outlined.
     int bloom_step; // Pixels along the side of a cell of the bloom.
     int bloom_size[2], bloom_pitch;
     float bloom_weights[BLOOM_RADIUS + 1];

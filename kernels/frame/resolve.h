@@ -1,8 +1,8 @@
 // The resolve stage: bloom, tone mapping, sRGB, and anti-aliasing of edges.
 #pragma once
 
-#include "frame/camera.h"
 #include "frame/texture.h"
+#include "frame/visibility.h"
 
 KERNEL void store_color(float *records, ptrdiff_t index, vec3 color) {
     lane_store4(records + 4 * index, color.x, color.y, color.z, lane(0.0f));
@@ -74,11 +74,28 @@ KERNEL lane_float display_value(lane_float light) {
                        1.055f * lane_pow(toned, 1.0f / 2.4f) - 0.055f);
 }
 
+// Where visible water's triangle differs from that to the right or below.
+KERNEL lane_mask on_wire(const resolve_job *job, int x, int y, lane_float backdrop_depth) {
+    const ptrdiff_t pixel = pixel_index(&job->camera, x, y);
+    const ptrdiff_t below = pixel_index(&job->camera, x, int_min(y + 1, job->camera.height - 1));
+    const lane_mask last = lane_int_equal(lane_sequence(x), job->camera.width - 1);
+    lane_mask wire = lane_less(1.0f, 0.0f);
+    for (int layer = 0; layer < job->wires.count; layer++) {
+        const uint64_t *keys = job->wires.keys[layer];
+        const pixel_key key = load_key(keys, pixel);
+        const lane_mask inside = (last | lane_int_equal(key.triangle, load_key(keys, pixel + 1).triangle)) &
+                                 lane_int_equal(key.triangle, load_key(keys, below).triangle);
+        wire = wire | (~inside & lane_less(1.0f, key.nearness * backdrop_depth));
+    }
+    return wire;
+}
+
 KERNEL void tone_map(const resolve_job *job, int x, int y, int unused) {
     (void)unused;
     const camera *camera = &job->camera;
     const ptrdiff_t pixel = pixel_index(camera, x, y);
-    vec3 color = vec3_scale(vec3_xyz(lane_load4(job->colors + 4 * pixel)), job->exposure);
+    const lane_float4 record = lane_load4(job->colors + 4 * pixel);
+    vec3 color = vec3_scale(vec3_xyz(record), job->exposure);
     if (job->bloom > 0.0f) {
         const float cells = fmaxf(((float)y + 0.5f) / (float)job->bloom_step - 0.5f, 0.0f);
         const int row = (int)cells, next = int_min(row + 1, job->bloom_size[1] - 1);
@@ -90,8 +107,11 @@ KERNEL void tone_map(const resolve_job *job, int x, int y, int unused) {
     // Just under half a code either way, in an even pattern, breaks up bands in the sky.
     const lane_float pattern = lane_to_float((lane_sequence(x) * 193 + y * 146) & 255);
     const lane_float dither = (pattern - 127.5f) * (0.98f / (255.0f * 256.0f));
-    const vec3 shown = vec3_make(display_value(color.x) + dither, display_value(color.y) + dither,
-                                 display_value(color.z) + dither);
+    vec3 shown = vec3_add(color, vec3_all(job->bias));
+    if (!job->false_color)
+        shown = vec3_make(display_value(color.x) + dither, display_value(color.y) + dither, display_value(color.z) + dither);
+    if (job->wires.count > 0)
+        shown = vec3_select(on_wire(job, x, y, record.w), vec3_mix(shown, vec3_all(1.0f), 0.6f), shown);
     const lane_int rgb =
         pack_field(shown.x, 8, 0) | pack_field(shown.y, 8, 1) | pack_field(shown.z, 8, 2);
     const lane_float alpha = job->marks_edges ? vec3_luminance(shown) : lane(1.0f);

@@ -122,7 +122,9 @@ KERNEL void shade_water(const water_job *job, int x, int y, material material, l
                         bool inspecting) {
     const ptrdiff_t index = pixel_index(&job->view.camera, x, y);
     const lane_float4 behind = lane_load4(job->behind + 4 * index);
-    const pixel_key key = load_key(job->layers.keys[job->layer], index);
+    pixel_key key = {lane_integer(0), lane(0.0f)};
+    if (!inspecting || job->layers.count > 0)
+        key = load_key(job->layers.keys[job->layer], index);
     const lane_mask active = water_to_shade(job, index, key.nearness, behind.w);
     if (!job->fills && !lane_any(active))
         return;

@@ -3,7 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from wakelab.buffers import Buffer
 from wakelab.flow import Flow
+from wakelab.gl import GL
 from wakelab.hardware import Device, devices
 from wakelab.native import lib, text
 from wakelab.table import Parameter, parameters
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from wakelab import plots
     from wakelab.parts import Hill, Lamp, Lanterns, Mover, Prop, Scatter, Terrain, Water
     from wakelab.picture import Image
+    from wakelab.preview.notebook import explore, view
     from wakelab.scene import Scene
     from wakelab.study.results import best, load, scene_at, to_csv
     from wakelab.study.sheet import contact_sheet
@@ -22,6 +25,10 @@ if TYPE_CHECKING:
 __version__ = text(lib.wake_version())
 
 __all__ = [
+    "Buffer",
+    "GL",
+    "explore",
+    "view",
     "Device",
     "Flow",
     "Hill",
@@ -52,6 +59,7 @@ __all__ = [
 _LATE = {
     "parts": ("Hill", "Lamp", "Lanterns", "Mover", "Prop", "Scatter", "Terrain", "Water"),
     "picture": ("Image",),
+    "preview.notebook": ("explore", "view"),
     "scene": ("Scene",),
     "study.results": ("best", "load", "scene_at", "to_csv"),
     "study.sheet": ("contact_sheet",),

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from wakelab.buffers import Buffer, on_gpu
 from wakelab.hardware import Device, DeviceRequest, c_count, c_int
 from wakelab.native import Handle, ffi, lib, numbers, pointer
 from wakelab.table import Settings, Value, fading, parameter
@@ -222,13 +223,21 @@ class Flow:
 
     @velocity.setter
     def velocity(self, velocity: ArrayLike) -> None:
-        array = numbers("velocity", velocity, np.float32)
         with self._handle.lock:
-            shape = self._shape()
+            shape, info = self._shape(), self._info()
+            if in_place := on_gpu(velocity, info.device.gpu, (info.members, *shape[-3:]), least=3):
+                return self._handle.call(lib.wake_flow_write_array, in_place)
+            array = numbers("velocity", velocity, np.float32)
             if array.shape not in (shape, shape[-3:]):
                 raise ValueError(f"velocity must have the shape {shape}, not {array.shape}")
             array = np.ascontiguousarray(np.broadcast_to(array, shape))
             self._handle.call(lib.wake_flow_write, pointer("float", array))
+
+    def buffer(self) -> Buffer:
+        """The grid itself, shaped like `velocity`. Let go of it soon: ticks are slower meanwhile."""
+        array = ffi.new("wake_array *")
+        self._handle.call(lib.wake_flow_share, array)
+        return Buffer(array, drop_axis=None if self._batch else 0)
 
     @property
     def center(self) -> tuple[float, float]:

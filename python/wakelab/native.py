@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from wakelab._bindings import ffi, lib
 
-__all__ = ["Handle", "check", "ffi", "lib", "numbers", "pointer", "text"]
+__all__ = ["Handle", "check", "ffi", "lib", "numbers", "on_host", "pointer", "text"]
 
 _ERRORS: dict[int, type[Exception]] = {
     lib.WAKE_ERROR_VALUE: ValueError,
@@ -28,10 +28,17 @@ def check(status: int) -> None:
         raise _ERRORS[status](text(lib.wake_last_error()))
 
 
+def on_host(value: Any) -> NDArray[Any]:
+    """Any array-like; one on a GPU is copied."""
+    if hasattr(value, "__cuda_array_interface__"):
+        return np.from_dlpack(value, device="cpu")
+    return np.asarray(value)
+
+
 def numbers(name: str, value: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """`value` as a contiguous array, or a ValueError that names it."""
     try:
-        array = np.asarray(value)
+        array = on_host(value)
     except ValueError:
         raise ValueError(f"{name} must be a regular array of numbers") from None
     if array.dtype.kind not in "biuf":

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from wakelab import scene_file
 from wakelab.assembly import Assembly
-from wakelab.content.files import as_texture, read_image, srgb_to_linear, unit_values
+from wakelab.backdrop import backdrop_fields
+from wakelab.buffers import Buffer
+from wakelab.content.files import as_texture, read_image
 from wakelab.content.textures import GENERATORS
 from wakelab.content.waves import Flipbook, SeaState, bake
 from wakelab.flow import Flow, as_points, one_number
@@ -29,6 +31,12 @@ CHANNELS: dict[str, int] = {
     if value != lib.WAKE_CHANNEL_IMAGE
 }
 STAGES = tuple(text(lib.wake_stage_name(stage)) for stage in range(lib.WAKE_STAGE_COUNT))
+
+
+def _channel_code(channel: str | None) -> int:
+    if channel is not None and channel not in CHANNELS:
+        raise ValueError(unknown("channel", str(channel), CHANNELS))
+    return int(lib.WAKE_CHANNEL_IMAGE) if channel is None else CHANNELS[channel]
 
 
 class Scene:
@@ -182,20 +190,27 @@ class Scene:
     def time(self, seconds: float) -> None:
         self._handle.call(lib.wake_scene_set_time, one_number("time", seconds))
 
-    def _backdrop(self, backdrop: Any, shape: tuple[int, int]) -> dict[str, Any]:
-        if not isinstance(backdrop, tuple | list) or len(backdrop) != 2:
-            raise ValueError("backdrop must be (color, view_depth)")
-        color, depth = np.asarray(backdrop[0]), numbers("view_depth", backdrop[1], np.float32)
-        if color.shape not in ((*shape, 3), (*shape, 4)) or depth.shape != shape:
-            raise ValueError(
-                f"a backdrop needs a color of the shape {(*shape, 3)} and a view_depth of {shape}, "
-                f"not {color.shape} and {depth.shape}"
-            )
-        linear = srgb_to_linear(unit_values(color)) if color.dtype.kind == "u" else color
-        return {
-            "backdrop_color": pointer("float", numbers("color", linear[..., :3], np.float32)),
-            "backdrop_depth": pointer("float", depth),
-        }
+    def steer(self, speed: float, turn_rate: float = 0.0, *, mover: int = 0) -> None:
+        """Takes a mover off its path, to go at `speed` and turn left at `turn_rate` degrees a second.
+
+        The flow's window follows it. A saved scene still has the path.
+        """
+        motion = one_number("speed", speed), one_number("turn_rate", turn_rate)
+        self._handle.call(lib.wake_scene_steer, c_count("mover", mover), *motion)
+
+    def mover_pose(self, mover: int = 0) -> tuple[float, float, float]:
+        """x, y, and the heading in degrees."""
+        pose = ffi.new("double[3]")
+        self._handle.call(lib.wake_scene_mover_pose, c_count("mover", mover), pose)
+        return pose[0], pose[1], pose[2]
+
+    def _render(self, channel: str | None, backdrop: Any, pixels: Any = ffi.NULL, **desc: Any) -> None:
+        with self._handle.lock:
+            if backdrop is not None:
+                shape = self.get("image_size")[::-1]
+                desc |= backdrop_fields(backdrop, shape, self.flow._info().device.gpu)
+            desc["channel"] = _channel_code(channel)
+            self._handle.call(lib.wake_scene_render, ffi.new("wake_render_desc *", desc), pixels)
 
     @overload
     def render(self, channel: None = None, *, backdrop: Any = None) -> Image: ...
@@ -208,19 +223,32 @@ class Scene:
         `backdrop` is (color, view_depth) to shade the water over, in place of the scene's sky and
         objects. Its color is linear if it is floats, and sRGB if it is unsigned integers.
         """
-        if channel is not None and channel not in CHANNELS:
-            raise ValueError(unknown("channel", str(channel), CHANNELS))
-        code = lib.WAKE_CHANNEL_IMAGE if channel is None else CHANNELS[channel]
-        components = lib.wake_channel_components(code)
+        components = lib.wake_channel_components(_channel_code(channel))
         with self._handle.lock:
             width, height = self.get("image_size")
-            behind = {} if backdrop is None else self._backdrop(backdrop, (height, width))
-            desc = ffi.new("wake_render_desc *", {"channel": code} | behind)
             pixels: Any = np.empty((height, width, components), np.float32 if channel else np.uint8)
-            self._handle.call(lib.wake_scene_render, desc, ffi.from_buffer(pixels))
+            self._render(channel, backdrop, ffi.from_buffer(pixels))
         if channel is None:
             return Image(pixels)
         return pixels[..., 0] if components == 1 else pixels
+
+    def draw(
+        self, channel: str | None = None, *, backdrop: Any = None, false_color: bool = False, timed: bool = False
+    ) -> dict[str, float]:
+        """Renders, and leaves the frame on the device for `buffer` or `GL.present`.
+
+        `false_color` makes an image of a channel. With `timed` it waits, and gives the milliseconds
+        of the "frame" and of each stage.
+        """
+        time = ffi.new("wake_frame_time *") if timed else ffi.NULL
+        self._render(channel, backdrop, false_color=false_color, time=time)
+        return {"frame": time.frame_ms, **dict(zip(STAGES, time.stage_ms, strict=True))} if timed else {}
+
+    def buffer(self) -> Buffer:
+        """The last frame itself, shaped as `render` gives it, until the next one."""
+        array = ffi.new("wake_array *")
+        self._handle.call(lib.wake_scene_share_frame, array)
+        return Buffer(array, drop_axis=2 if array.shape[2] == 1 else None)
 
     def height_at(self, points: ArrayLike, *, water: int = 0) -> NDArray[np.float32]:
         """The z of a body's displaced surface over (n, 2) world points."""

@@ -8,6 +8,8 @@ from functools import cache
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from wakelab.native import check, ffi, lib, numbers, text
 
 Value: TypeAlias = float | int | bool | str | tuple[float, ...]
@@ -42,6 +44,13 @@ class Parameter:
     def range_text(self) -> str:
         words = ("on", "off") if self.type == "switch" else self.choices
         return ", ".join(words) or f"{self.minimum:g} to {self.maximum:g}"
+
+    def slider_range(self, value: Any) -> tuple[float, float]:
+        """The part of the range that is of use around `value` and the default."""
+        if self.choices or self.maximum <= 4 or self.unit == "deg":
+            return self.minimum, self.maximum
+        reach = 5 * float(np.abs([value, self.default]).max()) or min(self.maximum / 20, 10)
+        return max(self.minimum, -reach), min(self.maximum, reach)
 
     def format(self, value: Any) -> str:
         if self.type in ("switch", "choice"):

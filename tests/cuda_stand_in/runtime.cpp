@@ -12,7 +12,7 @@
 #include <mutex>
 #include <set>
 
-stand_in_controls cuda_stand_in = {CUDART_VERSION, size_t{1} << 30, 0, 0};
+stand_in_controls cuda_stand_in = {CUDART_VERSION, size_t{1} << 30, 0, 0, 0, 0};
 
 struct stand_in_stream {
     std::deque<std::function<void()>> queue;
@@ -163,6 +163,13 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) {
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     lock held(mutex);
     drain(stream);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize() {
+    lock held(mutex);
+    for (cudaStream_t stream : streams)
+        drain(stream);
     return cudaSuccess;
 }
 

@@ -1,3 +1,5 @@
+import ctypes
+
 import pytest
 import trimesh
 from hypothesis import settings
@@ -35,3 +37,23 @@ def box_file(tmp_path):
     box.visual.vertex_colors = (255, 255, 255, 255)
     box.export(path)
     return path
+
+
+class StandInControls(ctypes.Structure):
+    """tests/cuda_stand_in/controls.h"""
+
+    _fields_ = [
+        ("driver_version", ctypes.c_int),
+        ("free_bytes", ctypes.c_size_t),
+        *((name, ctypes.c_long) for name in ("waits", "allocations", "registrations")),
+        ("gl_gpu", ctypes.c_int),
+    ]
+
+
+@pytest.fixture
+def stand_in():
+    if "stand-in" not in wakelab.devices()[1].description:
+        pytest.skip("it sets up the CUDA stand-in")
+    controls = StandInControls.in_dll(ctypes.CDLL("libwakelab.so"), "cuda_stand_in")
+    yield controls
+    controls.gl_gpu = 0

@@ -96,7 +96,8 @@ def test_a_study_file_finds_its_scene_beside_it(tmp_path):
     (tmp_path / "studies").mkdir()
     (tmp_path / "studies/pool.toml").write_text("[[water]]")
     (tmp_path / "studies/first.toml").write_text(
-        '[study]\nscene = "pool.toml"\ndecay = [1, 2]\nblur = [0.1, 0.2]\nzipped = ["decay", "blur"]\n'
+        '[study]\nscene = "pool.toml"\ndecay = [1, 2]\nblur = [0.1, 0.2]\n'
+        'zipped = ["decay", "blur"]\n'
         'metrics = ["energy"]\ntiming = {seconds = 0, min_rounds = 6}\n'
     )
     assert main(["sweep", "studies/first.toml", *SMALL_OPTIONS, "--out", "study"]) == 0

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from wakelab.command import listings, render, sweep
+from wakelab.command import listings, render, sweep, view
 from wakelab.command.options import ANY_PARAMETER, with_parameters
 
 app = typer.Typer(
@@ -13,7 +13,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (sweep.sweep, render.render):
+for command in (sweep.sweep, render.render, view.view):
     app.command(epilog=ANY_PARAMETER)(with_parameters(command))
 for listing in (listings.devices, listings.params):
     app.command()(listing)

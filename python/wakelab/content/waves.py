@@ -141,7 +141,8 @@ def bake(sea: SeaState) -> Flipbook:
     spectrum = amplitudes[half] * turn + opposite[half] * turn.conj()
 
     def field(factor: NDArray[np.number] | float) -> Floats:
-        return np.fft.irfft2(spectrum * np.asarray(factor, np.complex64), (size, size))
+        scaled = spectrum * np.asarray(factor, np.complex64)
+        return np.asarray(np.fft.irfft2(scaled, (size, size)))
 
     z = field(1)
     # What is drawn lies between the texels and frames, where blending has lowered each wave.

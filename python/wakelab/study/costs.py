@@ -60,10 +60,14 @@ def _with_interval(name: str, samples: Times) -> dict[str, float]:
     return dict(zip((name, f"{name}_ci_low", f"{name}_ci_high"), estimate(samples), strict=True))
 
 
+def water_stages(lighting: str) -> list[str]:
+    """The water's own stage, and the one that its lighting needs."""
+    return ["water", *{"forward": ["culling"], "phong": []}.get(lighting, ["volume"])]
+
+
 def water_only(samples: Times, lighting: str) -> Times:
-    """Each round's cost of the water, and of the stage that its lighting needs."""
-    helper = {"forward": ["culling"], "phong": []}.get(lighting, ["volume"])
-    return round_medians(samples[..., [1 + STAGES.index(s) for s in ("water", *helper)]].sum(-1))
+    columns = [1 + STAGES.index(stage) for stage in water_stages(lighting)]
+    return round_medians(samples[..., columns].sum(-1))
 
 
 def costs(samples: Times) -> dict[str, Any]:

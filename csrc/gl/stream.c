@@ -1,0 +1,77 @@
+#include "gl/stream.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void let_device_go(gl_stream *stream) {
+    if (stream->registered)
+        stream->device->operations->gl_unregister(stream->device, stream->registered);
+    if (stream->device)
+        device_close(stream->device);
+    stream->registered = NULL;
+    stream->device = NULL;
+}
+
+// New storage invalidates a registration, so both are made together, once for each size.
+static wake_status set_up(const GladGLContext *gl, gl_stream *stream, const gl_format *format,
+                          device *device, int width, int height, size_t bytes) {
+    GLint largest = 0;
+    gl->GetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+    TRY(check_range("for this OpenGL, a texture's side", int_max(width, height), 1, largest));
+    let_device_go(stream);
+    gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, format->internal, width, height, 0, format->layout, format->type, NULL);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, format->wrap);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, format->wrap);
+    gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, stream->buffer);
+    gl->BufferData(GL_PIXEL_UNPACK_BUFFER, (GLsizeiptr)bytes, NULL, GL_STREAM_DRAW);
+    gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+
+    stream->width = width;
+    stream->height = height;
+    stream->device = device_retain(device);
+    const char *wanted = getenv("WAKELAB_INTEROP");
+    if (wanted && strcmp(wanted, "0") == 0)
+        snprintf(stream->reason, sizeof stream->reason, "WAKELAB_INTEROP is 0");
+    else
+        stream->registered = device->operations->gl_register(device, stream->buffer, stream->reason);
+    return WAKE_OK;
+}
+
+static wake_status upload(const GladGLContext *gl, device *device, const void *texels, size_t bytes) {
+    void *mapped = gl->MapBufferRange(GL_PIXEL_UNPACK_BUFFER, 0, (GLsizeiptr)bytes,
+                                      GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+    if (!mapped)
+        return fail(WAKE_ERROR_MEMORY, "OpenGL could not map a buffer of %zu bytes", bytes);
+    device->operations->download(device, mapped, texels, bytes);
+    gl->UnmapBuffer(GL_PIXEL_UNPACK_BUFFER);
+    return WAKE_OK;
+}
+
+wake_status gl_stream_fill(const GladGLContext *gl, gl_stream *stream, const gl_format *format,
+                           device *device, const void *texels, int width, int height, int pitch) {
+    const size_t bytes = format->texel_bytes * (size_t)pitch * (size_t)height;
+    if (!stream->texture) {
+        gl->GenTextures(1, &stream->texture);
+        gl->GenBuffers(1, &stream->buffer);
+    }
+    gl->BindTexture(GL_TEXTURE_2D, stream->texture);
+    if (!stream->device || stream->device->info.gpu != device->info.gpu || stream->width != width || stream->height != height)
+        TRY(set_up(gl, stream, format, device, width, height, bytes));
+    if (stream->registered)
+        device->operations->gl_copy(device, stream->registered, texels, bytes);
+    gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, stream->buffer);
+    if (!stream->registered)
+        TRY(upload(gl, device, texels, bytes));
+    gl->PixelStorei(GL_UNPACK_ROW_LENGTH, pitch);
+    gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, format->layout, format->type, NULL);
+    return device_status(device);
+}
+
+void gl_stream_release(const GladGLContext *gl, gl_stream *stream) {
+    let_device_go(stream);
+    gl->DeleteTextures(1, &stream->texture);
+    gl->DeleteBuffers(1, &stream->buffer);
+}

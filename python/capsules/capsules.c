@@ -1,0 +1,79 @@
+#define Py_LIMITED_API 0x030b0000
+#include <Python.h>
+
+#include "capsules.h"
+
+#include <stdlib.h>
+
+// The binary interface of DLPack 1.0.
+enum { DEVICE_CPU = 1, DEVICE_CUDA = 2, TYPE_UNSIGNED = 1, TYPE_FLOAT = 2 };
+
+typedef struct tensor {
+    void *data;
+    int32_t device_type, device_id;
+    int32_t dimensions;
+    uint8_t type, bits;
+    uint16_t lanes;
+    int64_t *shape, *strides;
+    uint64_t byte_offset;
+} tensor;
+
+typedef struct lent_array {
+    union {
+        struct {
+            tensor tensor;
+            void *context;
+            void (*deleter)(void *);
+        } plain;
+        struct {
+            uint32_t major, minor;
+            void *context;
+            void (*deleter)(void *);
+            uint64_t flags;
+            tensor tensor;
+        } versioned;
+    } managed; // First, so that the deleter's argument is the whole.
+    wake_array array;
+} lent_array;
+
+static void give_back(void *self) {
+    wake_memory_release(((lent_array *)self)->array.memory);
+    free(self);
+}
+
+void *capsule_tensor(const wake_array *array, bool versioned) {
+    lent_array *made = calloc(1, sizeof *made);
+    if (!made)
+        return NULL;
+    made->array = *array;
+    wake_memory_retain(array->memory);
+    const tensor described = {.data = array->data,
+                              .device_type = array->gpu < 0 ? DEVICE_CPU : DEVICE_CUDA,
+                              .device_id = array->gpu < 0 ? 0 : array->gpu,
+                              .dimensions = array->dimensions,
+                              .type = array->bytes ? TYPE_UNSIGNED : TYPE_FLOAT,
+                              .bits = array->bytes ? 8 : 32,
+                              .lanes = 1,
+                              .shape = made->array.shape,
+                              .strides = made->array.strides};
+    if (versioned) {
+        made->managed.versioned.major = 1;
+        made->managed.versioned.deleter = give_back;
+        made->managed.versioned.tensor = described;
+    } else {
+        made->managed.plain.deleter = give_back;
+        made->managed.plain.tensor = described;
+    }
+    return made;
+}
+
+const char *capsule_name(bool versioned) {
+    return versioned ? "dltensor_versioned" : "dltensor";
+}
+
+// A consumer renames the capsule, and calls the deleter itself.
+void capsule_destroy(void *capsule) {
+    for (int versioned = 0; versioned < 2; versioned++)
+        if (PyCapsule_IsValid(capsule, capsule_name(versioned)))
+            give_back(PyCapsule_GetPointer(capsule, capsule_name(versioned)));
+}

@@ -1,0 +1,15 @@
+// DLPack tensors of wakelab's arrays, for the Python package. They are in C because a deleter or a
+// capsule's destructor may run on any thread, or while the interpreter shuts down.
+#pragma once
+
+#include "wakelab.h"
+
+// [declarations]
+
+// A DLManagedTensorVersioned, or the older DLManagedTensor, that holds a reference to the array's
+// memory. NULL if there is no memory for it.
+void *capsule_tensor(const wake_array *array, bool versioned);
+
+// The name, and the destructor, of a capsule for such a tensor.
+const char *capsule_name(bool versioned);
+void capsule_destroy(void *capsule);

@@ -1,0 +1,33 @@
+"""`wakelab view`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from wakelab.command.options import DeviceOption, SceneArgument, single_values
+
+
+def view(
+    scene: SceneArgument = "lagoon",
+    *,
+    render_scale: Annotated[
+        float | None, typer.Option(help="Fix the render scale, from 0.25 to 1. [default: adapt]")
+    ] = None,
+    device: DeviceOption = "auto",
+    settings: dict[str, list[Any]],
+) -> None:
+    """Open a window in which to stir the water and try every setting."""
+    from wakelab.preview.session import Session
+    from wakelab.preview.viewer import Viewer
+    from wakelab.preview.window import open_window
+    from wakelab.scene import Scene
+
+    if render_scale is not None and not 0.25 <= render_scale <= 1:
+        raise ValueError(f"--render-scale must be from 0.25 to 1, not {render_scale}")
+    session = Session(Scene(scene, device=device, **single_values(settings)), render_scale)
+    with open_window("wakelab", session.scene.get("image_size")) as window:
+        viewer = Viewer(window, session)
+        viewer.frame()
+        print(f"On {session.scene.device}. Drag to stir; the panel lists the other controls.", flush=True)
+        while not viewer.closing:
+            viewer.frame()

@@ -1,0 +1,71 @@
+"""Frames and flows in your own OpenGL context."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from wakelab.flow import Flow
+from wakelab.native import check, ffi, lib, text
+
+if TYPE_CHECKING:
+    from wakelab.scene import Scene
+
+
+class FlowTexture(NamedTuple):
+    """A GL_RG32F texture of velocities, at uv = world * scale + offset."""
+
+    name: int
+    scale: tuple[float, float]
+    offset: tuple[float, float]
+
+
+class GL:
+    """Draws into the OpenGL 3.3 core context that is current, and leaves its state as it was.
+
+    `loader` gives a GL function's address from its name, as `glfw.get_proc_address` does. Close
+    it while the context is still current.
+    """
+
+    def __init__(self, loader: Callable[[str], int | None]) -> None:
+        @ffi.callback("wake_gl_loader")
+        def load(name: Any) -> Any:
+            return ffi.cast("wake_gl_function", loader(text(name)) or 0)
+
+        created = ffi.new("wake_gl **")
+        check(lib.wake_gl_create(load, created))
+        self._address = created[0]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        lib.wake_gl_destroy(self._address)
+        self._address = ffi.NULL
+
+    def _open(self) -> Any:
+        if not self._address:
+            raise ValueError("this GL has been closed")
+        return self._address
+
+    def present(
+        self, scene: "Scene", viewport: tuple[int, int, int, int], part: tuple[float, float] = (0, 1)
+    ) -> None:
+        """Stretches the scene's last image over (x, y, width, height), or a `part` of that width."""
+        area = ffi.new("wake_gl_area *", (*viewport, *part))
+        with scene._handle.lock:
+            check(lib.wake_gl_present(self._open(), scene._handle.address, area))
+
+    def export_flow(self, flow: Flow, member: int = 0) -> FlowTexture:
+        texture = ffi.new("wake_gl_texture *")
+        with flow._handle.lock:
+            check(lib.wake_gl_export_flow(self._open(), flow._handle.address, member, texture))
+        return FlowTexture(texture.name, tuple(texture.scale), tuple(texture.offset))
+
+    @property
+    def path(self) -> str:
+        """How the last frame or flow got to GL, "interop" or "upload", and after a colon why."""
+        reason = ffi.new("char **")
+        interop = lib.wake_gl_uses_interop(self._open(), reason)
+        return f"{'interop' if interop else 'upload'}: {text(reason[0])}"

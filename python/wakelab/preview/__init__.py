@@ -1,0 +1,1 @@
+"""The interactive window, and its counterpart for notebooks."""

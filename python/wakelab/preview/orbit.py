@@ -1,0 +1,60 @@
+"""A camera that orbits a point, and what it sees of the water's plane."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float64]
+STEEPEST = np.radians(89.9)
+
+
+@dataclass
+class Orbit:
+    target: Vector
+    distance: float
+    yaw: float  # Of the view direction, in radians from +x.
+    pitch: float  # Below the horizon.
+
+    @classmethod
+    def between(cls, position: Any, target: Any) -> "Orbit":
+        x, y, z = np.subtract(target, position)
+        yaw = np.arctan2(y, x) if x or y else np.pi / 2
+        return cls(np.array(target, float), float(np.linalg.norm([x, y, z])), yaw, np.arctan2(-z, np.hypot(x, y)))
+
+    @property
+    def forward(self) -> Vector:
+        level = np.cos(self.pitch)
+        return np.array([level * np.cos(self.yaw), level * np.sin(self.yaw), -np.sin(self.pitch)])
+
+    @property
+    def right(self) -> Vector:
+        return np.array([np.sin(self.yaw), -np.cos(self.yaw), 0])
+
+    @property
+    def position(self) -> Vector:
+        return self.target - self.distance * self.forward
+
+    def turn(self, across: float, down: float) -> None:
+        """By a drag, in heights of the window."""
+        self.yaw -= 3 * across
+        self.pitch = float(np.clip(self.pitch + 2 * down, np.radians(-10), STEEPEST))
+
+    def pan(self, across: float, down: float) -> None:
+        ahead = np.array([np.cos(self.yaw), np.sin(self.yaw), 0])
+        slant = max(np.sin(self.pitch), 0.35)
+        self.target = self.target + 0.8 * self.distance * (down / slant * ahead - across * self.right)
+
+    def zoom(self, clicks: float) -> None:
+        self.distance = float(np.clip(self.distance * 0.88**clicks, 0.3, 1e4))
+
+    def on_plane(self, across: float, down: float, field_of_view: float, level: float) -> Vector | None:
+        """The (x, y) at height `level` under a place, in heights of the window from its center."""
+        spread = 2 * np.tan(np.radians(field_of_view) / 2)
+        ray = self.forward + spread * (across * self.right + down * np.cross(self.forward, self.right))
+        rise = level - self.position[2]
+        # Near the horizon a pixel is too many meters to aim with.
+        if rise * ray[2] <= 0 or abs(ray[2]) < 0.02:
+            return None
+        return np.asarray(self.position + ray * rise / ray[2])[:2]

@@ -1,0 +1,158 @@
+"""What the preview shows and does, apart from its window."""
+
+import itertools
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wakelab.gl import GL
+from wakelab.parts import Mover, Water
+from wakelab.preview.orbit import Orbit, Vector
+from wakelab.preview.pacing import RenderScale
+from wakelab.scene import STAGES, Scene
+from wakelab.study.costs import water_stages
+
+HISTORY = 120  # Frames in the graph.
+LONGEST_STEP = 0.1  # s. After a stall the scene slows down, and does not race to catch up.
+TURN_RATE = 70.0  # Degrees a second.
+
+
+@dataclass
+class Helm:
+    """The first mover's speed and turning, which ease toward what the keys ask for."""
+
+    speed: float
+    turn_rate: float = 0.0
+
+
+def unused_name(stem: str, suffix: str) -> Path:
+    names = (Path(f"{stem}-{number}{suffix}") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
+class Session:
+    def __init__(self, scene: Scene, render_scale: float | None = None) -> None:
+        self.scale = RenderScale() if render_scale is None else RenderScale(render_scale, adapts=False)
+        self.paused = False
+        self.channel: str | None = None
+        self.split: float | None = None  # The share of the width that has sparkle.
+        self.message = ""
+        self.stage_ms: deque[np.ndarray] = deque(maxlen=HISTORY)
+        self.split_ms = {name: deque[float](maxlen=30) for name in ("sparkle", "forward")}
+        self._flow_ms = 0.0
+        self.show(scene)
+
+    def show(self, scene: Scene) -> None:
+        self.scene = scene
+        self.opened_with = scene.describe().parameters
+        self.helm: Helm | None = None
+        self.stage_ms.clear()
+        self.reset_camera(self.opened_with)
+
+    def reset_camera(self, values: dict[str, Any]) -> None:
+        self.orbit = Orbit.between(values["camera_position"], values["camera_target"])
+
+    def aim(self) -> None:
+        self.scene.set(camera_position=self.orbit.position, camera_target=self.orbit.target)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Shows a refusal in the window, and carries on."""
+        try:
+            yield
+        except (ValueError, RuntimeError, OSError, MemoryError) as error:
+            self.message = str(error)
+
+    @contextmanager
+    def _with(self, **values: Any) -> Iterator[None]:
+        before = {name: self.scene.get(name) for name in values}
+        self.scene.set(**values)
+        try:
+            yield
+        finally:
+            self.scene.set(**before)
+
+    def water_under(self, across: float, down: float) -> Vector | None:
+        levels = [part.level for part in self.scene.parts if isinstance(part, Water)]
+        level = max(levels, default=0) + self.scene.get("wave_offset")
+        return self.orbit.on_plane(across, down, self.scene.get("field_of_view"), level)
+
+    def touch(self, point: Vector) -> None:
+        """Starts a stroke with a small burst, and brings the grid there if it is elsewhere."""
+        flow = self.scene.flow
+        if self.helm is None and np.abs(point - flow.center).max() > 0.45 * flow.extent:
+            flow.center = point
+        radius = self._brush(point)
+        flow.splat(point, 0.1 * radius * self.orbit.forward[:2], 1.3 * radius, push=80)
+
+    def _brush(self, point: Vector) -> float:
+        distance = np.hypot(np.linalg.norm(point - self.orbit.position[:2]), self.orbit.position[2])
+        return float(max(0.035 * distance, 2 * self.scene.flow.cell_size))
+
+    def stroke(self, start: Vector, end: Vector, seconds: float) -> None:
+        """The water is left at about a third of the hand's speed, so fast strokes stir harder."""
+        velocity = (end - start) / seconds
+        speed, radius = np.linalg.norm(velocity), self._brush(end)
+        if 0 < speed < 1e4:
+            intensity = 0.35 / (1 + speed / (60 * radius))
+            self.scene.flow.stir(start, velocity, radius, seconds, intensity, push=1.2)
+
+    def steer(self, throttle: float, turn: float, seconds: float) -> None:
+        """The first key takes the mover off its path. From then on the camera goes along."""
+        mover = next((part for part in self.scene.parts if isinstance(part, Mover)), None)
+        if mover is None or (self.helm is None and not throttle and not turn):
+            return
+        place = np.array(self.scene.mover_pose()[:2])
+        helm = self.helm = self.helm or Helm(mover.speed)
+        wanted = min(1.6 * max(mover.speed, 0.5), 1000) * (throttle if throttle > 0 else throttle / 2)
+        helm.speed += (wanted - helm.speed) * -np.expm1(-seconds * (1.5 if throttle else 0.7))
+        helm.turn_rate += (TURN_RATE * turn - helm.turn_rate) * -np.expm1(-5 * seconds)
+        self.scene.steer(helm.speed, helm.turn_rate)
+        lag = (place - self.orbit.target[:2]) * -np.expm1(-1.5 * seconds)
+        self.orbit.target[:2] += lag
+        self.aim()
+
+    def step(self, seconds: float) -> None:
+        start = time.perf_counter()
+        self.scene.step(seconds)
+        self.scene.flow.synchronize()
+        self._flow_ms = (time.perf_counter() - start) * 1e3
+
+    def draw(self, gl: GL, pixels: tuple[int, int]) -> None:
+        sides: dict[str, tuple[float, float]] = {self.scene.get("lighting"): (0, 1)}
+        if self.split is not None:
+            sides = {"sparkle": (0, self.split), "forward": (self.split, 1)}
+        draw_ms = 0.0
+        for lighting, part in sides.items():
+            with self._with(image_size=self.scale.size(pixels), lighting=lighting):
+                costs = self.scene.draw(self.channel, false_color=True, timed=True)
+            gl.present(self.scene, (0, 0, *pixels), part)
+            draw_ms += costs["frame"]
+            if self.split is not None:
+                self.split_ms[lighting].append(sum(costs[s] for s in water_stages(lighting)))
+        costs["flow"], self._flow_ms = self._flow_ms, 0.0
+        self.stage_ms.append(np.array([costs[stage] for stage in STAGES]))
+        self.scale.observe(draw_ms)
+
+    def screenshot(self, pixels: tuple[int, int]) -> None:
+        """At the window's full size, whatever the render scale."""
+        with self.reporting(), self._with(image_size=RenderScale().size(pixels)):
+            path = unused_name(self.scene.name, ".png")
+            self.scene.render().save(path)
+            self.message = f"Saved {path.resolve()}"
+
+    def save_look(self) -> None:
+        with self.reporting():
+            path = unused_name(f"{self.scene.name}-look", ".toml")
+            self.scene.save(path)
+            self.message = f"Saved {path.resolve()}"
+
+    def switch_to(self, name: str) -> None:
+        with self.reporting():
+            self.show(Scene(name, device=self.scene.device.name))
