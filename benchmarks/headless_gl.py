@@ -43,7 +43,9 @@ def framebuffer(width: int, height: int, samples: int = 0) -> int:
     GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, color)
     GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, GL.GL_RGBA8, width, height)
     GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, name)
-    GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_RENDERBUFFER, color)
+    GL.glFramebufferRenderbuffer(
+        GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_RENDERBUFFER, color
+    )
     GL.glClear(GL.GL_COLOR_BUFFER_BIT)
     return int(name)
 

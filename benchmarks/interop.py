@@ -36,7 +36,9 @@ def main() -> None:
                 present(gl, scene, 1)
                 if not np.array_equal(read_pixels(*size), expected):
                     raise SystemExit(f"{gl.path}: the pixels at {size} are not the frame's")
-                contenders.append(Contender(gl.path, GL.glFinish, partial(present, gl, scene, FRAMES)))
+                contenders.append(
+                    Contender(gl.path, GL.glFinish, partial(present, gl, scene, FRAMES))
+                )
             for path, ms in race(contenders, rounds=9).items():
                 print(f"{size[0]}x{size[1]}: {ms / FRAMES:.3f} ms by {path}")
 

@@ -5,24 +5,17 @@ import argparse
 import numba
 import numpy as np
 from numba_tick import NumbaFlow
-from numpy.typing import NDArray
-from scipy import ndimage
 from side_by_side import Contender, race
 
 import wakelab
+from wakelab.study.suite import CELL_SIZE, NOISE_TILE, dense_tile
 
-CELL_SIZE, DECAY, BLUR = 0.0625, 0.8, 0.05
-
-
-def dense_field(size: int) -> NDArray[np.float32]:
-    """Noise smoothed over 12 cells, at speeds that trace back by up to 2 cells."""
-    noise = np.random.default_rng(0).standard_normal((size, size, 2), np.float32)
-    field: NDArray[np.float32] = ndimage.gaussian_filter(noise, (12, 12, 0), mode="wrap")
-    return field * np.float32(2 * CELL_SIZE * 30 / np.abs(field).max())
+DECAY, BLUR = 0.8, 0.05
 
 
 def compare(size: int, device: str, threads: int) -> None:
-    field, ticks = dense_field(size), max(2, 10 * 1024 // size)
+    repeats, ticks = -(-size // NOISE_TILE), max(2, 10 * 1024 // size)
+    field = np.tile(dense_tile(), (repeats, repeats, 1))[:size, :size]
     ours = wakelab.Flow(
         size, size * CELL_SIZE, decay=DECAY, blur=BLUR, device=device, threads=threads
     )

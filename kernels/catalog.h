@@ -16,14 +16,14 @@ enum { WIDEST_LANES = 16 };
 
 // A map kernel is a body `name(job, x, y, z)` whose items are independent. Each back end has one
 // launcher for them all. They are listed by the file that compiles them.
-#define FLOW_MAP_KERNELS(KERNEL_ROW)         \
-    KERNEL_ROW(stream_words, stream_job)     \
-    KERNEL_ROW(fill_words, fill_job) \
-    KERNEL_ROW(check_floats, check_job) \
+#define FLOW_MAP_KERNELS(KERNEL_ROW)           \
+    KERNEL_ROW(stream_words, stream_job)       \
+    KERNEL_ROW(fill_words, fill_job)           \
+    KERNEL_ROW(check_floats, check_job)        \
     KERNEL_ROW(flow_import, flow_exchange_job) \
     KERNEL_ROW(flow_export, flow_exchange_job) \
-    KERNEL_ROW(flow_survey, flow_survey_job) \
-    KERNEL_ROW(flow_move, flow_move_job)     \
+    KERNEL_ROW(flow_survey, flow_survey_job)   \
+    KERNEL_ROW(flow_move, flow_move_job)       \
     KERNEL_ROW(flow_sample, flow_sample_job)
 
 #define FRAME_MAP_KERNELS(KERNEL_ROW)          \
@@ -35,7 +35,7 @@ enum { WIDEST_LANES = 16 };
     KERNEL_ROW(fill_volume, lights)            \
     KERNEL_ROW(water_spans, culling_job)       \
     KERNEL_ROW(cull_lamps, culling_job)        \
-    KERNEL_ROW(import_backdrop, import_job) \
+    KERNEL_ROW(import_backdrop, import_job)    \
     KERNEL_ROW(shade_backdrop, backdrop_job)   \
     KERNEL_ROW(bloom_collect, resolve_job)     \
     KERNEL_ROW(bloom_blur_across, resolve_job) \

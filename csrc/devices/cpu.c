@@ -125,9 +125,19 @@ static size_t cache_bytes(void) {
 }
 
 wake_status cpu_open(int threads, device **opened) {
-    static const device_operations operations = {.allocate = allocate, .release = release, .clear = clear,
-        .copy = copy, .upload = copy, .download = copy, .synchronize = synchronize, .synchronize_all = synchronize,
-        .mark = mark, .elapsed_ms = elapsed_ms, .label = label, .close = close_cpu, .gl_register = gl_register};
+    static const device_operations operations = {.allocate = allocate,
+                                                 .release = release,
+                                                 .clear = clear,
+                                                 .copy = copy,
+                                                 .upload = copy,
+                                                 .download = copy,
+                                                 .synchronize = synchronize,
+                                                 .synchronize_all = synchronize,
+                                                 .mark = mark,
+                                                 .elapsed_ms = elapsed_ms,
+                                                 .label = label,
+                                                 .close = close_cpu,
+                                                 .gl_register = gl_register};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_for_forks);
 

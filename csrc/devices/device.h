@@ -19,7 +19,7 @@ typedef struct device_operations {
     void (*download)(device *, void *to, const void *from, size_t bytes); // Waits.
     void (*synchronize)(device *);
     void (*synchronize_all)(device *); // Waits for other libraries' work on the device too.
-    void (*mark)(device *, int index);                // Notes when the queue gets this far.
+    void (*mark)(device *, int index); // Notes when the queue gets this far.
     double (*elapsed_ms)(device *, int from, int to); // Between marks, after a synchronize.
     void (*label)(device *, const char *name); // Opens a range for profilers; NULL closes it.
     void (*close)(device *);
@@ -74,13 +74,17 @@ wake_status buffer_share(device *device, buffer *buffer, wake_array *array);
 bool buffer_is_shared(const buffer *buffer);
 
 // Checks that an array is on the device, and has a shape.
-wake_status check_array(const device *device, const char *name, const wake_array *array, int dimensions, const int64_t *shape);
+wake_status check_array(const device *device, const char *name, const wake_array *array,
+                        int dimensions, const int64_t *shape);
 
-// The array whose last three dimensions the import kernels read, at an index into the first of four.
+// The array whose last three dimensions the import kernels read, at an index into the first of
+// four.
 strided_floats array_planes(const wake_array *array, int64_t index);
 
-// Checks on the device that rows x columns x components floats are within a range. Uses a word of `flag`.
-wake_status check_floats_on(device *device, const char *name, strided_floats values, item_count size, float minimum, float maximum, buffer *flag);
+// Checks on the device that rows x columns x components floats are within a range. Uses a word of
+// `flag`.
+wake_status check_floats_on(device *device, const char *name, strided_floats values,
+                            item_count size, float minimum, float maximum, buffer *flag);
 
 double wall_clock_ms(void);
 

@@ -41,37 +41,41 @@ bool buffer_is_shared(const buffer *buffer) {
     return buffer->shared && atomic_load(&buffer->shared->references) > 1;
 }
 
-wake_status check_array(const device *device, const char *name, const wake_array *array, int dimensions,
-                        const int64_t *shape) {
+wake_status check_array(const device *device, const char *name, const wake_array *array,
+                        int dimensions, const int64_t *shape) {
     if (array->gpu != device->info.gpu || array->bytes || array->dimensions != dimensions)
-        return fail(WAKE_ERROR_VALUE, "%s must be floats in %d dimensions, on %s", name, dimensions, device->info.name);
+        return fail(WAKE_ERROR_VALUE, "%s must be floats in %d dimensions, on %s", name, dimensions,
+                    device->info.name);
     for (int i = 0; i < dimensions; i++)
         if (array->shape[i] != shape[i])
             return fail(WAKE_ERROR_VALUE, "dimension %d of %s must be %lld, not %lld", i, name,
                         (long long)shape[i], (long long)array->shape[i]);
     // Lanes index within a row by 32 bits.
     const int columns = dimensions == 4 ? 2 : 1;
-    return check_range("the span of a row, in floats,", (double)array->strides[columns] * (double)shape[columns],
-                       INT32_MIN, INT32_MAX);
+    return check_range("the span of a row, in floats,",
+                       (double)array->strides[columns] * (double)shape[columns], INT32_MIN,
+                       INT32_MAX);
 }
 
 strided_floats array_planes(const wake_array *array, int64_t index) {
     const int rows = array->dimensions == 4;
     return (strided_floats){.first = (const float *)array->data + index * array->strides[0],
                             .row_stride = array->strides[rows],
-                            .component_stride = array->dimensions > 2 ? array->strides[rows + 2] : 0,
+                            .component_stride =
+                                array->dimensions > 2 ? array->strides[rows + 2] : 0,
                             .column_stride = (int)array->strides[rows + 1],
                             .columns = (int)array->shape[rows + 1]};
 }
 
-wake_status check_floats_on(device *device, const char *name, strided_floats values, item_count size,
-                            float minimum, float maximum, buffer *flag) {
+wake_status check_floats_on(device *device, const char *name, strided_floats values,
+                            item_count size, float minimum, float maximum, buffer *flag) {
     int32_t failed = 0;
     TRY(buffer_fill(device, flag, &failed, sizeof failed));
     device->run.check_floats(device, &(check_job){values, minimum, maximum, flag->memory}, size);
     device->operations->download(device, &failed, flag->memory, sizeof failed);
     TRY(device_status(device));
     if (failed)
-        return fail(WAKE_ERROR_VALUE, "%s must be from %g to %g, and not NaN", name, minimum, maximum);
+        return fail(WAKE_ERROR_VALUE, "%s must be from %g to %g, and not NaN", name, minimum,
+                    maximum);
     return WAKE_OK;
 }

@@ -17,9 +17,11 @@ static float *cells_at(const flow_grid *grid, flow_field field, int member, int 
     return field.cells + member * grid->member_floats + (ptrdiff_t)row * 2 * grid->pitch;
 }
 
-wake_status flow_interleave(wake_flow *flow, int member, int first_row, int rows, const float **pairs) {
+wake_status flow_interleave(wake_flow *flow, int member, int first_row, int rows,
+                            const float **pairs) {
     const flow_grid *grid = &flow->storage.grid;
-    TRY(buffer_reserve(flow->device, &flow->query_buffer, sizeof(float[2]) * (size_t)rows * (size_t)grid->pitch));
+    TRY(buffer_reserve(flow->device, &flow->query_buffer,
+                       sizeof(float[2]) * (size_t)rows * (size_t)grid->pitch));
     const flow_exchange_job job = {.grid = *grid,
                                    .cells = cells_at(grid, flow->storage.state, member, first_row),
                                    .to = flow->query_buffer.memory};
@@ -40,7 +42,8 @@ wake_status wake_flow_read(wake_flow *flow, float *velocity) {
             const size_t rows = (size_t)int_min(most, grid->rows - first);
             const float *pairs = NULL;
             TRY(flow_interleave(flow, member, first, (int)rows, &pairs));
-            flow->device->operations->download(flow->device, flow->staging.items, pairs, sizeof(float) * padded * rows);
+            flow->device->operations->download(flow->device, flow->staging.items, pairs,
+                                               sizeof(float) * padded * rows);
             for (size_t row = 0; row < rows; row++, velocity += row_floats)
                 memcpy(velocity, flow->staging.items + row * padded, sizeof(float) * row_floats);
         }
@@ -49,7 +52,8 @@ wake_status wake_flow_read(wake_flow *flow, float *velocity) {
 
 static void set_bounds(wake_flow *flow, flow_field field, float bound) {
     const fill_job job = {field.bounds, bound};
-    flow->device->run.fill_words(flow->device, &job, (item_count){(int)flow_tile_count(&flow->storage.grid), 1, 1});
+    flow->device->run.fill_words(flow->device, &job,
+                                 (item_count){(int)flow_tile_count(&flow->storage.grid), 1, 1});
 }
 
 void flow_reclaim(wake_flow *flow) {
@@ -58,7 +62,8 @@ void flow_reclaim(wake_flow *flow) {
     flow->device->operations->synchronize_all(flow->device);
     set_bounds(flow, flow->storage.state, INFINITY);
     set_bounds(flow, flow->storage.spare, INFINITY);
-    flow->exposed = buffer_is_shared(&flow->storage.cells[0]) || buffer_is_shared(&flow->storage.cells[1]);
+    flow->exposed =
+        buffer_is_shared(&flow->storage.cells[0]) || buffer_is_shared(&flow->storage.cells[1]);
 }
 
 wake_status wake_flow_share(wake_flow *flow, wake_array *velocity) {
@@ -75,7 +80,9 @@ wake_status wake_flow_share(wake_flow *flow, wake_array *velocity) {
 // Writes go into the spare field, because what they come from may be a view of the state.
 static void import_rows(wake_flow *flow, strided_floats from, int member, int first_row, int rows) {
     const flow_grid *grid = &flow->storage.grid;
-    const flow_exchange_job job = {.grid = *grid, .cells = cells_at(grid, flow->storage.spare, member, first_row), .from = from};
+    const flow_exchange_job job = {.grid = *grid,
+                                   .cells = cells_at(grid, flow->storage.spare, member, first_row),
+                                   .from = from};
     flow->device->run.flow_import(flow->device, &job, (item_count){grid->columns, rows, 1});
 }
 
@@ -107,13 +114,16 @@ wake_status wake_flow_write(wake_flow *flow, const float *velocity) {
     const size_t row_floats = 2 * (size_t)grid->columns;
     const float bound = largest(velocity, (size_t)grid->members * (size_t)grid->rows * row_floats);
     TRY(check_range("the magnitude of each velocity", bound, 0, MAX_STORED_SPEED));
-    TRY(buffer_reserve(flow->device, &flow->query_buffer, sizeof(float) * row_floats * (size_t)most));
-    const strided_floats uploaded = {flow->query_buffer.memory, (ptrdiff_t)row_floats, 1, 2, grid->columns};
+    TRY(buffer_reserve(flow->device, &flow->query_buffer,
+                       sizeof(float) * row_floats * (size_t)most));
+    const strided_floats uploaded = {flow->query_buffer.memory, (ptrdiff_t)row_floats, 1, 2,
+                                     grid->columns};
     flow_reclaim(flow);
     for (int member = 0; member < grid->members; member++)
         for (int first = 0; first < grid->rows; first += most) {
             const int rows = int_min(most, grid->rows - first);
-            flow->device->operations->upload(flow->device, flow->query_buffer.memory, velocity, sizeof(float) * row_floats * (size_t)rows);
+            flow->device->operations->upload(flow->device, flow->query_buffer.memory, velocity,
+                                             sizeof(float) * row_floats * (size_t)rows);
             import_rows(flow, uploaded, member, first, rows);
             velocity += row_floats * (size_t)rows;
         }
@@ -122,11 +132,13 @@ wake_status wake_flow_write(wake_flow *flow, const float *velocity) {
 
 wake_status wake_flow_write_array(wake_flow *flow, const wake_array *velocity) {
     const flow_grid *grid = &flow->storage.grid;
-    TRY(check_array(flow->device, "velocity", velocity, 4, (int64_t[]){grid->members, grid->rows, grid->columns, 2}));
+    TRY(check_array(flow->device, "velocity", velocity, 4,
+                    (int64_t[]){grid->members, grid->rows, grid->columns, 2}));
     flow->device->operations->synchronize_all(flow->device);
     for (int member = 0; member < grid->members; member++)
         TRY(check_floats_on(flow->device, "each velocity", array_planes(velocity, member),
-                            (item_count){grid->columns, grid->rows, 2}, -MAX_STORED_SPEED, MAX_STORED_SPEED, &flow->query_buffer));
+                            (item_count){grid->columns, grid->rows, 2}, -MAX_STORED_SPEED,
+                            MAX_STORED_SPEED, &flow->query_buffer));
     flow_reclaim(flow);
     for (int member = 0; member < grid->members; member++)
         import_rows(flow, array_planes(velocity, member), member, 0, grid->rows);

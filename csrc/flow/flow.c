@@ -40,7 +40,8 @@ float *flow_first_cell(const flow_grid *grid, void *memory) {
 
 buffer *flow_state_buffer(wake_flow *flow) {
     buffer *cells = flow->storage.cells;
-    return &cells[flow->storage.state.cells != flow_first_cell(&flow->storage.grid, cells[0].memory)];
+    return &cells[flow->storage.state.cells !=
+                  flow_first_cell(&flow->storage.grid, cells[0].memory)];
 }
 
 double flow_to_cells(const wake_flow *flow, const double center_cell[2], int axis, double world) {

@@ -95,7 +95,8 @@ flow_view flow_view_from(const wake_flow *flow, const double camera[2]);
 void flow_reclaim(wake_flow *flow);
 
 // Rows of one member as pairs on the device, with grid.pitch of them in a row.
-wake_status flow_interleave(wake_flow *flow, int member, int first_row, int rows, const float **pairs);
+wake_status flow_interleave(wake_flow *flow, int member, int first_row, int rows,
+                            const float **pairs);
 
 // timing.c: wall-clock milliseconds between two moments at which the device is idle.
 wake_status start_timing(wake_flow *flow, bool cold, double *start);

@@ -65,7 +65,8 @@ static void survey(wake_flow *flow, flow_survey_job job) {
 static wake_status remember(wake_flow *flow) {
     const size_t bytes = flow_field_bytes(&flow->storage.grid);
     TRY(buffer_reserve(flow->device, &flow->history.cells, bytes));
-    flow->device->operations->copy(flow->device, flow->history.cells.memory, flow_state_buffer(flow)->memory, bytes);
+    flow->device->operations->copy(flow->device, flow->history.cells.memory,
+                                   flow_state_buffer(flow)->memory, bytes);
     flow->history.center_cell[0] = flow->center_cell[0];
     flow->history.center_cell[1] = flow->center_cell[1];
     return WAKE_OK;

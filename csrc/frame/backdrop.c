@@ -11,8 +11,10 @@ static wake_status upload_backdrop(const frame *frame, import_job *job) {
     const size_t pixels = (size_t)width * (size_t)job->camera.height;
     float *uploaded = NULL;
     TRY(work_reserve(frame->scene, WORK_QUERIES, sizeof(float[4]) * pixels, &uploaded));
-    device->operations->upload(device, uploaded, frame->desc.backdrop_color, sizeof(float[3]) * pixels);
-    device->operations->upload(device, uploaded + 3 * pixels, frame->desc.backdrop_depth, sizeof(float) * pixels);
+    device->operations->upload(device, uploaded, frame->desc.backdrop_color,
+                               sizeof(float[3]) * pixels);
+    device->operations->upload(device, uploaded + 3 * pixels, frame->desc.backdrop_depth,
+                               sizeof(float) * pixels);
     job->color = (strided_floats){uploaded, 3L * width, 1, 3, width};
     job->depth = (strided_floats){uploaded + 3 * pixels, width, 0, 1, width};
     return WAKE_OK;
@@ -22,7 +24,8 @@ static wake_status view_backdrop(const frame *frame, import_job *job) {
     device *device = frame->scene->device;
     const int64_t shape[3] = {job->camera.height, job->camera.width, 3};
     TRY(check_array(device, "the backdrop's color", frame->desc.backdrop_color_array, 3, shape));
-    TRY(check_array(device, "the backdrop's view depth", frame->desc.backdrop_depth_array, 2, shape));
+    TRY(check_array(device, "the backdrop's view depth", frame->desc.backdrop_depth_array, 2,
+                    shape));
     device->operations->synchronize_all(device);
     job->color = array_planes(frame->desc.backdrop_color_array, 0);
     job->depth = array_planes(frame->desc.backdrop_depth_array, 0);
@@ -35,7 +38,8 @@ static wake_status import_backdrop(frame *frame, float *colors) {
     const item_count pixels = pixel_items(&job.camera);
     buffer *flag = &frame->scene->work.buffers[WORK_FLAG];
     TRY(frame->desc.backdrop_color ? upload_backdrop(frame, &job) : view_backdrop(frame, &job));
-    TRY(check_floats_on(device, "the backdrop's color", job.color, (item_count){pixels.x, pixels.y, 3}, 0, 1e9f, flag));
+    TRY(check_floats_on(device, "the backdrop's color", job.color,
+                        (item_count){pixels.x, pixels.y, 3}, 0, 1e9f, flag));
     TRY(check_floats_on(device, "the backdrop's view depth", job.depth, pixels, 0, INFINITY, flag));
     device->run.import_backdrop(device, &job, pixels);
     if (frame->desc.backdrop_color_array) // The caller may free it as soon as the call returns.
@@ -46,7 +50,8 @@ static wake_status import_backdrop(frame *frame, float *colors) {
 wake_status backdrop_stage(frame *frame) {
     float *colors = NULL;
     frame->colors = WORK_COLORS;
-    TRY(work_reserve(frame->scene, WORK_COLORS, sizeof(float[4]) * padded_pixels(&frame->view.camera), &colors));
+    TRY(work_reserve(frame->scene, WORK_COLORS,
+                     sizeof(float[4]) * padded_pixels(&frame->view.camera), &colors));
     if (frame->has_backdrop)
         return import_backdrop(frame, colors);
     wake_scene *scene = frame->scene;

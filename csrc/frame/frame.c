@@ -53,12 +53,13 @@ static wake_status run_stages(frame *frame, int first, bool cold) {
     }
     const camera *camera = &frame->view.camera;
     const bool image = makes_image(&frame->desc);
-    scene->drawn = (drawn_frame){.buffer = &scene->work.buffers[image ? WORK_IMAGE : frame->colors],
-                                 .width = camera->width,
-                                 .height = camera->height,
-                                 .pitch = camera->pitch,
-                                 .components = image ? 4 : wake_channel_components(frame->desc.channel),
-                                 .is_image = image};
+    scene->drawn =
+        (drawn_frame){.buffer = &scene->work.buffers[image ? WORK_IMAGE : frame->colors],
+                      .width = camera->width,
+                      .height = camera->height,
+                      .pitch = camera->pitch,
+                      .components = image ? 4 : wake_channel_components(frame->desc.channel),
+                      .is_image = image};
     return WAKE_OK;
 }
 
@@ -84,7 +85,8 @@ static wake_status read_back(wake_scene *scene, char *pixels) {
     char *padded = pixels;
     if (row_bytes != wanted * width)
         TRY(work_staging(scene, row_bytes * (size_t)drawn->height, &padded));
-    scene->device->operations->download(scene->device, padded, drawn->buffer->memory, row_bytes * (size_t)drawn->height);
+    scene->device->operations->download(scene->device, padded, drawn->buffer->memory,
+                                        row_bytes * (size_t)drawn->height);
     if (padded == pixels)
         return WAKE_OK;
     for (int y = 0; y < drawn->height; y++, padded += row_bytes)
@@ -96,9 +98,12 @@ static wake_status read_back(wake_scene *scene, char *pixels) {
 
 wake_status wake_scene_render(wake_scene *scene, const wake_render_desc *desc, void *pixels) {
     TRY(check_range("channel", desc->channel, WAKE_CHANNEL_IMAGE, WAKE_CHANNEL_DIVERGENCE));
-    if (!desc->backdrop_color != !desc->backdrop_depth || !desc->backdrop_color_array != !desc->backdrop_depth_array)
+    if (!desc->backdrop_color != !desc->backdrop_depth ||
+        !desc->backdrop_color_array != !desc->backdrop_depth_array)
         return fail(WAKE_ERROR_VALUE, "a backdrop needs both its color and its depth");
-    frame frame = {.scene = scene, .desc = *desc, .has_backdrop = desc->backdrop_color || desc->backdrop_color_array};
+    frame frame = {.scene = scene,
+                   .desc = *desc,
+                   .has_backdrop = desc->backdrop_color || desc->backdrop_color_array};
     TRY(run_stages(&frame, WAKE_STAGE_SURFACE, false));
     if (pixels)
         TRY(read_back(scene, pixels));
@@ -117,7 +122,8 @@ wake_status wake_scene_share_frame(wake_scene *scene, wake_array *pixels) {
     return buffer_share(scene->device, drawn->buffer, pixels);
 }
 
-wake_status wake_scene_time_frames(wake_scene *scene, int count, bool cold, wake_frame_time *times) {
+wake_status wake_scene_time_frames(wake_scene *scene, int count, bool cold,
+                                   wake_frame_time *times) {
     for (int i = 0; i < count; i++)
         TRY(run_stages(&(frame){.scene = scene, .desc.time = &times[i]}, WAKE_STAGE_FLOW, cold));
     return device_status(scene->device);

@@ -135,5 +135,5 @@ wake_status raster_stage(frame *frame) {
     for (int water = 0; water < frame->layers.count; water++)
         TRY(rasterize(frame, 1 + water, &frame->waters[water], &frame->layers.keys[water]));
     return frame->has_backdrop ? WAKE_OK
-                                      : rasterize(frame, 0, &frame->objects, &frame->object_keys);
+                               : rasterize(frame, 0, &frame->objects, &frame->object_keys);
 }

@@ -46,7 +46,8 @@ static void false_color(const wake_scene *scene, wake_channel channel, resolve_j
         [WAKE_CHANNEL_WATER_DEPTH] = {0.2, 0},
         [WAKE_CHANNEL_NORMAL] = {0.5, 0.5},
         [WAKE_CHANNEL_FLOW] = {0.5, 0.5},
-        [WAKE_CHANNEL_ELEVATION] = {1 / reach, 0.5 - (body->desc.level + body->values.wave_offset) / reach},
+        [WAKE_CHANNEL_ELEVATION] = {1 / reach,
+                                    0.5 - (body->desc.level + body->values.wave_offset) / reach},
         [WAKE_CHANNEL_OPACITY] = {1, 0},
         [WAKE_CHANNEL_FOAM] = {1, 0},
         [WAKE_CHANNEL_DIVERGENCE] = {1.5, 0.5}};

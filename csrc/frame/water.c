@@ -107,7 +107,8 @@ wake_status water_stage(frame *frame) {
         float *colors = NULL;
         TRY(work_reserve(scene, other, bytes, &colors));
         for (int water = 0; water < bodies; water++) {
-            water_job job = scene->water_count > 0 ? make_job(frame, water) : (water_job){.view = frame->view};
+            water_job job =
+                scene->water_count > 0 ? make_job(frame, water) : (water_job){.view = frame->view};
             job.channel = (int)frame->desc.channel;
             job.rank = rank;
             job.fills = water == 0;

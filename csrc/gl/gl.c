@@ -24,12 +24,11 @@ static const char *const VERTEX_SHADER =
     "    gl_Position = vec4(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0);\n"
     "}\n";
 
-static const char *const FRAGMENT_SHADER =
-    "#version 330 core\n"
-    "uniform sampler2D image;\n"
-    "in vec2 uv;\n"
-    "layout(location = 0) out vec4 color;\n"
-    "void main() { color = texture(image, uv); }\n";
+static const char *const FRAGMENT_SHADER = "#version 330 core\n"
+                                           "uniform sampler2D image;\n"
+                                           "in vec2 uv;\n"
+                                           "layout(location = 0) out vec4 color;\n"
+                                           "void main() { color = texture(image, uv); }\n";
 
 static void attach(const GladGLContext *gl, GLuint program, GLenum kind, const char *source) {
     const GLuint shader = gl->CreateShader(kind);
@@ -94,13 +93,15 @@ wake_status wake_gl_present(wake_gl *self, wake_scene *scene, const wake_gl_area
     const drawn_frame *drawn = &scene->drawn;
     if (!drawn->buffer || !drawn->is_image)
         return fail(WAKE_ERROR_VALUE, "the scene has no image to present: render one first");
-    TRY(check_range("the area's width and height", int_min(area->width, area->height), 0, INT32_MAX));
+    TRY(check_range("the area's width and height", int_min(area->width, area->height), 0,
+                    INT32_MAX));
     TRY(check_range("from", area->from, 0, 1));
     TRY(check_range("to", area->to, area->from, 1));
 
     const gl_state state = gl_state_take(gl);
-    const wake_status status = gl_stream_fill(gl, &self->frame, &format, scene->device, drawn->buffer->memory,
-                                              drawn->width, drawn->height, drawn->pitch);
+    const wake_status status =
+        gl_stream_fill(gl, &self->frame, &format, scene->device, drawn->buffer->memory,
+                       drawn->width, drawn->height, drawn->pitch);
     if (status == WAKE_OK) {
         gl->UseProgram(self->program);
         gl->Uniform2f(self->part_uniform, (float)area->from, (float)area->to);
@@ -113,17 +114,19 @@ wake_status wake_gl_present(wake_gl *self, wake_scene *scene, const wake_gl_area
     return status;
 }
 
-wake_status wake_gl_export_flow(wake_gl *self, wake_flow *flow, int member, wake_gl_texture *texture) {
+wake_status wake_gl_export_flow(wake_gl *self, wake_flow *flow, int member,
+                                wake_gl_texture *texture) {
     // The default border color is zero: still water.
-    static const gl_format format = {GL_RG32F, GL_CLAMP_TO_BORDER, GL_RG, GL_FLOAT, sizeof(float[2])};
+    static const gl_format format = {GL_RG32F, GL_CLAMP_TO_BORDER, GL_RG, GL_FLOAT,
+                                     sizeof(float[2])};
     const flow_grid *grid = &flow->storage.grid;
     const float *pairs = NULL;
     TRY(check_range("member", member, 0, grid->members - 1));
     TRY(flow_interleave(flow, member, 0, grid->rows, &pairs));
 
     const gl_state state = gl_state_take(&self->functions);
-    const wake_status status = gl_stream_fill(&self->functions, &self->flow, &format, flow->device, pairs,
-                                              grid->columns, grid->rows, grid->pitch);
+    const wake_status status = gl_stream_fill(&self->functions, &self->flow, &format, flow->device,
+                                              pairs, grid->columns, grid->rows, grid->pitch);
     gl_state_restore(&self->functions, &state);
     self->last = &self->flow;
 

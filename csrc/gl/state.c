@@ -1,13 +1,19 @@
 #include "gl/state.h"
 
-static const GLenum SWITCHES[SWITCH_COUNT] = {
-    GL_DEPTH_TEST, GL_STENCIL_TEST, GL_SCISSOR_TEST, GL_CULL_FACE, GL_DITHER, GL_COLOR_LOGIC_OP,
-    GL_FRAMEBUFFER_SRGB, GL_RASTERIZER_DISCARD, GL_POLYGON_SMOOTH, GL_SAMPLE_ALPHA_TO_COVERAGE,
-    GL_SAMPLE_COVERAGE, GL_SAMPLE_MASK, GL_CLIP_DISTANCE0, GL_CLIP_DISTANCE1, GL_CLIP_DISTANCE2,
-    GL_CLIP_DISTANCE3, GL_CLIP_DISTANCE4, GL_CLIP_DISTANCE5, GL_CLIP_DISTANCE6, GL_CLIP_DISTANCE7};
+static const GLenum SWITCHES[SWITCH_COUNT] = {GL_DEPTH_TEST,       GL_STENCIL_TEST,
+                                              GL_SCISSOR_TEST,     GL_CULL_FACE,
+                                              GL_DITHER,           GL_COLOR_LOGIC_OP,
+                                              GL_FRAMEBUFFER_SRGB, GL_RASTERIZER_DISCARD,
+                                              GL_POLYGON_SMOOTH,   GL_SAMPLE_ALPHA_TO_COVERAGE,
+                                              GL_SAMPLE_COVERAGE,  GL_SAMPLE_MASK,
+                                              GL_CLIP_DISTANCE0,   GL_CLIP_DISTANCE1,
+                                              GL_CLIP_DISTANCE2,   GL_CLIP_DISTANCE3,
+                                              GL_CLIP_DISTANCE4,   GL_CLIP_DISTANCE5,
+                                              GL_CLIP_DISTANCE6,   GL_CLIP_DISTANCE7};
 
-static const GLenum UNPACK[UNPACK_COUNT] = {GL_UNPACK_ALIGNMENT, GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS,
-                                            GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SWAP_BYTES};
+static const GLenum UNPACK[UNPACK_COUNT] = {GL_UNPACK_ALIGNMENT, GL_UNPACK_ROW_LENGTH,
+                                            GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_PIXELS,
+                                            GL_UNPACK_SWAP_BYTES};
 
 gl_state gl_state_take(const GladGLContext *gl) {
     gl_state state = {0};

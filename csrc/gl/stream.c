@@ -21,7 +21,8 @@ static wake_status set_up(const GladGLContext *gl, gl_stream *stream, const gl_f
     TRY(check_range("for this OpenGL, a texture's side", int_max(width, height), 1, largest));
     let_device_go(stream);
     gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
-    gl->TexImage2D(GL_TEXTURE_2D, 0, format->internal, width, height, 0, format->layout, format->type, NULL);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, format->internal, width, height, 0, format->layout,
+                   format->type, NULL);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, format->wrap);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, format->wrap);
@@ -36,11 +37,13 @@ static wake_status set_up(const GladGLContext *gl, gl_stream *stream, const gl_f
     if (wanted && strcmp(wanted, "0") == 0)
         snprintf(stream->reason, sizeof stream->reason, "WAKELAB_INTEROP is 0");
     else
-        stream->registered = device->operations->gl_register(device, stream->buffer, stream->reason);
+        stream->registered =
+            device->operations->gl_register(device, stream->buffer, stream->reason);
     return WAKE_OK;
 }
 
-static wake_status upload(const GladGLContext *gl, device *device, const void *texels, size_t bytes) {
+static wake_status upload(const GladGLContext *gl, device *device, const void *texels,
+                          size_t bytes) {
     void *mapped = gl->MapBufferRange(GL_PIXEL_UNPACK_BUFFER, 0, (GLsizeiptr)bytes,
                                       GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
     if (!mapped)
@@ -58,7 +61,8 @@ wake_status gl_stream_fill(const GladGLContext *gl, gl_stream *stream, const gl_
         gl->GenBuffers(1, &stream->buffer);
     }
     gl->BindTexture(GL_TEXTURE_2D, stream->texture);
-    if (!stream->device || stream->device->info.gpu != device->info.gpu || stream->width != width || stream->height != height)
+    if (!stream->device || stream->device->info.gpu != device->info.gpu || stream->width != width ||
+        stream->height != height)
         TRY(set_up(gl, stream, format, device, width, height, bytes));
     if (stream->registered)
         device->operations->gl_copy(device, stream->registered, texels, bytes);

@@ -430,8 +430,8 @@ wake_status wake_flow_time_copies(wake_flow *flow, int count, bool cold, double 
 //
 // These work in any OpenGL 3.3 core context, which must be current, and leave its state as they
 // found it. On CUDA, data goes through registered buffers and never touches the host. Where that is
-// not possible, and on the CPU, it is uploaded. Set the environment variable WAKELAB_INTEROP to 0 to
-// always upload.
+// not possible, and on the CPU, it is uploaded. Set the environment variable WAKELAB_INTEROP to 0
+// to always upload.
 
 typedef struct wake_gl wake_gl;
 

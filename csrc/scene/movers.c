@@ -36,7 +36,8 @@ path_point mover_at(const mover *mover, double time) {
         return path_at(&mover->path, mover->desc.start + mover->desc.speed * time);
     const path_point start = mover->arc_start;
     const double seconds = time - mover->arc_time, half_turn = mover->turn_rate * seconds / 2;
-    const double chord = mover->desc.speed * seconds * (half_turn != 0 ? sin(half_turn) / half_turn : 1);
+    const double chord =
+        mover->desc.speed * seconds * (half_turn != 0 ? sin(half_turn) / half_turn : 1);
     return (path_point){.position = {start.position[0] + chord * cos(start.heading + half_turn),
                                      start.position[1] + chord * sin(start.heading + half_turn)},
                         .heading = start.heading + 2 * half_turn};
@@ -45,7 +46,8 @@ path_point mover_at(const mover *mover, double time) {
 static wake_status check_mover_index(const wake_scene *scene, int index) {
     if (index >= 0 && (size_t)index < scene->movers.count)
         return WAKE_OK;
-    return fail(WAKE_ERROR_VALUE, "there is no mover %d: the scene has %zu", index, scene->movers.count);
+    return fail(WAKE_ERROR_VALUE, "there is no mover %d: the scene has %zu", index,
+                scene->movers.count);
 }
 
 wake_status wake_scene_steer(wake_scene *scene, int index, double speed, double turn_rate) {

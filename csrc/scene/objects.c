@@ -8,7 +8,7 @@
 enum { MAX_PARTS = 65536, MAX_ELEMENTS = 1 << 24, MAX_ALBEDO_WORDS = 1 << 29 };
 
 static wake_status check_columns(const char *name, const float *values, int count, int stride,
-                                int width, double minimum, double maximum) {
+                                 int width, double minimum, double maximum) {
     for (ptrdiff_t i = 0; i < count; i++)
         for (int k = 0; k < width; k++)
             TRY(check_range(name, values[i * stride + k], minimum, maximum));

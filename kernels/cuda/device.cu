@@ -181,8 +181,10 @@ wake_status cuda_open(int ordinal, device **opened) {
     auto *cuda = static_cast<cuda_device *>(calloc(1, sizeof(cuda_device)));
     if (!cuda)
         return fail_memory(sizeof(cuda_device));
-    static const device_operations operations = {allocate, release, clear, copy, upload, download, synchronize,
-        synchronize_all, mark, elapsed_ms, label, close_gpu, cuda_gl_register, cuda_gl_copy, cuda_gl_unregister};
+    static const device_operations operations = {
+        allocate,          release, clear,      copy,  upload,    download,         synchronize,
+        synchronize_all,   mark,    elapsed_ms, label, close_gpu, cuda_gl_register, cuda_gl_copy,
+        cuda_gl_unregister};
     device *gpu = &cuda->base;
     gpu->operations = &operations;
     cuda->ordinal = ordinal;

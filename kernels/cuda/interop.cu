@@ -14,17 +14,20 @@ void *cuda_gl_register(device *gpu, unsigned name, char reason[DEVICE_MESSAGE]) 
     int ordinals[16];
     cudaError_t error = cudaGLGetDevices(&count, ordinals, 16, cudaGLDeviceListAll);
     if (error != cudaSuccess) {
-        snprintf(reason, DEVICE_MESSAGE, "OpenGL is not running on a CUDA GPU (%s)", cudaGetErrorString(error));
+        snprintf(reason, DEVICE_MESSAGE, "OpenGL is not running on a CUDA GPU (%s)",
+                 cudaGetErrorString(error));
         return nullptr;
     }
     if (std::count(ordinals, ordinals + std::min(count, 16U), as_cuda(gpu)->ordinal) == 0) {
-        snprintf(reason, DEVICE_MESSAGE, "OpenGL is running on another GPU than %s", gpu->info.name);
+        snprintf(reason, DEVICE_MESSAGE, "OpenGL is running on another GPU than %s",
+                 gpu->info.name);
         return nullptr;
     }
     cudaGraphicsResource_t resource = nullptr;
     error = cudaGraphicsGLRegisterBuffer(&resource, name, cudaGraphicsRegisterFlagsWriteDiscard);
     if (error != cudaSuccess) {
-        snprintf(reason, DEVICE_MESSAGE, "CUDA could not register a GL buffer (%s)", cudaGetErrorString(error));
+        snprintf(reason, DEVICE_MESSAGE, "CUDA could not register a GL buffer (%s)",
+                 cudaGetErrorString(error));
         return nullptr;
     }
     snprintf(reason, DEVICE_MESSAGE, "OpenGL and CUDA are both on %s", gpu->info.name);
@@ -40,12 +43,14 @@ void cuda_gl_copy(device *gpu, void *registered, const void *from, size_t bytes)
         return;
     void *mapped = nullptr; // It can be another at each mapping.
     size_t size = 0;
-    if (cuda_check(gpu, cudaGraphicsResourceGetMappedPointer(&mapped, &size, resource), "map a GL buffer"))
+    if (cuda_check(gpu, cudaGraphicsResourceGetMappedPointer(&mapped, &size, resource),
+                   "map a GL buffer"))
         gpu->operations->copy(gpu, mapped, from, bytes);
     cuda_check(gpu, cudaGraphicsUnmapResources(1, &resource, stream), "unmap a GL buffer");
 }
 
 void cuda_gl_unregister(device *gpu, void *registered) {
     current_device guard(gpu);
-    cuda_check(gpu, cudaGraphicsUnregisterResource(static_cast<cudaGraphicsResource_t>(registered)), "release a GL buffer");
+    cuda_check(gpu, cudaGraphicsUnregisterResource(static_cast<cudaGraphicsResource_t>(registered)),
+               "release a GL buffer");
 }

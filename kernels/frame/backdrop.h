@@ -121,7 +121,8 @@ KERNEL void shade_backdrop(const backdrop_job *job, int x, int y, int unused) {
 
 KERNEL void import_backdrop(const import_job *job, int x, int y, int unused) {
     (void)unused;
-    lane_store4(job->colors + 4 * pixel_index(&job->camera, x, y), load_strided(&job->color, x, y, 0),
-                load_strided(&job->color, x, y, 1), load_strided(&job->color, x, y, 2),
+    lane_store4(job->colors + 4 * pixel_index(&job->camera, x, y),
+                load_strided(&job->color, x, y, 0), load_strided(&job->color, x, y, 1),
+                load_strided(&job->color, x, y, 2),
                 lane_min(load_strided(&job->depth, x, y, 0), SKY_DEPTH));
 }

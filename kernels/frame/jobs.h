@@ -253,7 +253,7 @@ typedef struct resolve_job {
     bool false_color; // Shows value * exposure + bias as it is.
     float bias;
     layer_keys wires; // The water whose triangles are outlined.
-    int bloom_step; // Pixels along the side of a cell of the bloom.
+    int bloom_step;   // Pixels along the side of a cell of the bloom.
     int bloom_size[2], bloom_pitch;
     float bloom_weights[BLOOM_RADIUS + 1];
     float *glow[2];   // Records for the cells.

@@ -83,8 +83,9 @@ KERNEL lane_mask on_wire(const resolve_job *job, int x, int y, lane_float backdr
     for (int layer = 0; layer < job->wires.count; layer++) {
         const uint64_t *keys = job->wires.keys[layer];
         const pixel_key key = load_key(keys, pixel);
-        const lane_mask inside = (last | lane_int_equal(key.triangle, load_key(keys, pixel + 1).triangle)) &
-                                 lane_int_equal(key.triangle, load_key(keys, below).triangle);
+        const lane_mask inside =
+            (last | lane_int_equal(key.triangle, load_key(keys, pixel + 1).triangle)) &
+            lane_int_equal(key.triangle, load_key(keys, below).triangle);
         wire = wire | (~inside & lane_less(1.0f, key.nearness * backdrop_depth));
     }
     return wire;
@@ -109,9 +110,11 @@ KERNEL void tone_map(const resolve_job *job, int x, int y, int unused) {
     const lane_float dither = (pattern - 127.5f) * (0.98f / (255.0f * 256.0f));
     vec3 shown = vec3_add(color, vec3_all(job->bias));
     if (!job->false_color)
-        shown = vec3_make(display_value(color.x) + dither, display_value(color.y) + dither, display_value(color.z) + dither);
+        shown = vec3_make(display_value(color.x) + dither, display_value(color.y) + dither,
+                          display_value(color.z) + dither);
     if (job->wires.count > 0)
-        shown = vec3_select(on_wire(job, x, y, record.w), vec3_mix(shown, vec3_all(1.0f), 0.6f), shown);
+        shown =
+            vec3_select(on_wire(job, x, y, record.w), vec3_mix(shown, vec3_all(1.0f), 0.6f), shown);
     const lane_int rgb =
         pack_field(shown.x, 8, 0) | pack_field(shown.y, 8, 1) | pack_field(shown.z, 8, 2);
     const lane_float alpha = job->marks_edges ? vec3_luminance(shown) : lane(1.0f);

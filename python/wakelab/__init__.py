@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from wakelab.picture import Image
     from wakelab.preview.notebook import explore, view
     from wakelab.scene import Scene
+    from wakelab.study.bench import bench
+    from wakelab.study.compare import compare
+    from wakelab.study.report import report
     from wakelab.study.results import best, load, scene_at, to_csv
     from wakelab.study.sheet import contact_sheet
     from wakelab.study.study_file import read_study
@@ -25,10 +28,8 @@ if TYPE_CHECKING:
 __version__ = text(lib.wake_version())
 
 __all__ = [
-    "Buffer",
     "GL",
-    "explore",
-    "view",
+    "Buffer",
     "Device",
     "Flow",
     "Hill",
@@ -43,16 +44,21 @@ __all__ = [
     "Terrain",
     "Timing",
     "Water",
+    "bench",
     "best",
+    "compare",
     "contact_sheet",
     "devices",
+    "explore",
     "load",
     "parameters",
     "plots",
     "read_study",
+    "report",
     "scene_at",
     "sweep",
     "to_csv",
+    "view",
 ]
 
 # Imported at first use, so that `import wakelab` costs little more than NumPy.
@@ -61,6 +67,9 @@ _LATE = {
     "picture": ("Image",),
     "preview.notebook": ("explore", "view"),
     "scene": ("Scene",),
+    "study.bench": ("bench",),
+    "study.compare": ("compare",),
+    "study.report": ("report",),
     "study.results": ("best", "load", "scene_at", "to_csv"),
     "study.sheet": ("contact_sheet",),
     "study.study_file": ("read_study",),

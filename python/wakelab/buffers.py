@@ -9,7 +9,9 @@ from wakelab.native import ffi, lib
 
 DLPACK_CPU, DLPACK_CUDA = 1, 2
 
-_new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, *[ctypes.c_void_p] * 3)(("PyCapsule_New", ctypes.pythonapi))
+_new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, *[ctypes.c_void_p] * 3)(
+    ("PyCapsule_New", ctypes.pythonapi)
+)
 
 
 def _address(c_pointer: Any) -> int:
@@ -49,7 +51,9 @@ class Buffer:
         copy: bool | None = None,
     ) -> Any:
         if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
-            raise BufferError(f"{self} is shared where it lies: flow.velocity and render() give copies")
+            raise BufferError(
+                f"{self} is shared where it lies: flow.velocity and render() give copies"
+            )
         versioned = max_version is not None and max_version[0] >= 1
         tensor = lib.capsule_tensor(self._array, versioned)
         if not tensor:
@@ -92,7 +96,15 @@ def on_gpu(value: Any, gpu: int, shape: tuple[int, ...], least: int = 0) -> Any:
         return None
     own = interface["shape"]
     packed = [4 * int(np.prod(own[axis + 1 :])) for axis in range(len(own))]
-    strides = [0] * (len(shape) - len(own)) + [step // 4 for step in interface.get("strides") or packed]
+    strides = [0] * (len(shape) - len(own)) + [
+        step // 4 for step in interface.get("strides") or packed
+    ]
     data = ffi.cast("void *", interface["data"][0])
-    fields = {"data": data, "gpu": gpu, "dimensions": len(shape), "shape": shape, "strides": strides}
+    fields = {
+        "data": data,
+        "gpu": gpu,
+        "dimensions": len(shape),
+        "shape": shape,
+        "strides": strides,
+    }
     return ffi.new("wake_array *", fields)

@@ -50,7 +50,10 @@ class GL:
         return self._address
 
     def present(
-        self, scene: "Scene", viewport: tuple[int, int, int, int], part: tuple[float, float] = (0, 1)
+        self,
+        scene: "Scene",
+        viewport: tuple[int, int, int, int],
+        part: tuple[float, float] = (0, 1),
     ) -> None:
         """Stretches the scene's last image over (x, y, width, height), or a `part` of that width."""
         area = ffi.new("wake_gl_area *", (*viewport, *part))

@@ -16,7 +16,7 @@ from wakelab.content.textures import GENERATORS
 from wakelab.content.waves import Flipbook, SeaState, bake
 from wakelab.flow import Flow, as_points, one_number
 from wakelab.hardware import Device, DeviceRequest, c_count
-from wakelab.native import Handle, ffi, lib, numbers, pointer, text
+from wakelab.native import Handle, ffi, lib, pointer, text
 from wakelab.parts import KINDS, Part, Water
 from wakelab.picture import Image
 from wakelab.saving import write_whole
@@ -27,7 +27,9 @@ from wakelab.table import parameters as table
 _PREFIX = "WAKE_CHANNEL_"
 CHANNELS: dict[str, int] = {
     name.removeprefix(_PREFIX).lower(): value
-    for name, value in ffi.typeof("wake_channel").relements.items()
+    for name, value in sorted(
+        ffi.typeof("wake_channel").relements.items(), key=lambda item: item[1]
+    )
     if value != lib.WAKE_CHANNEL_IMAGE
 }
 STAGES = tuple(text(lib.wake_stage_name(stage)) for stage in range(lib.WAKE_STAGE_COUNT))
@@ -204,7 +206,9 @@ class Scene:
         self._handle.call(lib.wake_scene_mover_pose, c_count("mover", mover), pose)
         return pose[0], pose[1], pose[2]
 
-    def _render(self, channel: str | None, backdrop: Any, pixels: Any = ffi.NULL, **desc: Any) -> None:
+    def _render(
+        self, channel: str | None, backdrop: Any, pixels: Any = ffi.NULL, **desc: Any
+    ) -> None:
         with self._handle.lock:
             if backdrop is not None:
                 shape = self.get("image_size")[::-1]
@@ -233,7 +237,12 @@ class Scene:
         return pixels[..., 0] if components == 1 else pixels
 
     def draw(
-        self, channel: str | None = None, *, backdrop: Any = None, false_color: bool = False, timed: bool = False
+        self,
+        channel: str | None = None,
+        *,
+        backdrop: Any = None,
+        false_color: bool = False,
+        timed: bool = False,
     ) -> dict[str, float]:
         """Renders, and leaves the frame on the device for `buffer` or `GL.present`.
 
@@ -242,7 +251,11 @@ class Scene:
         """
         time = ffi.new("wake_frame_time *") if timed else ffi.NULL
         self._render(channel, backdrop, false_color=false_color, time=time)
-        return {"frame": time.frame_ms, **dict(zip(STAGES, time.stage_ms, strict=True))} if timed else {}
+        return (
+            {"frame": time.frame_ms, **dict(zip(STAGES, time.stage_ms, strict=True))}
+            if timed
+            else {}
+        )
 
     def buffer(self) -> Buffer:
         """The last frame itself, shaped as `render` gives it, until the next one."""

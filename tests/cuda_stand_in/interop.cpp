@@ -40,7 +40,8 @@ cudaError_t cudaGLGetDevices(unsigned *count, int *ordinals, unsigned, int) {
     return cudaSuccess;
 }
 
-cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned buffer, unsigned) {
+cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned buffer,
+                                         unsigned) {
     *resource = new stand_in_resource{buffer, size_of(buffer), nullptr};
     cuda_stand_in.registrations++;
     return cudaSuccess;
@@ -59,18 +60,23 @@ cudaError_t cudaGraphicsMapResources(int, cudaGraphicsResource_t *resources, cud
     return cudaMalloc(&resource.mapped, resource.bytes);
 }
 
-cudaError_t cudaGraphicsResourceGetMappedPointer(void **memory, size_t *bytes, cudaGraphicsResource_t resource) {
+cudaError_t cudaGraphicsResourceGetMappedPointer(void **memory, size_t *bytes,
+                                                 cudaGraphicsResource_t resource) {
     *memory = resource->mapped;
     *bytes = resource->bytes;
     return resource->mapped ? cudaSuccess : cudaErrorInvalidResourceHandle;
 }
 
-cudaError_t cudaGraphicsUnmapResources(int, cudaGraphicsResource_t *resources, cudaStream_t stream) {
+cudaError_t cudaGraphicsUnmapResources(int, cudaGraphicsResource_t *resources,
+                                       cudaStream_t stream) {
     stand_in_resource &resource = **resources;
     std::vector<char> content(resource.bytes);
-    cudaMemcpyAsync(content.data(), resource.mapped, resource.bytes, cudaMemcpyDeviceToHost, stream);
+    cudaMemcpyAsync(content.data(), resource.mapped, resource.bytes, cudaMemcpyDeviceToHost,
+                    stream);
     cudaStreamSynchronize(stream);
-    bind(resource.buffer).BufferSubData(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(resource.bytes), content.data());
+    bind(resource.buffer)
+        .BufferSubData(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(resource.bytes),
+                       content.data());
     const cudaError_t error = cudaFree(resource.mapped);
     resource.mapped = nullptr;
     return error;

@@ -29,7 +29,9 @@ def stirred(device="cpu", **settings):
     return flow
 
 
-@pytest.mark.parametrize("consume", [np.from_dlpack, np.asarray, lambda b: np.from_dlpack(OldConsumer(b))])
+@pytest.mark.parametrize(
+    "consume", [np.from_dlpack, np.asarray, lambda b: np.from_dlpack(OldConsumer(b))]
+)
 @pytest.mark.parametrize("decay", [1, [1, 2, 3]])
 def test_a_buffer_is_the_grid_and_outlives_its_flow(consume, decay):
     flow = stirred(decay=decay)
@@ -99,7 +101,11 @@ def test_a_gpu_buffer_counts_strides_in_bytes_and_is_taken_as_input():
     source, flow = stirred("cuda"), wakelab.Flow((70, 45), 14.0, decay=[1, 2], device="cuda")
     buffer = source.buffer()
     interface = buffer.__cuda_array_interface__
-    assert (interface["shape"], interface["strides"][1], interface["stream"]) == ((45, 70, 2), 4, None)
+    assert (interface["shape"], interface["strides"][1], interface["stream"]) == (
+        (45, 70, 2),
+        4,
+        None,
+    )
     assert buffer.__dlpack_device__() == (2, 0)
     assert not hasattr(buffer, "__array_interface__")
     flow.velocity = buffer

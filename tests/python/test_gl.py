@@ -67,7 +67,13 @@ def test_the_caller_s_state_neither_changes_nor_gets_in_the_way(gl, where):
     scene = pond(device=where)
     image = np.asarray(scene.render())
     framebuffer(64, 48)
-    switches = [GL.GL_BLEND, GL.GL_SCISSOR_TEST, GL.GL_CULL_FACE, GL.GL_RASTERIZER_DISCARD, GL.GL_COLOR_LOGIC_OP]
+    switches = [
+        GL.GL_BLEND,
+        GL.GL_SCISSOR_TEST,
+        GL.GL_CULL_FACE,
+        GL.GL_RASTERIZER_DISCARD,
+        GL.GL_COLOR_LOGIC_OP,
+    ]
     for switch in switches:
         GL.glEnable(switch)
     GL.glDisablei(GL.GL_BLEND, 1)
@@ -86,11 +92,30 @@ def test_the_caller_s_state_neither_changes_nor_gets_in_the_way(gl, where):
         GL.glPixelStorei(name, 8)
 
     def state():
-        names = [*switches, *unpack, GL.GL_COLOR_WRITEMASK, GL.GL_POLYGON_MODE, GL.GL_VIEWPORT, GL.GL_CURRENT_PROGRAM]
-        names += [GL.GL_VERTEX_ARRAY_BINDING, GL.GL_PIXEL_UNPACK_BUFFER_BINDING, GL.GL_ACTIVE_TEXTURE]
-        values = [np.ravel(GL.glGetIntegerv(name))[0 if name == GL.GL_POLYGON_MODE else slice(None)].tolist() for name in names]
+        names = [
+            *switches,
+            *unpack,
+            GL.GL_COLOR_WRITEMASK,
+            GL.GL_POLYGON_MODE,
+            GL.GL_VIEWPORT,
+            GL.GL_CURRENT_PROGRAM,
+        ]
+        names += [
+            GL.GL_VERTEX_ARRAY_BINDING,
+            GL.GL_PIXEL_UNPACK_BUFFER_BINDING,
+            GL.GL_ACTIVE_TEXTURE,
+        ]
+        values = [
+            np.ravel(GL.glGetIntegerv(name))[
+                0 if name == GL.GL_POLYGON_MODE else slice(None)
+            ].tolist()
+            for name in names
+        ]
         GL.glActiveTexture(GL.GL_TEXTURE0)
-        values += [int(GL.glGetIntegerv(name)) for name in (GL.GL_TEXTURE_BINDING_2D, GL.GL_SAMPLER_BINDING)]
+        values += [
+            int(GL.glGetIntegerv(name))
+            for name in (GL.GL_TEXTURE_BINDING_2D, GL.GL_SAMPLER_BINDING)
+        ]
         GL.glActiveTexture(GL.GL_TEXTURE3)
         return values, GL.glIsEnabledi(GL.GL_BLEND, 1)
 
@@ -117,9 +142,15 @@ def test_a_buffer_is_registered_once_for_each_size_and_outlives_a_scene(stand_in
 @pytest.mark.cuda
 @pytest.mark.parametrize(
     ("gl_gpu", "setting", "reason"),
-    [(-1, "", "not running on a CUDA GPU"), (1, "", "on another GPU than cuda:0"), (0, "0", "WAKELAB_INTEROP is 0")],
+    [
+        (-1, "", "not running on a CUDA GPU"),
+        (1, "", "on another GPU than cuda:0"),
+        (0, "0", "WAKELAB_INTEROP is 0"),
+    ],
 )
-def test_without_interop_the_frame_is_uploaded_and_the_path_says_why(stand_in, gl, monkeypatch, gl_gpu, setting, reason):
+def test_without_interop_the_frame_is_uploaded_and_the_path_says_why(
+    stand_in, gl, monkeypatch, gl_gpu, setting, reason
+):
     stand_in.gl_gpu = gl_gpu
     monkeypatch.setenv("WAKELAB_INTEROP", setting)
     scene = pond(device="cuda", field_of_view=5)
@@ -150,7 +181,9 @@ def test_no_context_is_an_error():
 
 def test_the_library_exports_only_its_own_names_and_does_not_link_to_gl():
     library = wakelab.__file__.replace("__init__.py", "libwakelab.so")
-    symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", library], text=True).split()
+    symbols = subprocess.check_output(
+        ["nm", "-D", "--defined-only", "-j", library], text=True
+    ).split()
     assert "wake_gl_present" in symbols
     assert [name for name in symbols if not name.startswith("wake_")] == []
     assert "libGL" not in subprocess.check_output(["ldd", library], text=True)

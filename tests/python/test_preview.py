@@ -21,12 +21,17 @@ SIZE = (800, 560)
 @pytest.fixture(scope="module")
 def display():
     read, write = os.pipe()
-    server = subprocess.Popen(["Xvfb", "-displayfd", str(write), "-screen", "0", "1800x1300x24", "-noreset"], pass_fds=[write])
+    server = subprocess.Popen(
+        ["Xvfb", "-displayfd", str(write), "-screen", "0", "1800x1300x24", "-noreset"],
+        pass_fds=[write],
+    )
     os.close(write)
     with os.fdopen(read) as pipe, pytest.MonkeyPatch.context() as patch, server:
         patch.setenv("DISPLAY", f":{pipe.readline().strip()}")
         patch.delenv("WAYLAND_DISPLAY", raising=False)
-        with subprocess.Popen(["openbox", "--startup", "echo ready"], stdout=subprocess.PIPE) as manager:
+        with subprocess.Popen(
+            ["openbox", "--startup", "echo ready"], stdout=subprocess.PIPE
+        ) as manager:
             manager.stdout.readline()
             yield
             manager.terminate()
@@ -157,7 +162,9 @@ def test_every_row_of_the_panel_can_be_drawn_and_none_changes_by_itself(window, 
     from wakelab.preview import panel
 
     drawn, widget = set(), panel._widget
-    monkeypatch.setattr(panel, "_widget", lambda row, *values: drawn.add(row.name) or widget(row, *values))
+    monkeypatch.setattr(
+        panel, "_widget", lambda row, *values: drawn.add(row.name) or widget(row, *values)
+    )
     monkeypatch.setattr(panel.imgui, "collapsing_header", lambda label: True)
     before = window.session.scene.describe().parameters
     window.frames()
@@ -289,8 +296,16 @@ def test_view_returns_while_its_window_stays_open(display):
     ],
 )
 def test_what_is_missing_is_one_line_that_says_what_to_do(display, environment, prelude, words):
-    script = f"import sys\n{prelude}\nfrom wakelab.command.main import main\nsys.exit(main(['view']))"
-    run = subprocess.run([sys.executable, "-c", script], env=os.environ | environment, capture_output=True, text=True, timeout=60)
+    script = (
+        f"import sys\n{prelude}\nfrom wakelab.command.main import main\nsys.exit(main(['view']))"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", script],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
     (line,) = run.stderr.splitlines()
     assert words in line
     assert run.returncode == 1

@@ -1,6 +1,7 @@
 """What a sweep measures, and how its points are laid out."""
 
 import csv
+import itertools
 
 import numpy as np
 import PIL.Image
@@ -71,7 +72,7 @@ def test_a_timed_point_has_its_costs_intervals_and_samples(timed):
         assert (timed[f"{name}_ci_low"] <= timed[name]).all()
         assert (timed[name] <= timed[f"{name}_ci_high"]).all()
     assert (timed.samples_ms.count("round").max("frame") >= 6).all()
-    assert (timed.frame_ms_p99 <= timed.samples_ms.max(("round", "frame")) + 1e-4).all()
+    assert (timed.frame_ms_p99 >= timed.frame_ms).all()
     assert (timed.stop_reason != "").all()
     assert (timed.cost_vs_forward.sel(lighting="forward") == 1).all()
     assert (timed.flip.sel(lighting="forward") == 0).all()
@@ -86,6 +87,24 @@ def test_a_timed_point_has_its_costs_intervals_and_samples(timed):
 def test_the_water_s_cost_includes_the_stage_that_its_lighting_needs(lighting, expected):
     samples = np.tile([255, *2 ** np.arange(len(STAGES))], (1, 1, 1))
     assert costs.water_only(samples, lighting) == [expected]
+
+
+def test_drift_in_the_machine_is_not_taken_for_a_parameter_s_cost(monkeypatch):
+    calls = itertools.count()
+
+    def time_frames(scene, count, cold):
+        """Twice the cost at a decay of 3, on a machine that keeps slowing down."""
+        cost = 2 if scene.get("decay") == 3 else 1
+        return np.full((count, 1 + len(STAGES)), cost * 1.004 ** next(calls))
+
+    monkeypatch.setattr(wakelab.Scene, "time_frames", time_frames)
+    results = quick_sweep(timing=QUICK, decay=[1, 2, 3, 4, 5, 6])
+    assert results.drift.max() > 1.5 * results.drift.min()
+    for name in ("frame_ms", "water_ms"):
+        np.testing.assert_allclose(results[name] / results[name][0], [1, 1, 2, 1, 1, 1], rtol=0.02)
+    np.testing.assert_allclose(
+        results.frame_ms * results.drift, results.samples_ms.median(("round", "frame")), rtol=0.02
+    )
 
 
 def test_a_rig_restores_the_developed_flow_between_rounds():

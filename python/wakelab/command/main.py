@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from wakelab.command import listings, render, sweep, view
+from wakelab.command import bench, listings, render, sweep, view
 from wakelab.command.options import ANY_PARAMETER, with_parameters
 
 app = typer.Typer(
@@ -15,8 +15,8 @@ app = typer.Typer(
 )
 for command in (sweep.sweep, render.render, view.view):
     app.command(epilog=ANY_PARAMETER)(with_parameters(command))
-for listing in (listings.devices, listings.params):
-    app.command()(listing)
+for plain in (bench.bench, bench.compare, listings.devices, listings.params):
+    app.command()(plain)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -1,6 +1,5 @@
 """`wakelab sweep`."""
 
-import json
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -58,9 +57,12 @@ def _print_summary(results: "xr.Dataset") -> None:
 def _save_views(results: "xr.Dataset", folder: Path) -> None:
     import wakelab
     from wakelab.saving import replacing
+    from wakelab.study.report import MAX_POINTS
 
     wakelab.to_csv(results, folder / "results.csv")
     wakelab.contact_sheet(results).save(folder / "contact_sheet.png")
+    if results["error"].size <= MAX_POINTS:
+        wakelab.report(results, folder / "report.html")
     if "frame_ms" in results:
         with replacing(folder / "cost.png") as draft:
             wakelab.plots.cost(results).savefig(draft, dpi=130)
@@ -132,7 +134,7 @@ def sweep(
     if len(errors) < results["error"].size:
         _save_views(results, out)
     if as_json:
-        points = json.loads(table(results).to_json(orient="records"))
+        points = table(results).to_dict("records")
         print_json({"folder": str(out), "devices": results.attrs["devices"], "points": points})
     else:
         _print_summary(results)

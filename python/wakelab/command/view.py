@@ -28,6 +28,9 @@ def view(
     with open_window("wakelab", session.scene.get("image_size")) as window:
         viewer = Viewer(window, session)
         viewer.frame()
-        print(f"On {session.scene.device}. Drag to stir; the panel lists the other controls.", flush=True)
+        print(
+            f"On {session.scene.device}. Drag to stir; the panel lists the other controls.",
+            flush=True,
+        )
         while not viewer.closing:
             viewer.frame()

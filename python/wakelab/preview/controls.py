@@ -61,7 +61,9 @@ class Controls:
             return "pan"
         if not imgui.is_mouse_clicked(0):
             return ""
-        return "split" if split is not None and abs(across - (split - 0.5) * aspect) < GRIP else "stir"
+        return (
+            "split" if split is not None and abs(across - (split - 0.5) * aspect) < GRIP else "stir"
+        )
 
     def _stir(self, across: float, down: float, seconds: float) -> None:
         point = None if self.session.paused else self.session.water_under(across, down)

@@ -28,10 +28,22 @@ def view(scene: str | Path | Scene = "lagoon") -> subprocess.Popen[bytes]:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as errors:
         path = Path(folder, f"{scene.name}.toml")
         scene.save(path)
-        command = [sys.executable, "-m", "wakelab", "view", str(path), "--device", scene.device.name]
+        command = [
+            sys.executable,
+            "-m",
+            "wakelab",
+            "view",
+            str(path),
+            "--device",
+            scene.device.name,
+        ]
         # In a session of its own, so that interrupting the kernel leaves the window open.
         process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, start_new_session=True
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            start_new_session=True,
         )
         assert process.stdout
         with process.stdout:
@@ -39,7 +51,9 @@ def view(scene: str | Path | Scene = "lagoon") -> subprocess.Popen[bytes]:
         if not opened:
             process.wait()
             errors.seek(0)
-            raise RuntimeError(errors.read().decode(errors="replace").strip().removeprefix("wakelab: "))
+            raise RuntimeError(
+                errors.read().decode(errors="replace").strip().removeprefix("wakelab: ")
+            )
     return process
 
 

@@ -21,7 +21,12 @@ class Orbit:
     def between(cls, position: Any, target: Any) -> "Orbit":
         x, y, z = np.subtract(target, position)
         yaw = np.arctan2(y, x) if x or y else np.pi / 2
-        return cls(np.array(target, float), float(np.linalg.norm([x, y, z])), yaw, np.arctan2(-z, np.hypot(x, y)))
+        return cls(
+            np.array(target, float),
+            float(np.linalg.norm([x, y, z])),
+            yaw,
+            np.arctan2(-z, np.hypot(x, y)),
+        )
 
     @property
     def forward(self) -> Vector:
@@ -44,15 +49,21 @@ class Orbit:
     def pan(self, across: float, down: float) -> None:
         ahead = np.array([np.cos(self.yaw), np.sin(self.yaw), 0])
         slant = max(np.sin(self.pitch), 0.35)
-        self.target = self.target + 0.8 * self.distance * (down / slant * ahead - across * self.right)
+        self.target = self.target + 0.8 * self.distance * (
+            down / slant * ahead - across * self.right
+        )
 
     def zoom(self, clicks: float) -> None:
         self.distance = float(np.clip(self.distance * 0.88**clicks, 0.3, 1e4))
 
-    def on_plane(self, across: float, down: float, field_of_view: float, level: float) -> Vector | None:
+    def on_plane(
+        self, across: float, down: float, field_of_view: float, level: float
+    ) -> Vector | None:
         """The (x, y) at height `level` under a place, in heights of the window from its center."""
         spread = 2 * np.tan(np.radians(field_of_view) / 2)
-        ray = self.forward + spread * (across * self.right + down * np.cross(self.forward, self.right))
+        ray = self.forward + spread * (
+            across * self.right + down * np.cross(self.forward, self.right)
+        )
         rise = level - self.position[2]
         # Near the horizon a pixel is too many meters to aim with.
         if rise * ray[2] <= 0 or abs(ray[2]) < 0.02:

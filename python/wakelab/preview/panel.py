@@ -38,13 +38,17 @@ def _widget(row: Parameter, value: Any, opened_with: Any) -> tuple[bool, Any]:
         case "switch":
             result = imgui.checkbox(label, value)
         case "color":
-            result = imgui.color_edit3(label, list(value), imgui.ColorEditFlags_.float | imgui.ColorEditFlags_.hdr)
+            result = imgui.color_edit3(
+                label, list(value), imgui.ColorEditFlags_.float | imgui.ColorEditFlags_.hdr
+            )
         case "pair":
             result = imgui.drag_float2(label, list(value), (high - low) / 400, format=f"%.3f{unit}")
         case "integer":
             result = imgui.slider_int(label, value, int(low), int(high), f"%d{unit}")
         case _:
-            result = imgui.slider_float(label, value, low, high, f"%.3g{unit}", imgui.SliderFlags_.no_round_to_format)
+            result = imgui.slider_float(
+                label, value, low, high, f"%.3g{unit}", imgui.SliderFlags_.no_round_to_format
+            )
     return result
 
 
@@ -63,7 +67,9 @@ class Panel:
         dragging = imgui.is_item_active()
         if imgui.begin_item_tooltip():
             imgui.push_text_wrap_pos(imgui.get_font_size() * WIDTH)
-            imgui.text_unformatted(f"{row.effect}\nDefault {row.default_text}. Range: {row.range_text}.")
+            imgui.text_unformatted(
+                f"{row.effect}\nDefault {row.default_text}. Range: {row.range_text}."
+            )
             imgui.end_tooltip()
         if row.name == "decay":
             imgui.text_disabled(fading(value, session.scene.get("tick_rate")))
@@ -90,7 +96,9 @@ class Panel:
             if imgui.button(label):
                 action()  # type: ignore[no-untyped-call]
         scale = session.scale
-        fixed, scale.value = imgui.slider_float("##scale", scale.value, 0.25, 1, "render scale %.2f", imgui.SliderFlags_.always_clamp)
+        fixed, scale.value = imgui.slider_float(
+            "##scale", scale.value, 0.25, 1, "render scale %.2f", imgui.SliderFlags_.always_clamp
+        )
         imgui.same_line()
         scale.adapts = imgui.checkbox("adapt", scale.adapts)[1] and not fixed
 
@@ -121,7 +129,9 @@ class Panel:
     def draw(self, pixels: tuple[int, int]) -> None:
         em = imgui.get_font_size()
         imgui.set_next_window_pos((em / 2, em / 2))
-        imgui.set_next_window_size_constraints((WIDTH * em, 0), (WIDTH * em, max(imgui.get_io().display_size.y - em, em)))
+        imgui.set_next_window_size_constraints(
+            (WIDTH * em, 0), (WIDTH * em, max(imgui.get_io().display_size.y - em, em))
+        )
         if imgui.begin("Settings", flags=imgui.WindowFlags_.always_auto_resize)[0]:
             imgui.push_item_width(11.5 * em)
             self._toolbar(pixels)

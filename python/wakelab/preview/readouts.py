@@ -9,7 +9,16 @@ from wakelab.preview.window import imgui
 from wakelab.scene import STAGES
 
 # As ImGui packs them: alpha, blue, green, red.
-STAGE_COLORS = (0xFFE9B456, 0xFF009FE6, 0xFF739E00, 0xFF42E4F0, 0xFFA779CC, 0xFF005ED5, 0xFFD88A2A, 0xFFAAAAAA)
+STAGE_COLORS = (
+    0xFFE9B456,
+    0xFF009FE6,
+    0xFF739E00,
+    0xFF42E4F0,
+    0xFFA779CC,
+    0xFF005ED5,
+    0xFFD88A2A,
+    0xFFAAAAAA,
+)
 WHITE, SHADE = 0xFFFFFFFF, 0xD0140F0A
 WIDTH = 17  # In heights of the font.
 
@@ -41,7 +50,9 @@ def costs(session: Session, gl_path: str, pixels: tuple[int, int]) -> None:
         for index, (stage, color) in enumerate(zip(STAGES, STAGE_COLORS, strict=True)):
             if index % 2:
                 imgui.same_line(WIDTH * em / 1.8)
-            imgui.text_colored(imgui.color_convert_u32_to_float4(color), f"{stage} {recent[index]:.2f}")
+            imgui.text_colored(
+                imgui.color_convert_u32_to_float4(color), f"{stage} {recent[index]:.2f}"
+            )
         imgui.push_text_wrap_pos(WIDTH * em)
         imgui.text_disabled(f"{session.scene.device}\nGL by {gl_path}")
         if session.message:
@@ -61,5 +72,7 @@ def split(session: Session) -> None:
         label = f"{lighting}: water {statistics.median(times):.2f} ms"
         length = imgui.calc_text_size(label).x
         left, top = x + em if side else x - em - length, height - 2.2 * em
-        canvas.add_rect_filled((left - em / 2, top - em / 3), (left + length + em / 2, top + 4 * em / 3), SHADE, 4)
+        canvas.add_rect_filled(
+            (left - em / 2, top - em / 3), (left + length + em / 2, top + 4 * em / 3), SHADE, 4
+        )
         canvas.add_text((left, top), WHITE, label)

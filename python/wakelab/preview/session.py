@@ -38,7 +38,9 @@ def unused_name(stem: str, suffix: str) -> Path:
 
 class Session:
     def __init__(self, scene: Scene, render_scale: float | None = None) -> None:
-        self.scale = RenderScale() if render_scale is None else RenderScale(render_scale, adapts=False)
+        self.scale = (
+            RenderScale() if render_scale is None else RenderScale(render_scale, adapts=False)
+        )
         self.paused = False
         self.channel: str | None = None
         self.split: float | None = None  # The share of the width that has sparkle.
@@ -110,7 +112,9 @@ class Session:
             return
         place = np.array(self.scene.mover_pose()[:2])
         helm = self.helm = self.helm or Helm(mover.speed)
-        wanted = min(1.6 * max(mover.speed, 0.5), 1000) * (throttle if throttle > 0 else throttle / 2)
+        wanted = min(1.6 * max(mover.speed, 0.5), 1000) * (
+            throttle if throttle > 0 else throttle / 2
+        )
         helm.speed += (wanted - helm.speed) * -np.expm1(-seconds * (1.5 if throttle else 0.7))
         helm.turn_rate += (TURN_RATE * turn - helm.turn_rate) * -np.expm1(-5 * seconds)
         self.scene.steer(helm.speed, helm.turn_rate)

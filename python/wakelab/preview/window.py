@@ -75,7 +75,9 @@ def _create(title: str, size: tuple[int, int]) -> Any:
 def _style() -> None:
     io, style = imgui.get_io(), imgui.get_style()
     io.set_ini_filename("")
-    io.fonts.add_font_from_file_ttf(str(Path(_bundle.__file__).parent / "assets/fonts/DroidSans.ttf"), 15)
+    io.fonts.add_font_from_file_ttf(
+        str(Path(_bundle.__file__).parent / "assets/fonts/DroidSans.ttf"), 15
+    )
     style.window_rounding, style.frame_rounding, style.grab_rounding = 6, 3, 3
     style.window_border_size = 0
     style.set_color_(imgui.Col_.window_bg, (0.05, 0.07, 0.1, 0.92))
@@ -88,7 +90,9 @@ def open_window(title: str, size: tuple[int, int]) -> Iterator[Window]:
         stack.enter_context(warnings.catch_warnings())
         warnings.simplefilter("ignore", glfw.GLFWError)  # They are reported as one line instead.
         if not glfw.init():
-            raise RuntimeError(f"there is no display ({_last_error()}): set DISPLAY, or {ELSEWHERE}")
+            raise RuntimeError(
+                f"there is no display ({_last_error()}): set DISPLAY, or {ELSEWHERE}"
+            )
         stack.callback(glfw.terminate)
         handle = _create(title, size)
         glfw.make_context_current(handle)

@@ -56,7 +56,7 @@ class Rig:
         return Trial(partial(self.restore, settings), partial(self.scene.time_frames, cold=cold))
 
 
-def _with_interval(name: str, samples: Times) -> dict[str, float]:
+def with_interval(name: str, samples: Times) -> dict[str, float]:
     return dict(zip((name, f"{name}_ci_low", f"{name}_ci_high"), estimate(samples), strict=True))
 
 
@@ -70,34 +70,48 @@ def water_only(samples: Times, lighting: str) -> Times:
     return round_medians(samples[..., columns].sum(-1))
 
 
+def stage_costs(samples: Times, lighting: str) -> dict[str, Any]:
+    stages = np.median(samples[..., 1:], axis=(0, 1)).tolist()
+    return {"stage_ms": stages} | with_interval("water_ms", water_only(samples, lighting))
+
+
 def costs(samples: Times) -> dict[str, Any]:
     """The figures of one trial, from its (round, frame, column) samples."""
     frames = samples[..., 0]
-    return _with_interval("frame_ms", round_medians(frames)) | {
-        "frame_ms_p99": float(np.quantile(frames, 0.99)),
-        "stage_ms": np.median(samples[..., 1:], axis=(0, 1)).tolist(),
-        "samples_ms": frames.round(5).tolist(),
-        "outliers": int(outliers(frames).sum()),
+    return with_interval("frame_ms", round_medians(frames)) | {
+        "frame_ms_p99": float(np.quantile(frames, 0.99))
     }
 
 
+def raw_samples(samples: Times) -> dict[str, Any]:
+    frames = samples[..., 0]
+    return {"samples_ms": frames.round(5).tolist(), "outliers": int(outliers(frames).sum())}
+
+
 def time_points(
-    rig: Rig, points: dict[str, Point], timing: Timing
+    rig: Rig, anchor: Rig, points: dict[str, Point], timing: Timing
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Times each point in alternation with the others, and with its own forward twin."""
+    """Times each point in alternation with the others, with its forward twin, and with `anchor`.
+
+    The anchor is the same work in every batch of a study. Each round is scaled by how fast the
+    anchor ran in it, so that drift in the machine's speed is not taken for a parameter's cost.
+    """
     pairs = [v for point in points.values() for v in (point, point | {"lighting": "forward"})]
     variants = [variant for i, variant in enumerate(pairs) if variant not in pairs[:i]]
     trials = [rig.trial(variant, timing.cold) for variant in variants]
-    measured = measure(trials, timing)
+    measured = measure([*trials, anchor.trial({}, timing.cold)], timing)
+    pace = round_medians(measured.samples[-1][..., 0])
     for key, point in points.items():
-        index = variants.index(point)
+        index, lighting = variants.index(point), point["lighting"]
         own = measured.samples[index]
         forward = measured.samples[variants.index(point | {"lighting": "forward"})]
-        water = water_only(own, point["lighting"])
-        values = costs(own) | {"stop_reason": measured.stop_reason}
-        values |= _with_interval("water_ms", water)
-        values |= _with_interval(
+        steady = own * (np.median(pace) / pace)[:, None, None]
+        values = costs(steady) | stage_costs(steady, lighting) | raw_samples(own)
+        values |= {"anchor_ms": float(np.median(pace)), "stop_reason": measured.stop_reason}
+        values |= with_interval(
             "cost_vs_forward", round_medians(own[..., 0]) / round_medians(forward[..., 0])
         )
-        values |= _with_interval("water_cost_vs_forward", water / water_only(forward, "forward"))
+        values |= with_interval(
+            "water_cost_vs_forward", water_only(own, lighting) / water_only(forward, "forward")
+        )
         yield key, values | telemetry.under_load(rig.scene.device, trials[index])

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import tomllib
+import warnings
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -27,9 +28,10 @@ from wakelab.table import parameter, parameters, unknown
 # The dimensions that a variable has beyond the study's own.
 _INNER = {"stage_ms": ("stage",), "samples_ms": ("round", "frame")}
 _ALWAYS = ("error", "picture", "flow_picture", "host", "ran_on", "model", "uuid")
+_COSTS = re.compile(r"(frame|water|stage)_ms(_ci_low|_ci_high|_p99)?")
 _RESERVED = re.compile(
     r"(frame_ms|water_ms|(water_)?cost_vs_forward)(_ci_low|_ci_high|_p99)?|stage|round|frame|case|"
-    r"sample|scene|device|build|clip|outliers|stop_reason|throttling|joules_per_frame|\w+_clock_mhz"
+    r"sample|scene|device|build|drift|anchor_ms|clip|outliers|stop_reason|throttling|joules_per_frame|\w+_clock_mhz"
 )
 
 
@@ -46,6 +48,17 @@ def _column(cells: dict[int, Any], count: int) -> np.ndarray:
     for index, cell in cells.items():
         column[index, ...][tuple(slice(size) for size in np.shape(cell))] = cell
     return column
+
+
+def _at_typical_speed(dataset: xr.Dataset) -> xr.Dataset:
+    """Takes out how much slower each batch's machine was running than is typical of the study."""
+    anchor = dataset["anchor_ms"]
+    like_work = [axis for axis in anchor.dims if not {"scene", "device"} & set(anchor[axis].coords)]
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Where all failed.
+        drift = anchor / anchor.median(like_work) if like_work else xr.ones_like(anchor)
+    times = [name for name in dataset.data_vars if _COSTS.fullmatch(str(name))]
+    steady = {name: (dataset[name] / drift).assign_attrs(units="ms") for name in times}
+    return dataset.drop_vars("anchor_ms").assign(steady | {"drift": drift.assign_attrs(units="")})
 
 
 def assemble(
@@ -70,7 +83,7 @@ def assemble(
         shaped = column.reshape((*plan.shape, *column.shape[1:]))
         dataset[name] = ((*dimensions, *_INNER.get(name, ())), shaped, unit)
     if "stage" in dataset.dims:
-        dataset.coords["stage"] = list(STAGES)
+        dataset = _at_typical_speed(dataset.assign_coords(stage=list(STAGES)))
     return dataset.assign_attrs(
         format_version=FORMAT_VERSION,
         created=datetime.now(UTC).isoformat(timespec="seconds"),

@@ -17,7 +17,7 @@ FLOW_PICTURE_SPEED = 1.0  # m/s at which a flow picture is nearly as bright as i
 
 def _jpeg(image: PIL.Image.Image) -> tuple[str, bytes]:
     encoded = io.BytesIO()
-    image.save(encoded, "jpeg", quality=90, subsampling=0)
+    image.save(encoded, "jpeg", quality=90)
     return ".jpg", encoded.getvalue()
 
 

@@ -150,7 +150,11 @@ def make_study(
     if not isinstance(timing, bool | Timing):
         raise ValueError(f"timing must be True, False or a wakelab.Timing, not {timing!r:.60}")
     protocol = Timing() if timing is True else timing or None
-    return Study(plan, scenes, Method(_choose_metrics(metrics), protocol, clip_seconds, threads))
+    # Without blur it is valid on any grid.
+    anchor = {name: v for name, v in plan.constants.items() if name not in places} | {"blur": 0.0}
+    return Study(
+        plan, scenes, Method(_choose_metrics(metrics), protocol, clip_seconds, threads, anchor)
+    )
 
 
 def _save(store: Store, device: str, outcome: Outcome) -> None:

@@ -36,7 +36,7 @@ class Timing(Model):
     """
 
     precision: Annotated[float, Field(ge=0, le=1)] = 0.02
-    seconds: Annotated[float, Field(ge=0, le=3600)] = 0.7
+    seconds: Annotated[float, Field(ge=0, le=3600)] = 0.6
     # A median's 95% interval needs six samples.
     min_rounds: Annotated[int, Field(ge=6, le=MAX_ROUNDS)] = 9
     cold: bool = False
@@ -95,8 +95,10 @@ def _warm_up(trial: Trial) -> int:
     frames, last = 2, np.inf
     for _ in range(MAX_WARM_UP_ROUNDS):
         trial.restore()
+        start = time.monotonic()
         ms = float(np.median(trial.run(frames)[:, 0]))
-        frames = int(np.clip(ROUND_MS / ms, 3, MAX_FRAMES))
+        with_flushes = (time.monotonic() - start) * 1e3 / frames
+        frames = int(np.clip(ROUND_MS / max(ms, with_flushes), 3, MAX_FRAMES))
         if ms > last * (1 - STABLE):
             break
         last = ms

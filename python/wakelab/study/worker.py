@@ -26,6 +26,7 @@ class Method:
     timing: Timing | None
     clip_seconds: float
     threads: int | None
+    anchor: Point  # The settings of the scene that every timed batch also times.
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Worker:
         self._scene_key: object = None
         self._flow_key: object = None
         self._rig: Rig
+        self._anchor: tuple[object, Rig] | None = None
         self._shared: Outcome
 
     def _prepare(self, batch: Batch) -> None:
@@ -75,6 +77,18 @@ class Worker:
         self._shared = Outcome("", {}, {"flow_picture": snapshots.flow_picture(self._rig.scene)})
         self._shared.values = self._metrics(method, flow, of_flow=True)
         self._flow_key = flow_key
+
+    def _anchor_for(self, batch: Batch) -> Rig:
+        method = batch.method
+        key = (self._scene_key, method.anchor)
+        if self._anchor is None or self._anchor[0] != key:
+            self._anchor = (
+                key,
+                Rig(
+                    Scene(batch.scene, device=batch.device, threads=method.threads, **method.anchor)
+                ),
+            )
+        return self._anchor[1]
 
     def _metrics(self, method: Method, point: Point, *, of_flow: bool) -> dict[str, float]:
         values = {}
@@ -111,7 +125,9 @@ class Worker:
                 yield outcome
         if looked and batch.method.timing:
             points = {key: batch.points[key] for key in looked}
-            for key, values in time_points(self._rig, points, batch.method.timing):
+            for key, values in time_points(
+                self._rig, self._anchor_for(batch), points, batch.method.timing
+            ):
                 looked[key].values |= values
                 yield looked[key]
 

@@ -1,0 +1,68 @@
+"""How often a build is called different from itself, and how often a 10% slowdown is found.
+
+The slowdown is planted by scaling one side's measured times, so the noise is the machine's own.
+"""
+
+import argparse
+import itertools
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import wakelab
+from wakelab.study.bench import load_bench
+from wakelab.study.costs import Rig
+from wakelab.study.timing import estimate, measure, round_medians
+
+PLANTED = 1.1
+CASES = "tick/1024,frame/720p,lights/forward/16"
+
+
+def within_a_run(repeats: int) -> None:
+    """As a sweep compares a point with its forward twin."""
+    trial = Rig(wakelab.Scene("lagoon", image_size=(640, 360))).trial({}, cold=False)
+    different = found = 0
+    for _ in range(repeats):
+        a, b = (round_medians(s[..., 0]) for s in measure([trial, trial], wakelab.Timing()).samples)
+        _, low, high = estimate(a / b)
+        different += not low <= 1 <= high
+        found += low * PLANTED > 1
+    print(f"Within a run: called different in {different} of {repeats}; slowdown found in {found}")
+
+
+def scaled(run: dict[str, Any], factor: float) -> dict[str, Any]:
+    samples = {
+        case: np.multiply(run["cases"][case]["samples_ms"], factor) for case in CASES.split(",")
+    }
+    return run | {"cases": {case: {"samples_ms": ms} for case, ms in samples.items()}}
+
+
+def between_runs(repeats: int) -> None:
+    """As `wakelab compare` does, on every ordered pair of runs of the suite in new processes."""
+    runs: list[dict[str, Any]] = []
+    with tempfile.TemporaryDirectory() as folder:
+        for index in range(repeats):
+            out = Path(folder, f"{index}.json")
+            command = [sys.executable, "-m", "wakelab", "bench", "--only", CASES, "--out", str(out)]
+            subprocess.run(command, check=True, capture_output=True)
+            runs.append(load_bench(out))
+    for name, factor in (("the same", 1), ("slowed", PLANTED)):
+        verdicts = Counter(
+            verdict
+            for a, b in itertools.permutations(runs, 2)
+            for verdict in wakelab.compare(a, scaled(b, factor)).verdict
+        )
+        print(f"Between runs, {name}: {dict(verdicts)} of {verdicts.total()}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=10)
+    repeats = parser.parse_args().repeats
+    within_a_run(4 * repeats)
+    between_runs(repeats)

@@ -1,0 +1,32 @@
+"""Draws the pictures of gallery.md."""
+
+from pathlib import Path
+from typing import Any
+
+import wakelab
+
+PICTURES = Path(__file__).parent / "pictures"
+
+
+def seen_from(position: tuple[float, ...], target: tuple[float, ...]) -> dict[str, Any]:
+    return {"camera_position": position, "camera_target": target}
+
+
+VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
+    "lagoon": ("lagoon", {}),
+    "lagoon-forward": ("lagoon", {"lighting": "forward", "decay": 0.55}),
+    "lagoon-low": (
+        "lagoon",
+        {"lighting": "forward", "light_count": 90} | seen_from((0, -11, 0.7), (7, 60, 5)),
+    ),
+    "forest": ("forest", {}),
+    "forest-above": ("forest", seen_from((4, -13, 10), (0, 1, 0))),
+    "reef": ("reef", {}),
+    "reef-above": ("reef", seen_from((0, -6, 26), (0, 4, 0))),
+    "ocean": ("ocean", {}),
+    "ocean-near": ("ocean", seen_from((-8, -20, 4.5), (8, 2, 4.5))),
+}
+
+if __name__ == "__main__":
+    for name, (scene, settings) in VIEWS.items():
+        wakelab.Scene(scene, **settings).render().save(PICTURES / f"{name}.jpg")

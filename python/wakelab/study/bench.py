@@ -1,0 +1,143 @@
+"""Runs the benchmark suite. Its result is a dict that JSON can hold."""
+
+import json
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from wakelab.hardware import DeviceRequest, resolve
+from wakelab.saving import write_whole
+from wakelab.study import provenance, suite, telemetry
+from wakelab.study.costs import costs, raw_samples, stage_costs
+from wakelab.study.timing import Times, Timing, measure, round_medians
+from wakelab.study.turns import holding
+from wakelab.study.yardstick import yardstick
+
+FORMAT_VERSION = 1
+DEFAULT_TIMING = Timing(precision=0.01, seconds=3, min_rounds=12)
+
+
+def _figures(case: suite.Case, samples: Times) -> dict[str, Any]:
+    figures = case.facts | costs(samples) | raw_samples(samples)
+    if "bytes" in case.facts:
+        return figures | {"gb_per_s": case.facts["bytes"] / figures["frame_ms"] / 1e6}
+    return figures | stage_costs(samples, case.facts["lighting"])
+
+
+def bench(
+    device: str = "auto",
+    *,
+    only: str = "*",
+    timing: Timing = DEFAULT_TIMING,
+    threads: int | None = None,
+    out: str | Path | None = None,
+    progress: bool = True,
+) -> dict[str, Any]:
+    """Checks and times the suite's cases whose names match `only`, such as "tick/*,frame/4K"."""
+    every = list(suite.cases())
+    names = {case.name for case in every if any(fnmatchcase(case.name, p) for p in only.split(","))}
+    if not names:
+        raise ValueError(
+            f"no case matches {only!r}; there are {', '.join(case.name for case in every)}"
+        )
+    names |= {name.replace("tick/", "copy/") for name in names}
+    chosen = resolve(device, threads)
+    ready, skipped = [], {}
+    with holding(chosen, alone=True), ExitStack() as stack:
+        shared = suite.Bench(chosen.name, threads, timing.cold)
+        for case in tqdm(
+            [c for c in every if c.name in names],
+            "Checking",
+            unit="case",
+            leave=False,
+            disable=not progress,
+        ):
+            try:
+                prepared = case.prepare(shared)
+                suite.check(case, prepared)
+                ready.append((case, prepared.trial))
+            except MemoryError as error:
+                skipped[case.name] = str(error)
+        if not ready:
+            raise MemoryError(f"no case fits: {skipped}")
+        trials = [trial for _, trial in ready]
+        if not chosen.uuid:
+            trials.append(
+                stack.enter_context(yardstick(DeviceRequest("cpu", threads).desc.threads))
+            )
+        with tqdm(desc="Timing", unit="round", leave=False, disable=not progress) as bar:
+            measured = measure(trials, timing, bar.update)
+        results = {
+            case.name: _figures(case, samples) | telemetry.under_load(chosen, trial)
+            for (case, trial), samples in zip(ready, measured.samples, strict=False)
+        }
+    for name, figures in results.items():
+        if name.startswith("tick/"):
+            figures["share_of_copy"] = (
+                results[name.replace("tick/", "copy/")]["frame_ms"] / figures["frame_ms"]
+            )
+    result = {
+        "format_version": FORMAT_VERSION,
+        "suite_version": suite.SUITE_VERSION,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "build": provenance.build(),
+        "machine": provenance.machine(),
+        "model": provenance.model(chosen),
+        "device": {"name": chosen.name, "uuid": chosen.uuid, "pci_address": chosen.pci_address},
+        "timing": timing.describe(),
+        "stop_reason": measured.stop_reason,
+        "yardstick_ms": [] if chosen.uuid else round_medians(measured.samples[-1][..., 0]).tolist(),
+        "cases": results,
+        "skipped": skipped,
+    }
+    if out is not None:
+        write_whole(out, json.dumps(result).encode())
+    return result
+
+
+def load_bench(path: str | Path) -> dict[str, Any]:
+    try:
+        result = dict(json.loads(Path(path).read_bytes()))
+        version = result["format_version"], result["suite_version"], result["cases"]
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is not a result of wakelab bench") from None
+    if version[0] != FORMAT_VERSION:
+        raise ValueError(
+            f"{path} has the format {version[0]}, and this wakelab reads {FORMAT_VERSION}"
+        )
+    return result
+
+
+def rows(result: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
+    """A table's columns and text."""
+    formats = {
+        "ms": "{frame_ms:.4g}",
+        "95% interval": "{frame_ms_ci_low:.4g} to {frame_ms_ci_high:.4g}",
+        "p99": "{frame_ms_p99:.4g}",
+        "outliers": "{outliers}",
+        "water ms": "{water_ms:.4g}",
+        "GB/s": "{gb_per_s:.0f}",
+        "of copy": "{share_of_copy:.0%}",
+        "J/frame": "{joules_per_frame:.3g}",
+        "MHz": "{gpu_clock_mhz:.0f}",
+        "throttling": "{throttling}",
+    }
+
+    def cell(text: str, figures: dict[str, Any]) -> str:
+        try:
+            return text.format(**figures)
+        except KeyError:
+            return ""
+
+    cells = {
+        column: [cell(text, case) for case in result["cases"].values()]
+        for column, text in formats.items()
+    }
+    cells = {"case": list(result["cases"])} | {
+        column: texts for column, texts in cells.items() if any(texts)
+    }
+    return list(cells), [list(row) for row in zip(*cells.values(), strict=True)]

@@ -1,0 +1,182 @@
+"""One self-contained HTML page for a sweep or a benchmark."""
+
+import base64
+import io
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+import PIL.Image
+import xarray as xr
+
+from wakelab import plots
+from wakelab.saving import write_whole
+from wakelab.study import bench
+from wakelab.study.results import axes_of, plan_of, short, swept, table
+
+MAX_POINTS = 2000
+PIXEL_BUDGET = 60e6  # Over all pictures, which keeps a page near 15 MB.
+_FILES = ("picture", "flow_picture", "clip")
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("wakelab.study"), autoescape=True, undefined=jinja2.StrictUndefined
+)
+
+
+def _data_uri(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _embedded(path: Path, pixels: float) -> str:
+    if path.suffix == ".mp4":
+        return _data_uri("video/mp4", path.read_bytes())
+    with PIL.Image.open(path) as image:
+        shrink = min(np.sqrt(pixels / (image.width * image.height)), 1)
+        image.thumbnail((max(image.width * shrink, 1), max(image.height * shrink, 1)))
+        encoded = io.BytesIO()
+        image.save(encoded, "jpeg", quality=85)
+    return _data_uri("image/jpeg", encoded.getvalue())
+
+
+def _figures(row: pd.Series, results: xr.Dataset) -> list[tuple[str, str]]:
+    """A point's results as text, each with its interval and unit."""
+    lines = []
+    for name, variable in results.data_vars.items():
+        if name not in row or name in (*_FILES, "uuid") or "_ci_" in str(name):
+            continue
+        if row[name] == "" or pd.isna(row[name]):
+            continue
+        text = short(row[name])
+        if f"{name}_ci_low" in row and row[f"{name}_ci_low"] < row[f"{name}_ci_high"]:
+            text += f" ({short(row[f'{name}_ci_low'])} to {short(row[f'{name}_ci_high'])})"
+        lines.append((str(name), f"{text} {variable.attrs.get('units', '')}".strip()))
+    return lines
+
+
+def _explorer(results: xr.Dataset) -> dict[str, Any]:
+    """What the page's script needs: the axes, the points in row-major order, and their files."""
+    rows = table(results)
+    names = sorted({name for column in _FILES if column in rows for name in rows[column] if name})
+    folder = Path(results.attrs["folder"])
+    axes = []
+    for dimension in plan_of(results).dimensions:
+        if dimension.name in axes_of(results):
+            values = zip(*(results[name].values.tolist() for name in dimension.names), strict=True)
+            axes.append(
+                {
+                    "name": ", ".join(dimension.names),
+                    "steps": [", ".join(map(short, v)) for v in values],
+                }
+            )
+    points = [
+        {column: row.get(column, "") for column in _FILES} | {"figures": _figures(row, results)}
+        for _, row in rows.iterrows()
+    ]
+    files = {name: _embedded(folder / name, PIXEL_BUDGET / len(rows)) for name in names}
+    return {"axes": axes, "points": points, "files": files}
+
+
+def _sweep_plots(results: xr.Dataset) -> Iterator[tuple[str, plots.Plot]]:
+    if "frame_ms" in results:
+        yield "Cost", plots.cost(results)
+        yield "Cost", plots.stages(results)
+        if "light_count" in swept(results):
+            yield "Cost", plots.lights(results)
+        if "flip" in results:
+            yield "Cost", plots.pareto(results)
+    grid = [name for name in swept(results) if name in results.dims]
+    measured = [
+        str(name)
+        for name, variable in results.data_vars.items()
+        if variable.dtype.kind == "f"
+        and variable.dims == results["error"].dims
+        and np.isfinite(variable).any()
+    ]
+    for name in measured if len(grid) > 1 else ():
+        if (
+            "_ci_" not in name
+            and name not in ("outliers", "frame_ms_p99")
+            and np.ptp(table(results)[name].dropna())
+        ):
+            # Over the two axes that move it most.
+            finite = results[name].where(np.isfinite(results[name]))
+            x, y, *_ = sorted(
+                grid, key=lambda axis: -finite.to_series().groupby(axis).mean().std(ddof=0)
+            )
+            yield "Heat maps", plots.heat_map(results, name, x, y)
+
+
+def _bench_plots(result: dict[str, Any]) -> Iterator[tuple[str, plots.Plot]]:
+    cases = pd.DataFrame.from_dict(result["cases"], orient="index")
+    source = f"{result['model']}; {result['timing']}"
+    if "gb_per_s" in cases:
+        figure, (axes,) = plots.new_plot(source, (6.5, 4.2))
+        for kind in ("tick", "copy"):
+            rows = cases[cases.index.str.startswith(kind)]
+            axes.plot(rows["size"].map("{:.0f}²".format), rows["gb_per_s"], "o-", label=kind)
+        axes.set(
+            title="A dense tick against a copy of its field",
+            xlabel="cells",
+            ylabel="GB/s",
+            ylim=(0, None),
+        )
+        axes.legend(frameon=False)
+        yield "Plots", figure
+    if len(rows := cases[cases.index.str.startswith("lights/")]):
+        figure, (axes,) = plots.new_plot(source, (6.5, 4.2))
+        plots.draw_lights(axes, rows)
+        yield "Plots", figure
+    if "stage_ms" in cases:
+        staged = cases["stage_ms"].dropna()
+        figure, (axes,) = plots.new_plot(source, (10.5, 2 + 0.22 * len(staged)))
+        plots.stack_stages(axes, list(staged.index), np.array(staged.tolist()))
+        yield "Plots", figure
+
+
+def report(results: xr.Dataset | dict[str, Any], path: str | Path) -> None:
+    """Writes a page that needs no other file and no network, for a sweep or a benchmark."""
+    page: dict[str, Any] = {"explorer": None, "table": None}
+    if isinstance(results, xr.Dataset):
+        count, constants = results["error"].size, plan_of(results).constants
+        if count > MAX_POINTS:
+            raise ValueError(
+                f"a report holds {MAX_POINTS} points, not {count}: select some with isel"
+            )
+        machine, figures = json.loads(results.attrs["machine"]), _sweep_plots(results)
+        about = results.attrs | {"model": results.attrs["devices"]}
+        facts = {"Points": f"{count}, of which {int((results['error'] != '').sum())} failed"}
+        facts["Fixed"] = ", ".join(f"{name} {value}" for name, value in constants.items())
+        page |= {
+            "title": f"Sweep of {', '.join(json.loads(results.attrs['scenes']))}",
+            "explorer": _explorer(results),
+        }
+    else:
+        machine, figures, about = results["machine"], _bench_plots(results), results
+        facts = {
+            "Stopped by": results["stop_reason"],
+            **{f"Left out: {k}": v for k, v in results["skipped"].items()},
+        }
+        page |= {
+            "title": f"Benchmark, suite {results['suite_version']}",
+            "table": bench.rows(results),
+        }
+    sections: dict[str, list[tuple[str, str]]] = {}
+    for section, figure in figures:
+        sections.setdefault(section, []).append(
+            (figure.axes[0].get_title(), _data_uri("image/png", figure._repr_png_()))
+        )
+    page["facts"] = {
+        "Device": about["model"],
+        "Timing": about["timing"],
+        **facts,
+        "Build": about["build"],
+        "Machine": f"{machine['host']}, {machine['system']}",
+        "Made": about["created"],
+    }
+    write_whole(
+        path, _templates.get_template("report.html").render(page, sections=sections).encode()
+    )

@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+
+import make_reference
+import pytest
+
+import wakelab
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_a_page_s_samples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    assert names["wakelab"] is wakelab
+    for text in blocks(page, "toml"):
+        (tmp_path / "sample.toml").write_text(text)
+        assert (wakelab.read_study if "[study]" in text else wakelab.Scene)("sample.toml")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_parameter_reference_is_up_to_date():
+    assert (ROOT / "docs/parameters.md").read_text() == make_reference.page()
