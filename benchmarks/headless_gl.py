@@ -1,6 +1,5 @@
 """An OpenGL 3.3 core context with no display, through EGL."""
 
-import ctypes
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ __all__ = ["GL", "context", "framebuffer", "loader", "read_pixels"]
 
 
 def loader(name: str) -> int | None:
-    return ctypes.cast(EGL.eglGetProcAddress(name.encode()), ctypes.c_void_p).value
+    return EGL.eglGetProcAddress(name.encode())
 
 
 @contextmanager
@@ -53,5 +52,5 @@ def framebuffer(width: int, height: int, samples: int = 0) -> int:
 def read_pixels(width: int, height: int) -> NDArray[np.uint8]:
     """With the top row first."""
     pixels = np.empty((height, width, 4), np.uint8)
-    GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+    GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels.data)
     return pixels[::-1]

@@ -15,8 +15,9 @@ FRAMES = 20
 
 
 def present(gl: wakelab.GL, scene: wakelab.Scene, frames: int) -> None:
+    width, height = scene.get("image_size")
     for _ in range(frames):
-        gl.present(scene, (0, 0, *scene.get("image_size")))
+        gl.present(scene, (0, 0, width, height))
     GL.glFinish()
 
 

@@ -1,4 +1,4 @@
-"""What a look-only sweep of 1,000 points spends on anything but its work, and how its memory grows."""
+"""What a look-only sweep of 1,000 points spends outside its work, and how its memory grows."""
 
 import resource
 import time
@@ -43,8 +43,8 @@ def main() -> None:
         sweep("lagoon", image_size=(640, 360), timing=False, metrics=chosen, progress=False, **axes)
         total = time.perf_counter() - start
         print(
-            f"metrics {chosen}: {total:.1f} s, {1 - spent / total:.1%} of it outside the work; peak "
-            f"memory {peaks[len(peaks) // 10]:.0f} MB after 100 points and {peaks[-1]:.0f} MB after 1,000"
+            f"metrics {chosen}: {total:.1f} s, {1 - spent / total:.1%} of it outside the work; "
+            f"{peaks[len(peaks) // 10]:.0f} MB after 100 points, {peaks[-1]:.0f} MB after 1,000"
         )
 
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -21,8 +22,8 @@ wake_status wake_gpu_count(int *count) {
 static wake_status open_named_gpu(const char *name, long ordinal, device **opened) {
     int count = 0;
     if (cuda_count(&count) != WAKE_OK) {
-        char reason[256] = "";
-        strncat(reason, wake_last_error(), sizeof reason - 1);
+        char reason[DEVICE_MESSAGE];
+        snprintf(reason, sizeof reason, "%s", wake_last_error());
         return fail(WAKE_ERROR_DEVICE, "device '%s' is not available: %s", name, reason);
     }
     if (ordinal >= count)

@@ -5,10 +5,11 @@
 #include <string.h>
 
 static void let_device_go(gl_stream *stream) {
+    if (!stream->device)
+        return;
     if (stream->registered)
         stream->device->operations->gl_unregister(stream->device, stream->registered);
-    if (stream->device)
-        device_close(stream->device);
+    device_close(stream->device);
     stream->registered = NULL;
     stream->device = NULL;
 }

@@ -9,10 +9,10 @@ wake_status list_grow(void *items_address, size_t *capacity, size_t total, size_
     total = total > 2 * *capacity ? total : 2 * *capacity;
     void *items = NULL;
     memcpy(&items, items_address, sizeof items);
-    items = realloc(items, total * item_size);
-    if (!items)
+    void *grown = realloc(items, total * item_size);
+    if (!grown)
         return fail_memory(total * item_size);
-    memcpy(items_address, &items, sizeof items);
+    memcpy(items_address, &grown, sizeof grown);
     *capacity = total;
     return WAKE_OK;
 }

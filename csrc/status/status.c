@@ -13,16 +13,11 @@ const char *wake_last_error(void) {
     return message;
 }
 
-wake_status fail(wake_status status, const char *format, ...) {
+void set_message(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    return status;
-}
-
-wake_status fail_memory(size_t bytes) {
-    return fail(WAKE_ERROR_MEMORY, "out of host memory: could not allocate %zu bytes", bytes);
 }
 
 wake_status check_range(const char *name, double value, double minimum, double maximum) {

@@ -3,10 +3,12 @@
 
 #include "wakelab.h"
 
-// Sets this thread's message, and returns `status`.
-wake_status fail(wake_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-wake_status fail_memory(size_t bytes);
+// Sets this thread's message, and gives `status`. Macros, so that analyzers can see which it is.
+#define fail(status, ...) (set_message(__VA_ARGS__), (status))
+#define fail_memory(bytes) \
+    fail(WAKE_ERROR_MEMORY, "out of host memory: could not allocate %zu bytes", (size_t)(bytes))
 
 // Refuses NaN, and whatever is outside [minimum, maximum].
 wake_status check_range(const char *name, double value, double minimum, double maximum);

@@ -66,6 +66,7 @@ static void add_to_band(const flow_add_job *job, const flow_source *source, int 
 
 static void launch_flow_add(device *cpu, const flow_add_job *job) {
     int tiles = (job->tile_right - job->tile_left) * (job->tile_top - job->tile_bottom);
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the pragma reads it.
     int threads = (int64_t)tiles * job->grid.members < SERIAL_TILES ? 1 : cpu->threads;
 #pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads)
     for (int member = 0; member < job->grid.members; member++)

@@ -179,8 +179,8 @@ KERNEL bool raster_setup(raster_point a, raster_point b, raster_point c, int ori
     triangle->nearness_dy = (to_c * (float)(b.x - a.x) - to_b * (float)(c.x - a.x)) * scale;
     const raster_point farther = a.nearness < b.nearness ? a : b;
     const raster_point farthest = farther.nearness < c.nearness ? farther : c;
-    triangle->x = (float)(farthest.x - SUBPIXELS / 2) / SUBPIXELS;
-    triangle->y = (float)(farthest.y - SUBPIXELS / 2) / SUBPIXELS;
+    triangle->x = (float)farthest.x / SUBPIXELS - 0.5f;
+    triangle->y = (float)farthest.y / SUBPIXELS - 0.5f;
     triangle->nearness = farthest.nearness;
     return true;
 }

@@ -47,6 +47,6 @@ KERNEL lane_float lane_sin_turns(lane_float turns) {
     lane_float folded = 0.25f - lane_abs(turns - 0.25f - lane_floor(turns + 0.25f));
     lane_float t = folded * 6.28318531f;
     lane_float t2 = t * t;
-    lane_float tail = -1.0f / 5040 + t2 * (1.0f / 362880 - t2 * (1.0f / 39916800));
+    lane_float tail = -1.0f / 5040 + t2 * (1.0f / 362880 - t2 * (1.0f / 39916800.0f));
     return t * (1.0f + t2 * (-1.0f / 6 + t2 * (1.0f / 120 + t2 * tail)));
 }

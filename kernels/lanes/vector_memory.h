@@ -87,7 +87,8 @@ KERNEL lane_window lane_find_window(lane_int column, lane_int row) {
     lane_window window = {column[0] - LANE_COUNT / 2, row[0] - 4, 0};
     lane_int across = column - window.column, up = row - window.row;
     lane_int strays = ((across | (across + 1)) & -2 * LANE_COUNT) | (up & -8);
-    if (LANE_COUNT > 4 && !lane_any(~lane_int_equal(strays, lane_integer(0))))
+    // With four lanes, plain loads are as fast.
+    if (!lane_any(~lane_int_equal(strays, lane_integer(0))) && LANE_COUNT > 4)
         window.rows = (unsigned)lane_or_across(lane_integer(1) << up);
     return window;
 }

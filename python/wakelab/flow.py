@@ -234,7 +234,7 @@ class Flow:
             self._handle.call(lib.wake_flow_write, pointer("float", array))
 
     def buffer(self) -> Buffer:
-        """The grid itself, shaped like `velocity`. Let go of it soon: ticks are slower meanwhile."""
+        """The grid itself, shaped like `velocity`. Ticks are slower while it is held."""
         array = ffi.new("wake_array *")
         self._handle.call(lib.wake_flow_share, array)
         return Buffer(array, drop_axis=None if self._batch else 0)

@@ -55,7 +55,7 @@ class GL:
         viewport: tuple[int, int, int, int],
         part: tuple[float, float] = (0, 1),
     ) -> None:
-        """Stretches the scene's last image over (x, y, width, height), or a `part` of that width."""
+        """Stretches the scene's last image over (x, y, width, height), or `part` of the width."""
         area = ffi.new("wake_gl_area *", (*viewport, *part))
         with scene._handle.lock:
             check(lib.wake_gl_present(self._open(), scene._handle.address, area))

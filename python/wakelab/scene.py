@@ -193,7 +193,7 @@ class Scene:
         self._handle.call(lib.wake_scene_set_time, one_number("time", seconds))
 
     def steer(self, speed: float, turn_rate: float = 0.0, *, mover: int = 0) -> None:
-        """Takes a mover off its path, to go at `speed` and turn left at `turn_rate` degrees a second.
+        """Takes a mover off its path, to go at `speed` and turn left at `turn_rate` (deg/s).
 
         The flow's window follows it. A saved scene still has the path.
         """

@@ -71,6 +71,8 @@ class Description(Model):
 def parse(document: dict[str, Any], name: str, folder: Path | None = None) -> Description:
     """`name` says in messages where the document came from."""
     try:
+        if not document:
+            raise ValueError("it is empty")
         version = document.get("version")
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise ValueError(f"it has format version {version}, which needs a later wakelab")

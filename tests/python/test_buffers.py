@@ -92,7 +92,12 @@ def test_a_copy_or_a_frame_that_is_not_there_is_refused():
 
 
 def test_capsules_and_views_that_are_alive_at_exit_do_no_harm():
-    script = "import numpy, wakelab; b = wakelab.Flow(8, device='cpu').buffer(); kept = [b.__dlpack__(), numpy.from_dlpack(b)]; kept.append(kept)"
+    script = """
+import numpy, wakelab
+buffer = wakelab.Flow(8, device="cpu").buffer()
+cycle = [buffer.__dlpack__(), numpy.from_dlpack(buffer)]
+cycle.append(cycle)
+"""
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
 
 

@@ -171,6 +171,7 @@ def test_a_file_with_a_byte_order_mark_and_windows_line_ends_reads_the_same(tmp_
         ("[textures]\nnormals = 'bad.toml'", "did you mean 'normal'"),
         ("[textures]\nnormal = 'bad.toml'", "cannot be read as an image"),
         ("[[terrain]]\nheightmap = {npz = 'AAAA'}", "embedded array is damaged"),
+        ("# Nothing.", "it is empty"),
         ("version = 2", "format version 2, which needs a later wakelab"),
         ("[parameters\n", "is not TOML in UTF-8: .*line 1"),
     ],

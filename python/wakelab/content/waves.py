@@ -117,7 +117,7 @@ def _strain(pull: tuple[Floats, Floats], texel: float) -> tuple[Floats, Floats, 
 
     def slope(field: Floats, along: int, across: int) -> Floats:
         step = np.roll(field, -1, along) - field
-        return (step + np.roll(step, -1, across)) / (2 * texel)
+        return np.asarray((step + np.roll(step, -1, across)) / (2 * texel))
 
     xx, yy = slope(pull[0], 2, 1), slope(pull[1], 1, 2)
     trace, determinant = xx + yy, xx * yy - slope(pull[0], 1, 2) * slope(pull[1], 2, 1)

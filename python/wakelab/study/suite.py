@@ -119,6 +119,7 @@ class Bench:
 
 
 def cases() -> Iterator[Case]:
+    settings: dict[str, Any]
     for size in FLOW_SIZES:
         # A tick or a copy reads and writes two floats a cell.
         facts = {"size": size, "bytes": 16 * size**2}
