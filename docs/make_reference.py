@@ -41,6 +41,8 @@ STRIPS: dict[str, tuple[str, dict[str, Any], list[Any]]] = {
     "foam_offset": ("ocean", CRESTS, [-0.6, -0.1, 0.1, 0.3]),
     "lighting": ("lagoon", {}, ["matte", "sparkle", "phong", "forward"]),
     "light_count": ("lagoon", {"lighting": "forward"}, [0, 16, 64, 256]),
+    "scenery_reflection": ("lagoon", seen_from((0, -14, 1.6), (0, 4, 0.5)), [0, 1]),
+    "caustics": ("reef", SHALLOWS, [0, 0.3, 0.6, 1]),
     "sparkle_threshold": ("lagoon", WAKE, [0.4, 0.5, 0.6, 0.7]),
 }
 

@@ -51,6 +51,8 @@ static void map_textures(const wake_scene *scene, const settings *values, water_
     job->detail_mapping =
         make_mapping(scene, values->detail_tile, radians(values->wind_direction), 0, 0);
     job->gust_mapping = make_mapping(scene, 5.3 * scene->flipbook.desc.tile, 0.4, 0.002, 0);
+    job->caustic_mapping[0] = make_mapping(scene, values->caustic_tile, 0, 0.035, 0.012);
+    job->caustic_mapping[1] = make_mapping(scene, 1.31 * values->caustic_tile, 1, -0.02, 0.025);
     // At an odd size and angle to the first, so that their product never repeats.
     const double largest = values->sparkle_tile * (1 << SPARKLE_OCTAVES);
     for (int i = 0; i < 2; i++) {
@@ -78,7 +80,8 @@ static water_job make_job(const frame *frame, int water) {
                      .mask = scene->textures[TEXTURE_mask].view,
                      .detail = scene->textures[TEXTURE_detail].view,
                      .foam = scene->textures[TEXTURE_foam].view,
-                     .sparkle = scene->textures[TEXTURE_sparkle].view};
+                     .sparkle = scene->textures[TEXTURE_sparkle].view,
+                     .caustics = scene->textures[TEXTURE_caustics].view};
     settings_narrow(&job.view.settings, values);
     map_textures(scene, values, &job);
     return job;

@@ -329,7 +329,7 @@ wake_part_counts wake_scene_parts(const wake_scene *scene);
 // Removes the parts that were added since wake_scene_parts gave `counts`.
 wake_status wake_scene_remove_since(wake_scene *scene, wake_part_counts counts);
 
-// `name` is normal, mask, detail, foam, sparkle, clouds or grain.
+// `name` is normal, mask, detail, foam, sparkle, clouds, grain or caustics.
 wake_status wake_scene_set_texture(wake_scene *scene, const char *name,
                                    const wake_texture_desc *desc);
 wake_status wake_scene_set_flipbook(wake_scene *scene, const wake_flipbook_desc *desc);

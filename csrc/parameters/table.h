@@ -233,6 +233,14 @@ ROW(volume_resolution, lighting, SCENE, INTEGER, "cells", (64), 2, 256, \
     "Cells along each horizontal side of the light volume.") \
 ROW(reflection, lighting, WATER, REAL, "", (1), 0, 1, \
     "Scales the reflection of the sky. Lowering it shows more of the water's color.") \
+ROW(scenery_reflection, lighting, WATER, REAL, "", (0), 0, 1, \
+    "How much shore and objects on the screen are reflected in place of the sky. 0 costs nothing.") \
+ROW(caustics, lighting, WATER, REAL, "", (0), 0, 1, \
+    "The share of the bed's light that ripples focus into a net. 0 costs nothing.") \
+ROW(caustic_tile, lighting, WATER, REAL, "m", (5), 0.01, 1000, \
+    "The size of the caustics texture.") \
+ROW(caustic_depth, lighting, WATER, REAL, "m", (6), 0.01, 100, \
+    "The depth at which caustics have faded away.") \
 ROW(sparkle_intensity, lighting, WATER, REAL, "", (12), 0, 1000, \
     "The brightness of sparkles, as a multiple of what is under the water.") \
 ROW(sparkle_threshold, lighting, WATER, REAL, "", (0.6), 0, 1, \

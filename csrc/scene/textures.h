@@ -4,7 +4,8 @@
 #include "devices/device.h"
 
 #define TEXTURE_SLOTS(SLOT) \
-    SLOT(normal) SLOT(mask) SLOT(detail) SLOT(foam) SLOT(sparkle) SLOT(clouds) SLOT(grain)
+    SLOT(normal)            \
+    SLOT(mask) SLOT(detail) SLOT(foam) SLOT(sparkle) SLOT(clouds) SLOT(grain) SLOT(caustics)
 #define TEXTURE_INDEX(name) TEXTURE_##name,
 enum { TEXTURE_SLOTS(TEXTURE_INDEX) TEXTURE_COUNT };
 

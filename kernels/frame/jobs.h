@@ -240,8 +240,9 @@ typedef struct water_job {
 
     gradient gradient;
     float drift[2];
-    texture normal, mask, detail, foam, sparkle;
+    texture normal, mask, detail, foam, sparkle, caustics;
     mapping normal_mapping[2], foam_mapping, detail_mapping, gust_mapping, sparkle_mapping[2];
+    mapping caustic_mapping[2];
     float sparkle_pan[2][2];
     flow_phases phases;
 } water_job;

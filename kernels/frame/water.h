@@ -2,9 +2,11 @@
 #pragma once
 
 #include "catalog.h"
+#include "materials/caustics.h"
 #include "materials/classic.h"
 #include "materials/lighting.h"
 #include "materials/ocean.h"
+#include "materials/reflections.h"
 #include "materials/stylized.h"
 #include "wakelab.h"
 
@@ -59,6 +61,11 @@ KERNEL vec3 light_and_blend(const water_job *job, lighting lighting, const water
     const lane_float wet = lane_saturate(pixel->depth * 40.0f);
     vec3 sky;
     const vec3 reflected = vec3_scale(sky_reflection(&job->view, &reflector, &sky), wet);
+    if (job->view.settings.scenery_reflection > 0.0f)
+        sky = reflect_scenery(job, pixel, surface->normal, sky);
+    vec3 behind = pixel->behind;
+    if (job->view.settings.caustics > 0.0f)
+        behind = vec3_scale(behind, caustic_gain(job, pixel));
     const vec3 entering = vec3_sub(vec3_all(1.0f), reflected);
     const vec3 transmitted = vec3_scale(entering, 1.0f - surface->opacity);
 
@@ -68,7 +75,7 @@ KERNEL vec3 light_and_blend(const water_job *job, lighting lighting, const water
     const vec3 haze =
         vec3_mul(haze_color(&job->view, pixel->direction), vec3_sub(vec3_all(1.0f), transmitted));
     return vec3_add(vec3_mix(haze, own, haze_clearness(&job->view, pixel->distance)),
-                    vec3_mul(pixel->behind, transmitted));
+                    vec3_mul(behind, transmitted));
 }
 
 // Of the horizontal displacement, with the detail waves where the material has them.

@@ -28,6 +28,7 @@ def _in_ellipse(rng: np.random.Generator, count: int, center: ArrayLike, size: A
 class Assembly:
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
+        self.complete = True
         self._grounds: list[Ground] = []
         self._meshes: dict[tuple[Any, ...], list[tuple[int, Mesh]]] = {}
 
@@ -35,16 +36,22 @@ class Assembly:
         """Replaces every part."""
         self._handle.call(lib.wake_scene_remove_since, ffi.new("wake_part_counts *")[0])
         self._grounds, self._meshes = [], {}
-        for part in parts:
-            try:
-                getattr(self, f"_add_{type(part).__name__.lower()}")(part)
-            except ValueError as error:
-                raise ValueError(f"{type(part).__name__.lower()}: {error}") from None
+        self.append(parts)
         # Last, once everything that stands on the ground has shaded it.
         for ground in self._grounds:
-            self._add(
-                "object", mesh=self._add_mesh(ground.mesh()), position=(*ground.terrain.center, 0)
-            )
+            mesh = self._add_mesh(ground.mesh())
+            self._add("object", mesh=mesh, position=(*ground.terrain.center, 0))
+        self.complete = True
+
+    def append(self, parts: Iterable[Part]) -> None:
+        """Checks and adds parts, but leaves the terrain and the order of lamps to `rebuild`."""
+        self.complete = False
+        for part in parts:
+            kind = type(part).__name__.lower()
+            try:
+                getattr(self, f"_add_{kind}")(part)
+            except ValueError as error:
+                raise ValueError(f"{kind}: {error}") from None
 
     def set_texture(self, name: str, texels: Array) -> None:
         data = pointer("uint8_t", texels)

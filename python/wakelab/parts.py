@@ -75,7 +75,7 @@ class Terrain(Part):
     sand_color: Color = (0.82, 0.66, 0.42)
     grass_color: Color = (0.13, 0.27, 0.05)
     rock_color: Color = (0.24, 0.21, 0.19)
-    grain: float = 0.6
+    grain: Annotated[float, Field(ge=0, le=4)] = 0.6
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

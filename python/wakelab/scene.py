@@ -1,5 +1,6 @@
 """Water, what is around it, and a camera."""
 
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, overload
@@ -17,7 +18,7 @@ from wakelab.content.waves import Flipbook, SeaState, bake
 from wakelab.flow import Flow, as_points, one_number
 from wakelab.hardware import Device, DeviceRequest, c_count
 from wakelab.native import Handle, ffi, lib, pointer, text
-from wakelab.parts import KINDS, Part, Water
+from wakelab.parts import Part, Terrain, Water
 from wakelab.picture import Image
 from wakelab.saving import write_whole
 from wakelab.scene_file import Description
@@ -130,24 +131,31 @@ class Scene:
 
     @parts.setter
     def parts(self, parts: tuple[Part, ...]) -> None:
-        parts = tuple(parts)
-        for part in parts:
-            if type(part) not in KINDS.values():
-                kinds = ", ".join(kind.__name__ for kind in KINDS.values())
-                raise TypeError(f"a part must be one of {kinds}, not {part!r:.60}")
         with self._handle.lock:
-            description = self._description.with_parts(parts)
-            try:
-                self._assembly.rebuild(description.parts)
-            except BaseException:
-                self._assembly.rebuild(self._description.parts)
-                raise
-            self._description = description
+            description = self._description.with_parts(tuple(parts))
+            self._change_parts(description, lambda: self._assembly.rebuild(description.parts))
 
     def add(self, *parts: Part) -> None:
         """Adds parts: all of them, or none. Call `settle` to give new movers their wakes."""
         with self._handle.lock:
-            self.parts = (*self.parts, *parts)
+            if any(isinstance(part, Terrain) for part in parts):
+                self.parts = (*self.parts, *parts)
+            else:
+                description = self._description.with_parts((*self.parts, *parts))
+                self._change_parts(description, lambda: self._assembly.append(parts))
+
+    def _change_parts(self, description: Description, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except BaseException:
+            self._assembly.rebuild(self.parts)
+            raise
+        self._description = description
+
+    def _complete(self) -> None:
+        """Before a frame: one rebuild, however many calls have added parts."""
+        if not self._assembly.complete:
+            self._assembly.rebuild(self.parts)
 
     def _load_texture(self, name: str, picture: Any) -> None:
         if picture is None:
@@ -195,10 +203,12 @@ class Scene:
     def steer(self, speed: float, turn_rate: float = 0.0, *, mover: int = 0) -> None:
         """Takes a mover off its path, to go at `speed` and turn left at `turn_rate` (deg/s).
 
-        The flow's window follows it. A saved scene still has the path.
+        The flow's window follows it. A change of parts puts it back on its path.
         """
         motion = one_number("speed", speed), one_number("turn_rate", turn_rate)
-        self._handle.call(lib.wake_scene_steer, c_count("mover", mover), *motion)
+        with self._handle.lock:
+            self._complete()
+            self._handle.call(lib.wake_scene_steer, c_count("mover", mover), *motion)
 
     def mover_pose(self, mover: int = 0) -> tuple[float, float, float]:
         """x, y, and the heading in degrees."""
@@ -210,6 +220,7 @@ class Scene:
         self, channel: str | None, backdrop: Any, pixels: Any = ffi.NULL, **desc: Any
     ) -> None:
         with self._handle.lock:
+            self._complete()
             if backdrop is not None:
                 shape = self.get("image_size")[::-1]
                 desc |= backdrop_fields(backdrop, shape, self.flow._info().device.gpu)
@@ -295,5 +306,7 @@ class Scene:
         """
         times = np.empty((c_count("count", count), 1 + len(STAGES)))
         rows = pointer("wake_frame_time", times)
-        self._handle.call(lib.wake_scene_time_frames, count, cold, rows)
+        with self._handle.lock:
+            self._complete()
+            self._handle.call(lib.wake_scene_time_frames, count, cold, rows)
         return times

@@ -50,9 +50,10 @@ class Description(Model):
         return tuple(part for kind in KINDS for part in getattr(self, kind))
 
     def with_parts(self, parts: tuple[Part, ...]) -> Self:
-        kinds = {
-            name: tuple(p for p in parts if isinstance(p, kind)) for name, kind in KINDS.items()
-        }
+        for stranger in set(map(type, parts)) - set(KINDS.values()):
+            names = ", ".join(kind.__name__ for kind in KINDS.values())
+            raise TypeError(f"a part must be one of {names}, not a {stranger.__name__}")
+        kinds = {name: tuple(p for p in parts if type(p) is kind) for name, kind in KINDS.items()}
         return self.model_copy(update=kinds)
 
     def files(self) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from reference.surface import Camera, settings_of
 from stages import flat_backdrop, from_above, pixels, pond
 
 import wakelab
@@ -228,3 +229,43 @@ def test_bloom_spreads_only_what_is_too_bright(device):
     assert not image[25, 5:15].any()
     assert image[24, 51, 0] > image[24, 53, 0] > 0 == image[24, 51, 1]
     assert np.ptp(image[[24, 24, 22, 26], [48, 52, 50, 50], 0]) <= 1
+
+
+def test_a_wall_is_reflected_where_a_mirror_would_show_it(device):
+    calm = {
+        "wave_height": 0,
+        "normal_scale": 0,
+        "haze": 0,
+        "edge_foam_depth": 0,
+        "lighting": "matte",
+    }
+    scene = pond(device=device, camera_position=(0, -10, 1.5), camera_target=(0, 0, 1), **calm)
+    scene.set(image_size=(64, 96))
+    camera = Camera(settings_of(scene))
+    depth = 10 / camera.rays[..., 1]
+    x, _, z = np.moveaxis(camera.points(depth), -1, 0)
+    wall, mirrored = ((np.abs(x) < 1.2) & (side * z > 0) & (side * z < 2) for side in (1, -1))
+    backdrop = np.where(wall[..., None], MAGENTA, 0.0), np.where(wall, depth, np.inf)
+    sky_only = scene.render("linear", backdrop=backdrop)
+    scene.set(scenery_reflection=1)
+    change = scene.render("linear", backdrop=backdrop) - sky_only
+    shows_wall = change[..., 1] < -1e-3
+    assert (change[shows_wall][:, 0] > 0).all()
+    assert (shows_wall != mirrored).sum() < 0.08 * mirrored.sum()
+    assert not change[~shows_wall & ~mirrored].any()
+
+
+def test_caustics_move_the_bed_s_light_about_and_fade_with_depth(device):
+    scene = pond(device=device, opacity=0, reflection=0, haze=0, lighting="matte", caustics=1)
+    scene.set(caustic_depth=4, edge_foam_depth=0, wave_height=0, **from_above(8))
+    shallow = scene.render("linear", backdrop=flat_backdrop(scene, depth=9))
+    assert shallow.mean() == pytest.approx(0.2, rel=0.05)
+    assert shallow.std() > 0.04
+    scene.step(1)
+    assert (
+        np.abs(scene.render("linear", backdrop=flat_backdrop(scene, depth=9)) - shallow).mean()
+        > 0.02
+    )
+    np.testing.assert_allclose(
+        scene.render("linear", backdrop=flat_backdrop(scene, depth=13)), 0.2, atol=1e-6
+    )

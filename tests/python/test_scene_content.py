@@ -251,3 +251,17 @@ def test_a_scene_s_flow_outlives_it():
 
 def test_an_image_shows_itself_in_a_notebook():
     assert pond().render()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_parts_added_one_by_one_are_built_once_and_drawn_as_if_added_together(monkeypatch):
+    parts = [wakelab.Lanterns(count=2, size=(4, 4))]
+    parts += [wakelab.Lamp(position=(x, 0, 2)) for x in range(3)]
+    parts += [wakelab.Prop(shape="rock", position=(x, 1)) for x in range(3)]
+    terrain = wakelab.Terrain(size=(20, 20), resolution=40)
+    together, scene = pond(terrain, *parts, light_count=3), pond(terrain, light_count=3)
+    rebuilds, rebuild = [], scene._assembly.rebuild
+    monkeypatch.setattr(scene._assembly, "rebuild", lambda parts: rebuilds.append(rebuild(parts)))
+    for part in parts:
+        scene.add(part)
+    np.testing.assert_array_equal(pixels(scene), pixels(together))
+    assert len(rebuilds) == 1

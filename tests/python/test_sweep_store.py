@@ -239,3 +239,15 @@ def test_a_dask_cluster_that_loses_a_worker_still_gives_every_point_once(tmp_pat
             decay=[1, 2, 3, 4, 5, 6], choppiness=[0, 1], device="cpu", metrics=["energy"]
         ).energy
     )
+
+
+def test_a_change_to_a_mesh_s_material_file_makes_another_study(tmp_path):
+    (tmp_path / "own.toml").write_text('[[prop]]\nshape = "flag.obj"')
+    (tmp_path / "flag.obj").write_text(
+        "mtllib flag.mtl\nusemtl cloth\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"
+    )
+    (tmp_path / "flag.mtl").write_text("newmtl cloth\nKd 1 0 0")
+    quick_sweep(tmp_path / "own.toml", out=tmp_path / "study")
+    (tmp_path / "flag.mtl").write_text("newmtl cloth\nKd 0 1 0")
+    with pytest.raises(ValueError, match="holds another study"):
+        quick_sweep(tmp_path / "own.toml", out=tmp_path / "study")

@@ -77,6 +77,18 @@ def grain() -> Texels:
     return _pack(*_normals(height, 0.14), 0.07 * band(9, SIZE, 3, 110, 0.9) + 0.03 * height)
 
 
+def caustics() -> Texels:
+    """R: parallel rays, counted where they land after a rippled surface has bent them."""
+    rays = 3  # Along the side of a texel.
+    fine = rays * SIZE
+    across, up = _normals(band(10, fine, 5, 11, falloff=1.5), 6)
+    y, x = np.indices((fine, fine)) / rays
+    landed = (y + up + SIZE).astype(int) % SIZE * SIZE + (x + across + SIZE).astype(int) % SIZE
+    light = np.bincount(landed.ravel(), minlength=SIZE**2).reshape(SIZE, SIZE) / rays**2
+    return _pack(np.tanh(light / 5) - 0.5)
+
+
 GENERATORS: dict[str, Callable[[], Texels]] = {
-    make.__name__: cache(make) for make in (normal, mask, detail, foam, sparkle, clouds, grain)
+    make.__name__: cache(make)
+    for make in (normal, mask, detail, foam, sparkle, clouds, grain, caustics)
 }

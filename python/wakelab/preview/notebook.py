@@ -90,10 +90,9 @@ def explore(scene: str | Path | Scene = "lagoon", *names: str) -> Any:
     status = widgets.Label()
 
     def refresh() -> None:
-        milliseconds = shown.draw(timed=True)["frame"]
         image.value = picture(shown)[1]
         fades = fading(shown.get("decay"), shown.get("tick_rate"))
-        status.value = f"{milliseconds:.2f} ms on {shown.device}; {fades}"
+        status.value = f"At {shown.time:.1f} s, on {shown.device}; {fades}"
 
     def advance(_: Any) -> None:
         shown.step(1 / FPS)

@@ -6,13 +6,16 @@ import os
 import platform
 import re
 from collections.abc import Callable
+from dataclasses import astuple
 from functools import cache, partial
-from importlib import metadata
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
+import numpy as np
+
 import wakelab
+from wakelab.content.files import MESH_SUFFIXES, read_meshes
 from wakelab.hardware import Device
 from wakelab.scene_file import Description
 
@@ -35,9 +38,24 @@ def build() -> str:
     return f"{wakelab.__version__}+{digest([_file_digest(file) for file in files])[:10]}"
 
 
+def _content_digest(path: Path) -> str:
+    """A mesh by what is read from it, because its buffers and materials may be other files."""
+    if path.suffix.lower() not in MESH_SUFFIXES:
+        return _file_digest(path)
+    arrays = [
+        np.asarray(v) for mesh in read_meshes(path, "z") for v in astuple(mesh) if v is not None
+    ]
+    return digest([hashlib.sha256(array.tobytes()).hexdigest() for array in arrays])
+
+
 def scene_digest(description: Description) -> str:
     """Of the description, and of what is in the files that it refers to."""
-    return digest([description.to_toml(), [_file_digest(file) for file in description.files()]])
+    return digest(
+        [
+            description.to_toml(),
+            [_content_digest(file) for file in dict.fromkeys(description.files())],
+        ]
+    )
 
 
 def _code_facts(value: Any) -> Any:
@@ -85,5 +103,5 @@ def machine() -> dict[str, Any]:
         "processor": processor(),
         "cores": os.cpu_count(),
         "python": platform.python_version(),
-        "numpy": metadata.version("numpy"),
+        "numpy": np.__version__,
     }
