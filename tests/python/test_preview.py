@@ -60,8 +60,9 @@ class Driver:
             self.viewer.frame()
 
     def send(self, *words):
+        """ImGui takes one press or release of a key in a frame."""
         xdotool(*words)
-        self.frames()
+        self.frames(2 * len(words))
 
     def move(self, x, y):
         left, top = self.glfw.get_window_pos(self.viewer.window.handle)

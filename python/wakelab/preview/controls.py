@@ -108,7 +108,7 @@ class Controls:
             return
         session.paused ^= _pressed("space")
         self.panels_shown ^= _pressed("h")
-        self.quitting = _pressed("escape")
+        self.quitting |= _pressed("escape")
         if _pressed("period", repeat=True):
             single_step(session)
         if _pressed("x"):
