@@ -42,27 +42,35 @@ def scaled(run: dict[str, Any], factor: float) -> dict[str, Any]:
     return run | {"cases": {case: {"samples_ms": ms} for case, ms in samples.items()}}
 
 
-def between_runs(repeats: int) -> None:
-    """As `wakelab compare` does, on every ordered pair of runs of the suite in new processes."""
-    runs: list[dict[str, Any]] = []
+def run_benchmarks(count: int) -> list[dict[str, Any]]:
+    """In new processes that start together."""
     with tempfile.TemporaryDirectory() as folder:
-        for index in range(repeats):
-            out = Path(folder, f"{index}.json")
-            command = [sys.executable, "-m", "wakelab", "bench", "--only", CASES, "--out", str(out)]
-            subprocess.run(command, check=True, capture_output=True)
-            runs.append(load_bench(out))
-    for name, factor in (("the same", 1), ("slowed", PLANTED)):
-        verdicts = Counter(
-            verdict
-            for a, b in itertools.permutations(runs, 2)
-            for verdict in wakelab.compare(a, scaled(b, factor)).verdict
+        outs = [Path(folder, f"{index}.json") for index in range(count)]
+        script = (
+            f"import sys, wakelab; wakelab.bench(only={CASES!r}, out=sys.argv[1], progress=False)"
         )
-        print(f"Between runs, {name}: {dict(verdicts)} of {verdicts.total()}")
+        for process in [subprocess.Popen([sys.executable, "-c", script, out]) for out in outs]:
+            process.wait()
+        return [load_bench(out) for out in outs]
+
+
+def count_verdicts(title: str, pairs: list[tuple[dict[str, Any], ...]]) -> None:
+    for name, factor in (("the same", 1), ("slowed", PLANTED)):
+        tables = [wakelab.compare(a, scaled(b, factor)) for a, b in pairs]
+        verdicts = Counter(verdict for table in tables for verdict in table.verdict)
+        print(f"{title}, {name}: {dict(verdicts)} of {verdicts.total()}")
+
+
+def between_runs(repeats: int) -> None:
+    """As `wakelab compare` does, for runs that alternated and for runs at different times."""
+    twins = [run_benchmarks(2) for _ in range(repeats)]
+    count_verdicts("Together", [pair for twin in twins for pair in itertools.permutations(twin)])
+    count_verdicts("Apart", list(itertools.permutations([first for first, _ in twins], 2)))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--repeats", type=int, default=8)
     repeats = parser.parse_args().repeats
-    within_a_run(4 * repeats)
+    within_a_run(5 * repeats)
     between_runs(repeats)

@@ -4,6 +4,7 @@ import copy
 import itertools
 import json
 import random
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import numpy as np
@@ -207,9 +208,37 @@ def test_drift_in_one_processor_s_speed_is_left_out(benchmark):
         machine = benchmark["machine"] | {"host": host}
         return benchmark | {"cases": cases, "yardstick_ms": [1 / speed] * 12, "machine": machine}
 
-    table = wakelab.compare(run(1, 5), run(0.8, 5), run(1.3, 5.5), run(0.8, 5, host="there"))
-    assert list(table.verdict) == ["same", "slower", "slower"]
+    table = wakelab.compare(run(1, 5), run(0.8, 5), run(0.9, 5.5), run(0.8, 5, host="there"))
+    assert list(table.verdict) == ["inconclusive", "slower", "slower"]
     np.testing.assert_allclose(table.ratio, [1, 1.1, 1.25])
+
+
+def test_runs_that_alternated_are_compared_round_by_round(benchmark):
+    def run(start, cost):
+        starts = start + np.arange(20.0)
+        samples = np.repeat(cost * (2 + np.sin(starts / 4))[:, None], 3, axis=1)
+        return benchmark | {
+            "cases": {"tick/256": {"samples_ms": samples}},
+            "yardstick_ms": [],
+            "round_starts": starts,
+        }
+
+    table = wakelab.compare(run(0, 5), run(0.5, 5), run(0.5, 5.5), run(50, 5.5))
+    assert list(table.verdict) == ["same", "slower", "inconclusive"]
+
+
+def test_two_benchmarks_at_once_take_turns():
+    protocol = wakelab.Timing(seconds=0, min_rounds=30)
+    with ThreadPoolExecutor(2) as pool:
+        runs = list(
+            pool.map(
+                lambda _: wakelab.bench(only="copy/256", timing=protocol, progress=False), "ab"
+            )
+        )
+    assert (
+        len(compare._alternating(*(compare.read_run(run, 0) for run in runs))[0])
+        >= compare.LEAST_PAIRS
+    )
 
 
 @pytest.mark.parametrize(

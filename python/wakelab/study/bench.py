@@ -1,7 +1,8 @@
 """Runs the benchmark suite. Its result is a dict that JSON can hold."""
 
 import json
-from contextlib import ExitStack
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, ExitStack
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -13,7 +14,7 @@ from wakelab.hardware import DeviceRequest, resolve
 from wakelab.saving import write_whole
 from wakelab.study import provenance, suite, telemetry
 from wakelab.study.costs import costs, raw_samples, stage_costs
-from wakelab.study.timing import Times, Timing, measure, round_medians
+from wakelab.study.timing import Times, Timing, Trial, measure, round_medians
 from wakelab.study.turns import holding
 from wakelab.study.yardstick import yardstick
 
@@ -26,6 +27,23 @@ def _figures(case: suite.Case, samples: Times) -> dict[str, Any]:
     if "bytes" in case.facts:
         return figures | {"gb_per_s": case.facts["bytes"] / figures["frame_ms"] / 1e6}
     return figures | stage_costs(samples, case.facts["lighting"])
+
+
+def _prepare(
+    shared: suite.Bench, cases: Iterable[suite.Case]
+) -> tuple[list[tuple[suite.Case, Trial]], dict[str, str]]:
+    """The cases that fit and are right, and why the others do not fit."""
+    ready, skipped = [], {}
+    for case in cases:
+        try:
+            prepared = case.prepare(shared)
+            suite.check(case, prepared)
+            ready.append((case, prepared.trial))
+        except MemoryError as error:
+            skipped[case.name] = str(error)
+    if not ready:
+        raise MemoryError(f"no case fits: {skipped}")
+    return ready, skipped
 
 
 def bench(
@@ -46,31 +64,29 @@ def bench(
         )
     names |= {name.replace("tick/", "copy/") for name in names}
     chosen = resolve(device, threads)
-    ready, skipped = [], {}
-    with holding(chosen, alone=True), ExitStack() as stack:
+    with holding(chosen, alone=True):
         shared = suite.Bench(chosen.name, threads, timing.cold)
-        for case in tqdm(
-            [c for c in every if c.name in names],
-            "Checking",
-            unit="case",
-            leave=False,
-            disable=not progress,
-        ):
-            try:
-                prepared = case.prepare(shared)
-                suite.check(case, prepared)
-                ready.append((case, prepared.trial))
-            except MemoryError as error:
-                skipped[case.name] = str(error)
-        if not ready:
-            raise MemoryError(f"no case fits: {skipped}")
+        wanted = [case for case in every if case.name in names]
+        ready, skipped = _prepare(
+            shared, tqdm(wanted, "Checking", leave=False, disable=not progress)
+        )
+    with ExitStack() as stack:
         trials = [trial for _, trial in ready]
         if not chosen.uuid:
             trials.append(
                 stack.enter_context(yardstick(DeviceRequest("cpu", threads).desc.threads))
             )
-        with tqdm(desc="Timing", unit="round", leave=False, disable=not progress) as bar:
-            measured = measure(trials, timing, bar.update)
+        bar = stack.enter_context(
+            tqdm(desc="Timing", unit="round", leave=False, disable=not progress)
+        )
+
+        def turn() -> AbstractContextManager[None]:
+            """A round at a time, so that two builds that run together alternate."""
+            bar.update()
+            return holding(chosen, alone=True)
+
+        measured = measure(trials, timing, turn)
+    with holding(chosen, alone=True):
         results = {
             case.name: _figures(case, samples) | telemetry.under_load(chosen, trial)
             for (case, trial), samples in zip(ready, measured.samples, strict=False)
@@ -91,6 +107,7 @@ def bench(
         "timing": timing.describe(),
         "stop_reason": measured.stop_reason,
         "yardstick_ms": [] if chosen.uuid else round_medians(measured.samples[-1][..., 0]).tolist(),
+        "round_starts": measured.round_starts,
         "cases": results,
         "skipped": skipped,
     }

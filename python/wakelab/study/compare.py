@@ -1,24 +1,26 @@
 """Compares results that were measured in separate runs, of builds or of devices."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 from scipy import stats
 
 from wakelab.study import results as sweeps
 from wakelab.study.bench import load_bench
 from wakelab.study.plan import label
-from wakelab.study.timing import Estimate, Times
+from wakelab.study.timing import Estimate, Times, estimate
 
 Source = str | Path | dict[str, Any] | xr.Dataset
 
 MARGIN = 0.03  # Separate runs of one build differ by about this, in ways that no one run can see.
 SAME = 0.05
+LEAST_PAIRS = 8
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Run:
     label: str
     conditions: dict[str, Any]  # What must match for cases of one name to be the same work.
     rounds: dict[str, Times]  # Each case's round medians, in order.
-    processor: Any = None  # Equal for runs whose yardsticks can be compared.
+    place: Any = None  # Equal for runs on the very same device.
+    starts: Times = field(default_factory=lambda: np.empty(0))  # Of each round.
     yardstick: Times | float = 1.0  # Its time in each round.
 
 
@@ -70,11 +73,17 @@ def read_run(source: Source, position: int) -> Run:
     rounds = {
         case: _round_medians(figures["samples_ms"]) for case, figures in source["cases"].items()
     }
-    title, machine = f"{name} ({source['model']})", source["machine"]
-    if not source["yardstick_ms"]:
-        return Run(title, conditions, rounds)
-    processor = (source["model"], machine["host"], machine["python"], machine["numpy"])
-    return Run(title, conditions, rounds, processor, np.array(source["yardstick_ms"]))
+    machine = source["machine"]
+    place = (source["model"], source["device"]["uuid"], machine["host"], machine["numpy"])
+    yardstick = np.array(source["yardstick_ms"]) if source["yardstick_ms"] else 1.0
+    return Run(
+        f"{name} ({source['model']})",
+        conditions,
+        rounds,
+        place,
+        np.array(source["round_starts"]),
+        yardstick,
+    )
 
 
 def ratio(baseline: Times, other: Times) -> Estimate:
@@ -96,20 +105,42 @@ def ratio(baseline: Times, other: Times) -> Estimate:
     return Estimate(*np.exp(means[0] - means[1] + np.array([0, -reach, reach])).tolist())
 
 
-def verdict(estimate: Estimate) -> str:
-    if estimate.low > 1 + MARGIN:
+def _alternating(first: Run, other: Run) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rounds of `other` that ran alone between two of `first`'s, and the later of those two."""
+    after, rounds, counts = np.unique(
+        np.searchsorted(first.starts, other.starts), return_index=True, return_counts=True
+    )
+    kept = (counts == 1) & (after > 0) & (after < len(first.starts))
+    return rounds[kept], after[kept]
+
+
+def case_ratio(first: Run, other: Run, case: str) -> Estimate:
+    baseline, times = first.rounds[case], other.rounds[case]
+    plain = ratio(baseline, times)
+    if first.place is None or first.place != other.place:
+        return plain
+    rounds, after = _alternating(first, other)
+    if len(rounds) >= LEAST_PAIRS:
+        return estimate(times[rounds] / np.sqrt(baseline[after - 1] * baseline[after]))
+    middle, low, high = ratio(baseline / first.yardstick, times / other.yardstick)
+    # The yardstick is only a guide to the drift, so the plain ratio must be possible too.
+    return Estimate(middle, min(low, plain.median), max(high, plain.median))
+
+
+def verdict(found: Estimate) -> str:
+    if found.low > 1 + MARGIN:
         return "slower"
-    if estimate.high < 1 / (1 + MARGIN):
+    if found.high < 1 / (1 + MARGIN):
         return "faster"
-    return "same" if estimate.low > 1 / (1 + SAME) and estimate.high < 1 + SAME else "inconclusive"
+    return "same" if found.low > 1 / (1 + SAME) and found.high < 1 + SAME else "inconclusive"
 
 
 def compare(baseline: Source, *others: Source) -> pd.DataFrame:
     """A row for each case that each of `others` shares with the baseline.
 
     They are benchmarks or timed sweeps, or their paths. The verdict is slower, faster, same or
-    inconclusive. Between benchmarks of one CPU the ratio leaves out the drift in its speed, so it
-    is not quite the ratio of the two times.
+    inconclusive. Between benchmarks of one device the ratio leaves out the drift in its speed, so
+    it is not quite the ratio of the two times.
     """
     if not others:
         raise ValueError("compare needs a baseline and at least one other result")
@@ -127,14 +158,10 @@ def compare(baseline: Source, *others: Source) -> pd.DataFrame:
         shared = [case for case in first.rounds if case in run.rounds]
         if not shared:
             raise ValueError(f"{run.label} and {first.label} share no case")
-        alike = first.processor is not None and first.processor == run.processor
-        scales = (first.yardstick, run.yardstick) if alike else (1.0, 1.0)
         for case in shared:
-            pair = first.rounds[case], run.rounds[case]
-            estimate = ratio(pair[0] / scales[0], pair[1] / scales[1])
-            lines.append(
-                (first.label, run.label, case, *map(np.median, pair), *estimate, verdict(estimate))
-            )
+            medians = np.median(first.rounds[case]), np.median(run.rounds[case])
+            found = case_ratio(first, run, case)
+            lines.append((first.label, run.label, case, *medians, *found, verdict(found)))
     columns = [
         "baseline",
         "result",

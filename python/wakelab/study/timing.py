@@ -8,6 +8,7 @@ machine falls on all alike and cancels in their ratios.
 import random
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, NamedTuple
@@ -88,6 +89,7 @@ def outliers(samples: Times) -> NDArray[np.bool_]:
 class Measurement:
     samples: list[Times]  # For each trial: (round, frame, column).
     stop_reason: str
+    round_starts: list[float]  # Seconds since the epoch.
 
 
 def _warm_up(trial: Trial) -> int:
@@ -121,19 +123,27 @@ def _stop_reason(widths: list[float], timing: Timing, seconds_each: float) -> st
 
 
 def measure(
-    trials: Sequence[Trial], timing: Timing, after_round: Callable[[], object] = lambda: None
+    trials: Sequence[Trial],
+    timing: Timing,
+    turn: Callable[[], AbstractContextManager[object]] = nullcontext,
 ) -> Measurement:
-    frames = [_warm_up(trial) for trial in trials]
+    """The warm-up, and each round, runs within a `turn`."""
+    with turn():
+        frames = [_warm_up(trial) for trial in trials]
     rounds: list[list[Times]] = [[] for _ in trials]
     widths: list[float] = []
-    start, reason = time.monotonic(), None
+    starts: list[float] = []
+    seconds, reason = 0.0, None
     while reason is None:
-        for index in random.sample(range(len(trials)), len(trials)):
-            trials[index].restore()
-            # The first frame pays for the restore, and for the last trial's use of the caches.
-            rounds[index].append(trials[index].run(frames[index] + 1)[1:])
-        estimates = [estimate(round_medians(np.array(done)[..., 0])) for done in rounds]
+        with turn():
+            starts.append(time.time())
+            start = time.monotonic()
+            for index in random.sample(range(len(trials)), len(trials)):
+                trials[index].restore()
+                # The first frame pays for the restore, and for the last trial's use of the caches.
+                rounds[index].append(trials[index].run(frames[index] + 1)[1:])
+            seconds += time.monotonic() - start
+            estimates = [estimate(round_medians(np.array(done)[..., 0])) for done in rounds]
         widths.append(max((e.high - e.low) / (2 * e.median) for e in estimates))
-        reason = _stop_reason(widths, timing, (time.monotonic() - start) / len(trials))
-        after_round()
-    return Measurement([np.array(done) for done in rounds], reason)
+        reason = _stop_reason(widths, timing, seconds / len(trials))
+    return Measurement([np.array(done) for done in rounds], reason, starts)
