@@ -3,6 +3,7 @@ project(wakelab VERSION 0.1.0 LANGUAGES C DESCRIPTION "Real-time stylized water"
 
 set(WAKELAB_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if nvcc is found")
 option(WAKELAB_AVX "On x86-64, build kernels for AVX2 and AVX-512 as well as the baseline" ON)
+option(WAKELAB_TEXTURE_UNITS "On a GPU, shade with its texture units instead of in software" ON)
 option(WAKELAB_TESTS "Build the C tests and the CUDA stand-in, under sanitizers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -39,6 +40,9 @@ target_compile_definitions(wakelab_options INTERFACE WAKELAB_VERSION="${PROJECT_
 target_compile_options(wakelab_options INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-fno-math-errno>")
 target_link_libraries(wakelab_options INTERFACE OpenMP::OpenMP_C Threads::Threads m)
+if(NOT WAKELAB_TEXTURE_UNITS)
+  target_compile_definitions(wakelab_options INTERFACE WAKELAB_SOFTWARE_SAMPLER)
+endif()
 
 if(WAKELAB_TESTS)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -48,7 +52,7 @@ endif()
 
 # Kernels whose bits must not depend on how they were inlined spell out their multiply-adds.
 set(exact_kernels flow raster)
-set(shading_kernels frame riders water)
+set(shading_kernels frame riders shading)
 
 file(GLOB host_sources CONFIGURE_DEPENDS csrc/*/*.c)
 list(FILTER host_sources EXCLUDE REGEX "/no_cuda\\.c$|/csrc/examples/[^/]*$")
@@ -74,8 +78,7 @@ if(WAKELAB_AVX AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                       -mpopcnt)
 endif()
 
-set(cuda_sources ${PROJECT_SOURCE_DIR}/kernels/cuda/device.cu
-                 ${PROJECT_SOURCE_DIR}/kernels/cuda/interop.cu)
+file(GLOB cuda_sources CONFIGURE_DEPENDS kernels/cuda/*.cu)
 foreach(kernel IN LISTS exact_kernels shading_kernels)
   if(kernel IN_LIST exact_kernels)
     set(cpu_options -ffp-contract=off)
@@ -86,8 +89,10 @@ foreach(kernel IN LISTS exact_kernels shading_kernels)
   endif()
   set_source_files_properties(kernels/cpu/${kernel}.c PROPERTIES COMPILE_OPTIONS ${cpu_options})
   set_source_files_properties(kernels/cuda/${kernel}.cu PROPERTIES COMPILE_OPTIONS ${cuda_options})
-  list(APPEND cuda_sources ${PROJECT_SOURCE_DIR}/kernels/cuda/${kernel}.cu)
 endforeach()
+# Clipping and far traces are rare, and would otherwise set the registers of the hot paths.
+set_property(SOURCE kernels/cuda/flow.cu kernels/cuda/raster.cu APPEND
+             PROPERTY COMPILE_OPTIONS --maxrregcount=48)
 
 if(WAKELAB_TESTS)
   enable_testing()
@@ -101,11 +106,8 @@ if(WAKELAB_CUDA STREQUAL "AUTO")
   set(WAKELAB_CUDA ${CMAKE_CUDA_COMPILER})
 endif()
 if(WAKELAB_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
-  endif()
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
-  enable_language(CUDA)
+  include(cmake/cuda.cmake)
   add_library(wakelab_gpu OBJECT ${cuda_sources})
   target_compile_definitions(wakelab_gpu PRIVATE LANES_CUDA)
 else()

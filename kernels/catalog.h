@@ -39,21 +39,24 @@ enum { WIDEST_LANES = 16 };
     KERNEL_ROW(surface_vertices, surface_job)  \
     KERNEL_ROW(query_surface, query_job)       \
     KERNEL_ROW(crests_leave_foam, crests_job)  \
+    KERNEL_ROW(probe_surface, place_job)       \
     KERNEL_ROW(place_objects, place_job)       \
     KERNEL_ROW(object_vertices, transform_job) \
     KERNEL_ROW(fill_volume, lights)            \
     KERNEL_ROW(water_spans, culling_job)       \
     KERNEL_ROW(cull_lamps, culling_job)        \
     KERNEL_ROW(import_backdrop, import_job)    \
-    KERNEL_ROW(shade_backdrop, backdrop_job)   \
+    KERNEL_ROW(trace_skyline, skyline_job)     \
+    KERNEL_ROW(water_inspect, water_job)       \
     KERNEL_ROW(merge_depth, depth_job)         \
-    KERNEL_ROW(bloom_sum_down, resolve_job)    \
-    KERNEL_ROW(bloom_sum_across, resolve_job)  \
-    KERNEL_ROW(bloom_blur_across, resolve_job) \
-    KERNEL_ROW(bloom_blur_down, resolve_job)   \
-    KERNEL_ROW(bloom_widen, resolve_job)       \
     KERNEL_ROW(tone_map, resolve_job)          \
     KERNEL_ROW(smooth_edges, resolve_job)
+
+// A row kernel is a body `name(job, row)` whose rows are independent. It makes several passes
+// along its row, with ROW_EACH and row_barrier. Its item_count has the work of a row in x.
+#define FRAME_ROW_KERNELS(KERNEL_ROW)     \
+    KERNEL_ROW(bloom_gather, resolve_job) \
+    KERNEL_ROW(bloom_spread, resolve_job)
 
 #define RIDER_MAP_KERNELS(KERNEL_ROW)          \
     KERNEL_ROW(riders_go_home, rider_planes)   \
@@ -66,17 +69,19 @@ enum { WIDEST_LANES = 16 };
     VARIANT(argument, material, matte)               \
     VARIANT(argument, material, sparkle)             \
     VARIANT(argument, material, phong)               \
-    VARIANT(argument, material, forward)
+    VARIANT(argument, material, forward)             \
+    VARIANT(argument, material, unlit)
 #define WATER_VARIANTS(VARIANT, argument)        \
     WATER_LIGHTINGS(VARIANT, argument, stylized) \
     WATER_LIGHTINGS(VARIANT, argument, classic)  \
     WATER_LIGHTINGS(VARIANT, argument, ocean)
 #define WATER_KERNEL_ROW(KERNEL_ROW, material, lighting) \
     KERNEL_ROW(water_##material##_##lighting, water_job)
-#define WATER_MAP_KERNELS(KERNEL_ROW)            \
+
+// On a GPU these filter their textures on the texture units. All other kernels interpolate exactly.
+#define SHADING_MAP_KERNELS(KERNEL_ROW)          \
     WATER_VARIANTS(WATER_KERNEL_ROW, KERNEL_ROW) \
-    KERNEL_ROW(trace_skyline, skyline_job)       \
-    KERNEL_ROW(water_inspect, water_job)
+    KERNEL_ROW(shade_backdrop, backdrop_job)
 
 #define KERNEL_POINTER(name, job_type) void (*name)(device *, const job_type *, item_count);
 
@@ -84,13 +89,14 @@ enum { WIDEST_LANES = 16 };
 typedef struct kernel_table {
     FLOW_MAP_KERNELS(KERNEL_POINTER)
     FRAME_MAP_KERNELS(KERNEL_POINTER)
+    FRAME_ROW_KERNELS(KERNEL_POINTER)
     RIDER_MAP_KERNELS(KERNEL_POINTER)
-    WATER_MAP_KERNELS(KERNEL_POINTER)
+    SHADING_MAP_KERNELS(KERNEL_POINTER)
 
     // Each back end arranges these in its own way, from shared pieces.
     void (*flow_add)(device *, const flow_add_job *);
     bool (*flow_tick)(device *, flow_tick_job *); // False if it leaves the tick to the passes.
-    void (*rasterize)(device *, const raster_job *);
+    void (*rasterize)(device *, const raster_jobs *);
 } kernel_table;
 
 // For a back end's function that fills in a `table`.
@@ -102,11 +108,11 @@ typedef struct kernel_table {
     void install_raster_##target(kernel_table *table);         \
     void install_frame_##target(kernel_table *table);          \
     void install_riders_##target(kernel_table *table);         \
-    void install_water_##target(kernel_table *table);          \
+    void install_shading_##target(kernel_table *table);        \
     static inline void install_##target(kernel_table *table) { \
         install_flow_##target(table);                          \
         install_raster_##target(table);                        \
         install_frame_##target(table);                         \
         install_riders_##target(table);                        \
-        install_water_##target(table);                         \
+        install_shading_##target(table);                       \
     }

@@ -4,8 +4,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
-add_library(wakelab SHARED ${portable_objects} ${cuda_sources} cuda_stand_in/blocks.cpp
-            cuda_stand_in/interop.cpp cuda_stand_in/runtime.cpp)
+file(GLOB stand_in_sources CONFIGURE_DEPENDS cuda_stand_in/*.cpp)
+add_library(wakelab SHARED ${portable_objects} ${cuda_sources} ${stand_in_sources})
 target_include_directories(wakelab PRIVATE cuda_stand_in)
 target_compile_definitions(wakelab PRIVATE LANES_CUDA)
 target_compile_options(wakelab PRIVATE -ffp-contract=off -fno-strict-aliasing -Wno-unknown-pragmas)

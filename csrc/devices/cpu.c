@@ -133,6 +133,7 @@ wake_status cpu_open(int threads, device **opened) {
                                                  .copy = copy,
                                                  .upload = copy,
                                                  .download = copy,
+                                                 .submit = synchronize,
                                                  .synchronize = synchronize,
                                                  .synchronize_all = synchronize,
                                                  .mark = mark,

@@ -15,14 +15,34 @@ wake_device_desc wake_device_defaults(void) {
                               .threads = threads < MAX_THREADS ? threads : MAX_THREADS};
 }
 
-wake_status wake_gpu_count(int *count) {
-    return cuda_count(count);
+static _Thread_local char note[2 * DEVICE_MESSAGE];
+
+const char *wake_device_note(void) {
+    return note;
+}
+
+static wake_status open_first_that_works(const wake_device_desc *desc, device **opened) {
+    char reason[DEVICE_MESSAGE] = "";
+    int count = 0;
+    if (wake_gpu_count(&count) != WAKE_OK && cuda_gpu_is_installed())
+        snprintf(reason, sizeof reason, "%s", wake_last_error());
+    wake_status status = WAKE_ERROR_DEVICE;
+    for (int ordinal = 0; ordinal < count && status == WAKE_ERROR_DEVICE; ordinal++) {
+        status = cuda_open(ordinal, NULL, opened);
+        if (status != WAKE_OK && !*reason)
+            snprintf(reason, sizeof reason, "%s", wake_last_error());
+    }
+    TRY(status == WAKE_ERROR_DEVICE ? cpu_open(desc->threads, opened) : status);
+    if (*reason)
+        snprintf(note, sizeof note, "device 'auto' passed over a GPU, and took %s: %s",
+                 (*opened)->info.name, reason);
+    return WAKE_OK;
 }
 
 static wake_status open_named_gpu(const wake_device_desc *desc, long ordinal, device **opened) {
     const char *name = desc->name;
     int count = 0;
-    if (cuda_count(&count) != WAKE_OK) {
+    if (wake_gpu_count(&count) != WAKE_OK) {
         char reason[DEVICE_MESSAGE];
         snprintf(reason, sizeof reason, "%s", wake_last_error());
         return fail(WAKE_ERROR_DEVICE, "device '%s' is not available: %s", name, reason);
@@ -40,14 +60,8 @@ static wake_status open_named(const wake_device_desc *desc, device **opened) {
         return fail(WAKE_ERROR_VALUE,
                     "with a stream, device must name its GPU as cuda or cuda:N, not '%.100s'",
                     name);
-    if (strcmp(name, "auto") == 0) {
-        int count = 0;
-        cuda_count(&count);
-        for (int ordinal = 0; ordinal < count; ordinal++)
-            if (cuda_open(ordinal, NULL, opened) == WAKE_OK)
-                return WAKE_OK;
-        return cpu_open(desc->threads, opened);
-    }
+    if (strcmp(name, "auto") == 0)
+        return open_first_that_works(desc, opened);
     if (strcmp(name, "cpu") == 0)
         return cpu_open(desc->threads, opened);
     if (strcmp(name, "cuda") == 0)
@@ -62,6 +76,7 @@ static wake_status open_named(const wake_device_desc *desc, device **opened) {
 }
 
 wake_status device_open(const wake_device_desc *desc, device **opened) {
+    note[0] = '\0';
     TRY(open_named(desc, opened));
     (*opened)->should_stop = desc->should_stop;
     (*opened)->stop_context = desc->stop_context;
@@ -92,6 +107,15 @@ wake_status device_status(device *device) {
     wake_status status = fail(WAKE_ERROR_DEVICE, "%s %s", device->info.name, device->fault);
     device->fault[0] = '\0';
     return status;
+}
+
+void device_start_batch(device *device) {
+    device->open_batches++;
+}
+
+void device_finish_batch(device *device) {
+    if (--device->open_batches == 0)
+        device->operations->submit(device);
 }
 
 static bool is_stopping(device *device) {
@@ -136,7 +160,7 @@ wake_status buffer_reserve(device *device, buffer *buffer, size_t bytes) {
     }
     const wake_status status = clear_in_pieces(device, memory, bytes);
     if (status != WAKE_OK) {
-        device->operations->release(device, memory);
+        buffer_release(device, &(struct buffer){.memory = memory});
         return status;
     }
     buffer_release(device, buffer);
@@ -154,6 +178,8 @@ wake_status buffer_fill(device *device, buffer *buffer, const void *from, size_t
 }
 
 void buffer_release(device *device, buffer *buffer) {
+    if (buffer->memory)
+        device->operations->submit(device);
     if (buffer->shared)
         wake_memory_release(buffer->shared);
     else if (buffer->memory)

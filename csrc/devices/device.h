@@ -11,13 +11,38 @@
 enum { DEVICE_MARKS = 16, DEVICE_MESSAGE = 256 };
 enum { BUFFER_SLACK = sizeof(float[WIDEST_LANES][8]) }; // Bytes that buffer_fill adds.
 
+typedef enum sampler_format {
+    SAMPLER_BYTES,  // Records of four 8-bit fields.
+    SAMPLER_WAVES,  // Two planes of records, each of two 16-bit fields.
+    SAMPLER_VOLUME, // Two planes of rows, of three 10-bit fields.
+} sampler_format;
+
+typedef struct sampler_shape {
+    sampler_format format;
+    int size[3];
+} sampler_shape;
+
+// A copy of a texture for a GPU's texture units. It stays empty on a device that uses none.
+// Zero-initialize it.
+typedef struct sampler {
+    sampler_shape shape;
+    texture_handle handle;
+    void *storage;
+} sampler;
+
+typedef struct sampler_source {
+    const uint32_t *planes[2]; // On the device.
+    int pitch;                 // Words from one row of a volume to the next.
+} sampler_source;
+
 typedef struct device_operations {
     void *(*allocate)(device *, size_t bytes); // NULL if there is no room. Aligned to 64 bytes.
-    void (*release)(device *, void *memory);
+    void (*release)(device *, void *memory);   // From any thread, so it leaves a batch alone.
     void (*clear)(device *, void *memory, size_t bytes);
     void (*copy)(device *, void *to, const void *from, size_t bytes);
     void (*upload)(device *, void *to, const void *from, size_t bytes);   // `from` is free at once.
     void (*download)(device *, void *to, const void *from, size_t bytes); // Waits.
+    void (*submit)(device *); // Starts the work that a batch has held back.
     void (*synchronize)(device *);
     // Puts other libraries' work on the device before what is queued next. It waits for all of it,
     // unless the queue is the caller's own.
@@ -26,6 +51,10 @@ typedef struct device_operations {
     double (*elapsed_ms)(device *, int from, int to); // Between marks, after a synchronize.
     void (*label)(device *, const char *name); // Opens a range for profilers; NULL closes it.
     void (*close)(device *);
+
+    bool (*make_sampler)(device *, sampler *); // Of its shape. False if there is no room.
+    void (*fill_sampler)(device *, const sampler *, sampler_source);
+    void (*release_sampler)(device *, sampler *);
 
     // Registers a buffer of the current GL context. If it cannot, gives NULL, and says why.
     void *(*gl_register)(device *, unsigned name, bool for_reading, char reason[DEVICE_MESSAGE]);
@@ -41,6 +70,7 @@ struct device {
     int threads;
     size_t cache_bytes; // Of the last level.
     int sharers;
+    int open_batches;
     char fault[DEVICE_MESSAGE];
 
     bool (*should_stop)(void *context);
@@ -65,6 +95,15 @@ void device_close(device *device);
 // Reports, once, the first fault since the last call.
 wake_status device_status(device *device);
 
+// A device may hold back what is queued in a batch, to start it all at once: on a GPU, as a graph.
+// Anything that waits for the device starts it early. Batches may be nested.
+void device_start_batch(device *device);
+void device_finish_batch(device *device);
+
+static inline bool device_is_batching(const device *device) {
+    return device->open_batches > 0 && device->info.graphs;
+}
+
 // Gives WAKE_INTERRUPTED if the caller wants this call to stop.
 wake_status device_poll(device *device);
 
@@ -79,6 +118,13 @@ wake_status buffer_reserve(device *device, buffer *buffer, size_t bytes);
 wake_status buffer_fill(device *device, buffer *buffer, const void *from, size_t bytes);
 
 void buffer_release(device *device, buffer *buffer);
+
+// samplers.c
+
+// Gives a sampler a shape. If it cannot, the sampler is left as it was.
+wake_status sampler_reserve(device *device, sampler *sampler, sampler_shape shape);
+void sampler_fill(device *device, const sampler *sampler, sampler_source source);
+void sampler_release(device *device, sampler *sampler);
 
 // sharing.c
 
@@ -105,5 +151,5 @@ double wall_clock_ms(void);
 
 // The two implementations.
 wake_status cpu_open(int threads, device **opened);
-wake_status cuda_count(int *count);
+bool cuda_gpu_is_installed(void); // Whether or not it can be used.
 wake_status cuda_open(int ordinal, void *stream, device **opened);

@@ -25,6 +25,7 @@ wake_status flow_interleave(wake_flow *flow, wake_layer layer, int member, int f
     const size_t bytes = sizeof(float[2]) * (size_t)rows * (size_t)grid->pitch;
     TRY(buffer_reserve(device, &flow->query_buffer, bytes));
     float *to = flow->query_buffer.memory;
+    flow_await_writes(flow);
     if (layer > WAKE_LAYER_TRACERS) {
         TRY(flow_refresh_basin(flow));
         const flow_basin_job job = {*grid, flow_basin_of(flow), layer == WAKE_LAYER_OBSTACLES,
@@ -50,8 +51,6 @@ wake_status wake_flow_read_layer(wake_flow *flow, wake_layer layer, float *value
     const int most = rows_at_once(grid);
     const size_t row_floats = 2 * (size_t)grid->columns, padded = 2 * (size_t)grid->pitch;
     TRY(list_reserve(&flow->staging, padded * (size_t)most));
-    if (flow->exposed)
-        flow->device->operations->synchronize_all(flow->device);
     for (int member = 0; member < grid->members; member++)
         for (int first = 0; first < grid->rows; first += most) {
             const size_t rows = (size_t)int_min(most, grid->rows - first);
@@ -70,10 +69,15 @@ wake_status wake_flow_read(wake_flow *flow, float *velocity) {
     return wake_flow_read_layer(flow, WAKE_LAYER_VELOCITY, velocity);
 }
 
+void flow_await_writes(wake_flow *flow) {
+    if (flow->exposed)
+        flow->device->operations->synchronize_all(flow->device);
+}
+
 void flow_reclaim(wake_flow *flow) {
     if (!flow->exposed)
         return;
-    flow->device->operations->synchronize_all(flow->device);
+    flow_await_writes(flow);
     layer_set_bounds(flow, flow->wake.state.bounds, INFINITY);
     layer_set_bounds(flow, flow->wake.spare.bounds, INFINITY);
     flow->exposed =
@@ -188,6 +192,7 @@ wake_status wake_flow_sample(wake_flow *flow, const double *points, size_t count
     if (count == 0)
         return WAKE_OK;
     TRY(flow_refresh_basin(flow));
+    flow_await_writes(flow);
     device *device = flow->device;
     const int members = flow->grid.members;
     const int most = int_max(QUERY_BATCH / members, 1024);

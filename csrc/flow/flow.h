@@ -158,6 +158,9 @@ flow_view flow_view_from(const wake_flow *flow, const double camera[2]);
 // Of absolute values; NaN if any is.
 float largest_magnitude(const float *values, size_t count);
 
+// Before the grid is read: waits for the caller's writes to a shared one.
+void flow_await_writes(wake_flow *flow);
+
 // Before the grid changes: allows for whatever has been written into a shared one.
 void flow_reclaim(wake_flow *flow);
 

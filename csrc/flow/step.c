@@ -6,7 +6,10 @@
 static const double MAX_STEP = 3600;
 
 // What one step may have queued on a GPU, and so has to finish after it is told to stop.
-enum { MAX_QUEUED_TICKS = 256, MAX_QUEUED_CELLS = 1 << 29 };
+enum { MAX_QUEUED_TICKS = 240, MAX_QUEUED_CELLS = 1 << 29 };
+
+// A multiple of 2 and 3, so that a layer's buffers are back where they were at the next batch.
+enum { BATCH_TICKS = 24 };
 
 // Ticks allocate nothing after this, so none is left half done.
 static wake_status prepare_ticks(wake_flow *flow, const tick_hook *hook) {
@@ -18,8 +21,11 @@ static wake_status prepare_ticks(wake_flow *flow, const tick_hook *hook) {
     return WAKE_OK;
 }
 
-static wake_status pause_between_ticks(wake_flow *flow, int done) {
+// What a hook queues can differ from tick to tick, and a batch is fast only if it repeats.
+static wake_status pause_between_ticks(wake_flow *flow, const tick_hook *hook, int done) {
     const int cells = flow->grid.columns * flow->grid.rows * flow->grid.members;
+    if (hook || done % BATCH_TICKS == 0)
+        flow->device->operations->submit(flow->device);
     if (done % int_max(int_min(MAX_QUEUED_CELLS / cells, MAX_QUEUED_TICKS), 1) == 0)
         TRY(wake_flow_synchronize(flow));
     return device_poll(flow->device);
@@ -47,7 +53,7 @@ static wake_status tick(wake_flow *flow, const tick_hook *hook, double start, bo
     return WAKE_OK;
 }
 
-wake_status flow_step(wake_flow *flow, double *seconds, const tick_hook *hook) {
+static wake_status run_ticks(wake_flow *flow, double *seconds, const tick_hook *hook) {
     const double asked = *seconds;
     *seconds = 0;
     TRY(check_range("the time step", asked, 0, MAX_STEP));
@@ -64,7 +70,7 @@ wake_status flow_step(wake_flow *flow, double *seconds, const tick_hook *hook) {
         TRY(prepare_ticks(flow, hook));
     for (int done = 0; done < due; done++) {
         if (done > 0)
-            TRY(pause_between_ticks(flow, done));
+            TRY(pause_between_ticks(flow, hook, done));
         TRY(tick(flow, hook, (done - before) / rate, flow->history.wanted && done == due - 1));
         // The clock as it stands if this tick is the last.
         *seconds = fmax(done + 1 - before, 0) / rate;
@@ -72,6 +78,14 @@ wake_status flow_step(wake_flow *flow, double *seconds, const tick_hook *hook) {
     }
     *seconds = asked;
     flow->remainder = total - due;
+    return WAKE_OK;
+}
+
+wake_status flow_step(wake_flow *flow, double *seconds, const tick_hook *hook) {
+    device_start_batch(flow->device);
+    const wake_status status = run_ticks(flow, seconds, hook);
+    device_finish_batch(flow->device);
+    TRY(status);
     return device_status(flow->device);
 }
 

@@ -28,32 +28,46 @@ double finish_timing(wake_flow *flow, double start) {
     return wall_clock_ms() - start;
 }
 
-static wake_status tick_once(wake_flow *flow) {
-    return wake_flow_step(flow, 1 / flow->members[0].tick_rate);
+static wake_status tick(wake_flow *flow, int run) {
+    return wake_flow_step(flow, run / flow->members[0].tick_rate);
 }
 
-static wake_status copy_once(wake_flow *flow) {
+static wake_status copy(wake_flow *flow, int run) {
     const flow_grid *grid = &flow->grid;
-    return stream(flow, sizeof(float[2]) * (size_t)grid->members * (size_t)grid->rows *
-                            (size_t)grid->columns);
+    wake_status status = WAKE_OK;
+    device_start_batch(flow->device);
+    for (int i = 0; i < run && status == WAKE_OK; i++)
+        status = stream(flow, sizeof(float[2]) * (size_t)grid->members * (size_t)grid->rows *
+                                  (size_t)grid->columns);
+    device_finish_batch(flow->device);
+    return status;
 }
 
-static wake_status time_calls(wake_status (*call)(wake_flow *), wake_flow *flow, int count,
-                              bool cold, double *ms) {
+static wake_status time_runs(wake_status (*call)(wake_flow *, int), wake_flow *flow, int count,
+                             int run, bool cold, double *ms) {
+    TRY(check_range("run", run, 1, 1000));
     for (int i = 0; i < count; i++) {
         double start = 0;
         TRY(device_poll(flow->device));
         TRY(start_timing(flow, cold, &start));
-        TRY(call(flow));
-        ms[i] = finish_timing(flow, start);
+        TRY(call(flow, run));
+        ms[i] = finish_timing(flow, start) / run;
     }
     return device_status(flow->device);
 }
 
+wake_status wake_flow_time_tick_runs(wake_flow *flow, int count, int run, bool cold, double *ms) {
+    return time_runs(tick, flow, count, run, cold, ms);
+}
+
+wake_status wake_flow_time_copy_runs(wake_flow *flow, int count, int run, bool cold, double *ms) {
+    return time_runs(copy, flow, count, run, cold, ms);
+}
+
 wake_status wake_flow_time_ticks(wake_flow *flow, int count, bool cold, double *ms) {
-    return time_calls(tick_once, flow, count, cold, ms);
+    return time_runs(tick, flow, count, 1, cold, ms);
 }
 
 wake_status wake_flow_time_copies(wake_flow *flow, int count, bool cold, double *ms) {
-    return time_calls(copy_once, flow, count, cold, ms);
+    return time_runs(copy, flow, count, 1, cold, ms);
 }

@@ -51,17 +51,10 @@ static void note_drawn(const frame *frame) {
 }
 
 // Mark s is before stage s, and the last is after them all.
-static wake_status run_stages(frame *frame, int first, bool cold) {
-    wake_scene *scene = frame->scene;
-    device *device = scene->device;
-    wake_frame_time *time = frame->desc.time;
-    double start = 0;
-    forget_drawn(scene);
-    if (time)
-        TRY(start_timing(scene->flow, cold, &start));
-    frame->view = make_view(&scene->values);
+static wake_status queue_stages(frame *frame, int first) {
+    device *device = frame->scene->device;
     for (int stage = first; stage < WAKE_STAGE_COUNT; stage++) {
-        if (time)
+        if (frame->desc.time)
             device->operations->mark(device, stage);
         device->operations->label(device, stages[stage].name);
         device->may_abandon = stage >= WAKE_STAGE_BACKDROP;
@@ -71,8 +64,27 @@ static wake_status run_stages(frame *frame, int first, bool cold) {
         TRY(device_poll(device));
         TRY(status);
     }
-    if (time) {
+    if (frame->desc.time)
         device->operations->mark(device, WAKE_STAGE_COUNT);
+    return WAKE_OK;
+}
+
+static wake_status run_stages(frame *frame, int first, bool cold) {
+    wake_scene *scene = frame->scene;
+    device *device = scene->device;
+    wake_frame_time *time = frame->desc.time;
+    double start = 0;
+    forget_drawn(scene);
+    if (time)
+        TRY(start_timing(scene->flow, cold, &start));
+    frame->view = make_view(&scene->values);
+    device_start_batch(device);
+    const wake_status status = queue_stages(frame, first);
+    device_finish_batch(device);
+    TRY(status);
+    // A frame that stays on the device must have read a shared grid before the caller next writes.
+    flow_await_writes(scene->flow);
+    if (time) {
         *time = (wake_frame_time){.frame_ms = finish_timing(scene->flow, start)};
         for (int stage = first; stage < WAKE_STAGE_COUNT; stage++)
             time->stage_ms[stage] = device->operations->elapsed_ms(device, stage, stage + 1);

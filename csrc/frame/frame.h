@@ -56,6 +56,8 @@ mapping make_mapping(const wake_scene *scene, double tile, double angle, double 
 // waves.c
 typedef enum wave_moment { WAVES_NOW, WAVES_SOON } wave_moment; // QUERY_INTERVAL apart.
 wake_status blend_flipbook(wake_scene *scene, wave_moment moment);
+wake_status prepare_surface(wake_scene *scene);      // For all that reads the surface as it is now.
+wake_status prepare_wave_sampler(wake_scene *scene); // For shading, after that.
 wave_field make_wave_field(const wake_scene *scene, int water, wave_moment moment);
 
 // riders.c: writes their vertices after those of the objects.

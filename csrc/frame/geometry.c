@@ -80,24 +80,28 @@ static wake_status transform_objects(frame *frame) {
     const joined_objects *joined = &scene->joined;
     if (joined->stale)
         TRY(join_objects(scene));
-    const size_t count = joined->objects.count,
-                 row_floats = 4 * (size_t)round_up((int)count, WIDEST_LANES);
+    const size_t count = joined->objects.count;
     object_pose *poses = NULL;
     TRY(work_staging(scene, sizeof *poses * count, &poses));
     for (size_t i = 0; i < count; i++)
         poses[i] = pose_of(scene, &scene->objects.items[joined->objects.items[i]]);
 
-    place_job place = {.waves = frame->waves[0]};
+    place_job place = {.waves = frame->waves[0], .pitch = round_up((int)count, WIDEST_LANES)};
     transform_job job = {
         .camera = frame->view.camera,
         .positions = joined->positions.memory,
         .normals = joined->normals.memory,
         .mesh = {.triangles = joined->triangles.memory, .triangle_count = joined->triangle_count}};
     TRY(work_upload(scene, WORK_POSES, sizeof *poses * count, &place.poses));
+    const size_t row_floats = 4 * (size_t)place.pitch;
+    TRY(work_reserve(scene, WORK_PROBES, sizeof(float[FLOAT_PROBES]) * (size_t)place.pitch,
+                     &place.heights));
     TRY(work_reserve(scene, WORK_MATRICES, 3 * row_floats * sizeof(float), &place.rows[0]));
     TRY(reserve_vertices(scene, 0, joined->vertex_count, &job.mesh));
     for (size_t axis = 0; axis < 3; axis++)
         job.rows[axis] = place.rows[axis] = place.rows[0] + axis * row_floats;
+    scene->device->run.probe_surface(scene->device, &place,
+                                     (item_count){(int)count, FLOAT_PROBES, 1});
     scene->device->run.place_objects(scene->device, &place, (item_count){(int)count, 1, 1});
     scene->device->run.object_vertices(scene->device, &job,
                                        (item_count){joined->object_vertices, 1, 1});
@@ -108,9 +112,8 @@ static wake_status transform_objects(frame *frame) {
 
 wake_status surface_stage(frame *frame) {
     wake_scene *scene = frame->scene;
-    TRY(flow_refresh_layers(scene->flow));
-    TRY(flow_refresh_basin(scene->flow));
-    TRY(blend_flipbook(scene, WAVES_NOW));
+    TRY(prepare_surface(scene));
+    TRY(prepare_wave_sampler(scene));
     for (int water = 0; water < scene->water_count; water++)
         TRY(displace_water(frame, water));
     for (int water = 0; water < scene->water_count; water++)
@@ -118,26 +121,28 @@ wake_status surface_stage(frame *frame) {
     return frame->has_backdrop ? WAKE_OK : transform_objects(frame);
 }
 
-static wake_status rasterize(frame *frame, int plane, const mesh_view *mesh,
-                             const uint64_t **keys) {
-    wake_scene *scene = frame->scene;
-    const size_t pixels = padded_pixels(&frame->view.camera);
-    const int triangles = round_up(mesh->triangle_count + 1, 1024);
-    raster_job job = {.camera = frame->view.camera,
-                      .mesh = *mesh,
-                      .scratch_pairs = triangles + triangles / 8 + (int)(pixels / 64)};
-    TRY(work_reserve(scene, WORK_KEYS + plane, sizeof(uint64_t) * pixels, &job.keys));
-    TRY(work_reserve(scene, WORK_RASTER, sizeof(int32_t[2]) * (size_t)job.scratch_pairs,
-                     &job.scratch));
-    scene->device->run.rasterize(scene->device, &job);
-    *keys = job.keys;
+static wake_status add_mesh(const frame *frame, int plane, const mesh_view *mesh, raster_jobs *jobs,
+                            const uint64_t **keys) {
+    raster_job *job = &jobs->meshes[jobs->count++];
+    *job = (raster_job){.camera = frame->view.camera, .mesh = *mesh};
+    TRY(work_reserve(frame->scene, WORK_KEYS + plane,
+                     sizeof(uint64_t) * padded_pixels(&job->camera), &job->keys));
+    jobs->scratch_pairs += 2 * round_up(mesh->triangle_count + 1, 1024);
+    *keys = job->keys;
     return WAKE_OK;
 }
 
 wake_status raster_stage(frame *frame) {
-    frame->layers.count = frame->scene->water_count;
+    wake_scene *scene = frame->scene;
+    // A GPU queues a few strips for each triangle, and more for large ones.
+    raster_jobs jobs = {.scratch_pairs = (int)(padded_pixels(&frame->view.camera) / 4)};
+    frame->layers.count = scene->water_count;
+    if (!frame->has_backdrop)
+        TRY(add_mesh(frame, 0, &frame->objects, &jobs, &frame->object_keys));
     for (int water = 0; water < frame->layers.count; water++)
-        TRY(rasterize(frame, 1 + water, &frame->waters[water], &frame->layers.keys[water]));
-    return frame->has_backdrop ? WAKE_OK
-                               : rasterize(frame, 0, &frame->objects, &frame->object_keys);
+        TRY(add_mesh(frame, 1 + water, &frame->waters[water], &jobs, &frame->layers.keys[water]));
+    TRY(work_reserve(scene, WORK_RASTER, sizeof(int32_t[2]) * (size_t)jobs.scratch_pairs,
+                     &jobs.scratch));
+    scene->device->run.rasterize(scene->device, &jobs);
+    return WAKE_OK;
 }

@@ -58,7 +58,14 @@ wake_status volume_stage(frame *frame) {
     TRY(work_reserve(scene, WORK_VOLUME, sizeof(float) * (words + WIDEST_LANES),
                      &lights->volume.cells));
     lights->volume.cells += WIDEST_LANES; // A lookup's window may start before the first cell.
+    sampler *sampler = &scene->work.volume;
+    TRY(sampler_reserve(scene->device, sampler,
+                        (sampler_shape){SAMPLER_VOLUME, {size[0], size[1], size[2]}}));
     scene->device->run.fill_volume(scene->device, lights, (item_count){size[0], size[1], size[2]});
+    const uint32_t *cells = (const uint32_t *)lights->volume.cells;
+    const int pitch = lights->volume.pitch;
+    sampler_fill(scene->device, sampler, (sampler_source){{cells, cells + pitch}, 2 * pitch});
+    lights->volume.handle = sampler->handle;
     return WAKE_OK;
 }
 

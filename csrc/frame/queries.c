@@ -7,9 +7,7 @@ static wake_status query(wake_scene *scene, int water, surface_measure measure,
                          const double *points, size_t count, float *answers) {
     TRY(check_water_index(scene, water, 0));
     TRY(check_ranges("points", points, 2 * count, -WORLD_LIMIT, WORLD_LIMIT));
-    TRY(flow_refresh_layers(scene->flow));
-    TRY(flow_refresh_basin(scene->flow));
-    TRY(blend_flipbook(scene, WAVES_NOW));
+    TRY(prepare_surface(scene));
     query_job job = {.waves[0] = make_wave_field(scene, water, WAVES_NOW), .measure = measure};
     if (measure == MEASURE_VELOCITY) {
         TRY(blend_flipbook(scene, WAVES_SOON));

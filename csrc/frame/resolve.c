@@ -20,19 +20,16 @@ static wake_status spread_bloom(wake_scene *scene, resolve_job *job) {
     for (int i = 0; i <= BLOOM_RADIUS; i++)
         job->bloom_weights[i] /= sum;
 
-    const size_t rows = (size_t)job->bloom_size[1], floats = 4 * rows * (size_t)job->bloom_pitch;
+    const size_t rows = (size_t)job->bloom_size[1], floats = 3 * rows * (size_t)job->bloom_pitch;
     TRY(work_reserve(scene, WORK_GLOW,
-                     sizeof(float) * (2 * floats + 4 * rows * (size_t)camera->pitch),
+                     sizeof(float) * (2 * floats + 3 * rows * (size_t)camera->pitch),
                      &job->glow[0]));
     job->glow[1] = job->glow[0] + floats;
     job->wide_glow = job->glow[1] + floats;
     device *device = scene->device;
-    const item_count cells = {job->bloom_size[0], job->bloom_size[1], 1};
-    device->run.bloom_sum_down(device, job, (item_count){camera->width, cells.y, 1});
-    device->run.bloom_sum_across(device, job, cells);
-    device->run.bloom_blur_across(device, job, cells);
-    device->run.bloom_blur_down(device, job, cells);
-    device->run.bloom_widen(device, job, (item_count){camera->width, cells.y, 1});
+    const item_count pixels = {camera->width * job->bloom_step, job->bloom_size[1], 1};
+    device->run.bloom_gather(device, job, pixels);
+    device->run.bloom_spread(device, job, (item_count){camera->width, pixels.y, 1});
     return WAKE_OK;
 }
 

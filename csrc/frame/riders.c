@@ -56,9 +56,7 @@ wake_status wake_scene_rider_positions(wake_scene *scene, int riders, double *po
     const rider_group *group = &scene->riders.items[riders];
     const size_t bytes = sizeof(float[4]) * (size_t)planes_of(group).pitch;
     float(*places)[4] = NULL;
-    TRY(flow_refresh_layers(scene->flow));
-    TRY(flow_refresh_basin(scene->flow));
-    TRY(blend_flipbook(scene, WAVES_NOW));
+    TRY(prepare_surface(scene));
     riders_draw_job job = make_job(scene, group);
     TRY(work_reserve(scene, WORK_QUERIES, bytes, &job.places));
     TRY(work_staging(scene, bytes, &places));

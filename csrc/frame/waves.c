@@ -20,6 +20,23 @@ wake_status blend_flipbook(wake_scene *scene, wave_moment moment) {
     return WAKE_OK;
 }
 
+wake_status prepare_surface(wake_scene *scene) {
+    TRY(flow_refresh_layers(scene->flow));
+    TRY(flow_refresh_basin(scene->flow));
+    flow_await_writes(scene->flow);
+    return blend_flipbook(scene, WAVES_NOW);
+}
+
+wake_status prepare_wave_sampler(wake_scene *scene) {
+    const int size = scene->flipbook.desc.size;
+    const uint32_t *blended = scene->work.buffers[WORK_WAVES + WAVES_NOW].memory;
+    TRY(sampler_reserve(scene->device, &scene->work.waves,
+                        (sampler_shape){SAMPLER_WAVES, {size, size, 1}}));
+    sampler_fill(scene->device, &scene->work.waves,
+                 (sampler_source){.planes = {blended, blended + scene->flipbook.frame_words / 2}});
+    return WAKE_OK;
+}
+
 wave_field make_wave_field(const wake_scene *scene, int water, wave_moment moment) {
     const settings *values = &scene->waters[water].values;
     const wake_flipbook_desc *book = &scene->flipbook.desc;
@@ -34,7 +51,9 @@ wave_field make_wave_field(const wake_scene *scene, int water, wave_moment momen
     flow_view flow = flow_view_from(scene->flow, eye);
     flow.ahead += (float)(time_of(scene, moment) - scene->time);
     return (wave_field){
-        .slopes = {.records = blended, .log2_size = scene->flipbook.log2_size},
+        .slopes = {.records = blended,
+                   .handle = scene->work.waves.handle,
+                   .log2_size = scene->flipbook.log2_size},
         .heights = {.records = blended + scene->flipbook.frame_words / 2,
                     .log2_size = scene->flipbook.log2_size},
         .mapping = make_mapping(scene, book->tile, wind, 0, 0),

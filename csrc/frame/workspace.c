@@ -26,6 +26,8 @@ wake_status work_upload(wake_scene *scene, int which, size_t bytes, void *memory
 void release_workspace(device *device, workspace *work) {
     for (int i = 0; i < WORK_COUNT; i++)
         buffer_release(device, &work->buffers[i]);
+    sampler_release(device, &work->waves);
+    sampler_release(device, &work->volume);
     free(work->patches.items);
     free(work->staging.items);
 }

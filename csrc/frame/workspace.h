@@ -9,6 +9,7 @@ enum {
     WORK_PATCH_TRIANGLES,
     WORK_POSES,
     WORK_MOVERS,
+    WORK_PROBES,
     WORK_MATRICES,
     WORK_RASTER,
     WORK_LAMPS,
@@ -30,6 +31,7 @@ enum {
 
 typedef struct workspace {
     buffer buffers[WORK_COUNT];
+    sampler waves, volume;
     int indexed_patches; // How many WORK_PATCH_TRIANGLES has triangles for.
     LIST(patch) patches;
     LIST(char) staging;

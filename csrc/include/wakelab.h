@@ -93,7 +93,8 @@ wake_status wake_setting_check(const wake_setting *setting);
 
 typedef struct wake_device_desc {
     // "cpu", "cuda", "cuda:N", or "auto" for the first GPU that works and the CPU otherwise.
-    // The environment variable WAKELAB_ISA (baseline, avx2, avx512) overrides the CPU's best.
+    // The environment variable WAKELAB_ISA (baseline, avx2, avx512) overrides the CPU's best, and
+    // WAKELAB_GRAPHS=0 has a GPU launch each kernel on its own.
     const char *name;
     int threads; // CPU threads, 1 to 1024. Results do not depend on it.
     // NULL for a stream of the library's own, or your cudaStream_t on the GPU that `name` gives as
@@ -119,7 +120,10 @@ typedef struct wake_device_info {
     char description[128]; // The GPU's model, or the CPU's instruction set and thread count.
     char uuid[48];         // Empty for the CPU. CUDA and nvidia-smi number GPUs differently.
     int gpu;               // CUDA's number for it, or -1 for the CPU.
-    char pci_address[24];  // Empty for the CPU.
+    char pci_address[21];  // Empty for the CPU.
+    uint8_t architecture;  // 90 for sm_90; 0 for the CPU.
+    bool graphs;           // A frame or a run of ticks that repeats is launched as one CUDA graph.
+    bool texture_units;    // Shading filters its textures in hardware.
 } wake_device_info;
 
 // Where there is no GPU, fails with the reason and gives a count of 0.
@@ -127,6 +131,13 @@ wake_status wake_gpu_count(int *count);
 
 // Opens a device for long enough to describe it.
 wake_status wake_device_query(const wake_device_desc *desc, wake_device_info *info);
+
+// Why "auto" passed over a GPU that is installed, when this thread last opened a device. Empty if
+// it did not.
+const char *wake_device_note(void);
+
+// Whether a GPU has had an error after which CUDA does nothing more until the process restarts.
+bool wake_gpu_is_lost(void);
 
 // ---- Arrays that are not copied -----------------------------------------------------------------
 
@@ -144,6 +155,12 @@ typedef struct wake_array {
     int64_t shape[4], strides[4]; // Strides count elements.
     wake_memory *memory;          // Release it when done. Not used in arrays that you pass in.
 } wake_array;
+
+// For another library's array, with no CUDA calls of your own: the GPU that holds an address, a
+// wait for a cudaStream_t on that GPU, and a copy to the host after all of that GPU's work.
+wake_status wake_gpu_locate(const void *data, int *gpu);
+wake_status wake_gpu_wait(int gpu, void *stream);
+wake_status wake_gpu_read(int gpu, void *to, const void *from, size_t bytes);
 
 // ---- Flow: a grid of velocities -----------------------------------------------------------------
 
@@ -261,8 +278,8 @@ wake_status wake_flow_read_layer(wake_flow *flow, wake_layer layer, float *pairs
 wake_status wake_flow_write_array(wake_flow *flow, const wake_array *velocity);
 
 // The grid itself, in that shape, with all work on it finished. It shows the state, and may be
-// written to, until the next call that changes the flow. While it is held, each tick waits for all
-// work on the device, and reads every tile.
+// written to, until the next call that changes the flow. While it is held, every call that reads
+// it waits for all work on the device, and each tick reads every tile.
 wake_status wake_flow_share(wake_flow *flow, wake_array *velocity);
 
 // Interpolates at `count` pairs of world coordinates into members x count x 2 floats: the grid's
@@ -589,6 +606,11 @@ wake_status wake_flow_time_ticks(wake_flow *flow, int count, bool cold, double *
 // The same for copies of a buffer as large as the flow's field, within its device's memory. A tick
 // that reads and writes every cell once can be no faster.
 wake_status wake_flow_time_copies(wake_flow *flow, int count, bool cold, double *ms);
+
+// The same, but each figure is the mean of a `run` of 1 to 1,000 in a row. A GPU launches a run as
+// a whole, so that small work is not lost in the time of its launch.
+wake_status wake_flow_time_tick_runs(wake_flow *flow, int count, int run, bool cold, double *ms);
+wake_status wake_flow_time_copy_runs(wake_flow *flow, int count, int run, bool cold, double *ms);
 
 // ---- OpenGL -------------------------------------------------------------------------------------
 //

@@ -278,8 +278,8 @@ ROW(foam_normal_scale, ocean, WATER, REAL, "", (0.6), 0, 10, \
 ROW(foam_under_color, ocean, WATER, COLOR, "", (0.45, 0.85, 0.85), 0, 4, \
     "The color of bubbles under the surface, mixed evenly with the water's.") \
 \
-ROW(lighting, lighting, WATER, CHOICE, "matte sparkle phong forward", (1), 0, 3, \
-    "How the water is lit.") \
+ROW(lighting, lighting, WATER, CHOICE, "matte sparkle phong forward unlit", (1), 0, 4, \
+    "How the water is lit. `unlit` shows the material alone, to count the others' cost from.") \
 ROW(light_count, lighting, SCENE, INTEGER, "", (1024), 0, 1024, \
     "How many of the scene's lamps are lit, at most.") \
 ROW(volume_resolution, lighting, SCENE, INTEGER, "cells", (64), 2, 256, \
@@ -342,5 +342,6 @@ typedef enum lighting {
     LIGHTING_matte,
     LIGHTING_sparkle,
     LIGHTING_phong,
-    LIGHTING_forward
+    LIGHTING_forward,
+    LIGHTING_unlit
 } lighting;

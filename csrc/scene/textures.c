@@ -111,12 +111,20 @@ static wake_status store_texture(device *device, const wake_texture_desc *desc,
     uint32_t *records = NULL;
     texture view = {0};
     TRY(texture_prepare(desc, &records, &view));
-    const wake_status status = buffer_fill(device, &stored->records, records,
-                                           sizeof(uint32_t) * texture_words(view.log2_size));
+    sampler made = {0};
+    wake_status status =
+        sampler_reserve(device, &made, (sampler_shape){SAMPLER_BYTES, {desc->size, desc->size, 1}});
+    if (status == WAKE_OK)
+        status = buffer_fill(device, &stored->records, records,
+                             sizeof(uint32_t) * texture_words(view.log2_size));
     free(records);
+    sampler_release(device, status == WAKE_OK ? &stored->sampler : &made);
     TRY(status);
+    view.records = stored->records.memory;
+    view.handle = made.handle;
     stored->view = view;
-    stored->view.records = stored->records.memory;
+    stored->sampler = made;
+    sampler_fill(device, &made, (sampler_source){.planes = {view.records}});
     return device_status(device);
 }
 
@@ -213,7 +221,9 @@ wake_status set_flat_textures(wake_scene *scene) {
 }
 
 void release_textures(wake_scene *scene) {
-    for (int slot = 0; slot < TEXTURE_COUNT; slot++)
+    for (int slot = 0; slot < TEXTURE_COUNT; slot++) {
         buffer_release(scene->device, &scene->textures[slot].records);
+        sampler_release(scene->device, &scene->textures[slot].sampler);
+    }
     buffer_release(scene->device, &scene->flipbook.frames);
 }

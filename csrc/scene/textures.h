@@ -12,6 +12,7 @@ extern const char *const TEXTURE_NAMES[TEXTURE_COUNT];
 
 typedef struct stored_texture {
     buffer records;
+    sampler sampler;
     texture view;
 } stored_texture;
 

@@ -1,4 +1,4 @@
-// The stages of a frame, but for raster and water, on the CPU.
+// The stages of a frame, but for raster and shading, on the CPU.
 #include "cpu/map.h"
 #include "cpu/targets.h"
 #include "frame/backdrop.h"
@@ -6,9 +6,12 @@
 #include "frame/depth.h"
 #include "frame/resolve.h"
 #include "frame/surface.h"
+#include "frame/water.h"
 
 FRAME_MAP_KERNELS(MAP_LAUNCHER)
+FRAME_ROW_KERNELS(ROW_LAUNCHER)
 
 void LANE_TARGET(install_frame)(kernel_table *table) {
     FRAME_MAP_KERNELS(KERNEL_INSTALL)
+    FRAME_ROW_KERNELS(KERNEL_INSTALL)
 }

@@ -1,4 +1,4 @@
-// Runs map kernels on the CPU's threads.
+// Runs map kernels and row kernels on the CPU's threads.
 #pragma once
 
 #include "devices/device.h"
@@ -29,6 +29,18 @@ enum {
                         for (int x = span * MAP_SPAN; x < end; x += LANE_COUNT)                \
                             name(job, x, y, z);                                                \
                     }                                                                          \
+        }                                                                                      \
+    }
+
+#define ROW_LAUNCHER(name, job_type)                                                           \
+    static void launch_##name(device *cpu, const job_type *job, item_count items) {            \
+        const int threads = items.x * items.y < MAP_SERIAL_ITEMS ? 1 : cpu->threads;           \
+        const int band = int_max(MAP_BAND_ITEMS / items.x, threads);                           \
+        for (int first = 0; first < items.y && !device_abandons(cpu); first += band) {         \
+            const int last = int_min(first + band, items.y);                                   \
+            _Pragma("omp parallel for schedule(dynamic) num_threads(threads)")                 \
+            for (int row = first; row < last; row++)                                           \
+                name(job, row);                                                                \
         }                                                                                      \
     }
 // clang-format on

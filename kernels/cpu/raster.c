@@ -143,10 +143,10 @@ static void draw_tile(const raster_job *job, box_list triangles, box_list chunks
     write_keys(job, &tile);
 }
 
-static void launch_rasterize(device *cpu, const raster_job *job) {
+static void draw_mesh(device *cpu, const raster_job *job, int32_t *scratch) {
     const int padded = round_up(job->mesh.triangle_count, CHUNK), chunk_count = padded / CHUNK;
     const int padded_chunks = round_up(chunk_count, LANE_COUNT);
-    const box_list triangles = {job->scratch, job->scratch + padded};
+    const box_list triangles = {scratch, scratch + padded};
     const box_list chunks = {triangles.last + padded, triangles.last + padded + padded_chunks};
     for (int chunk = chunk_count; chunk < padded_chunks; chunk++) {
         chunks.first[chunk] = NO_BOX;
@@ -162,6 +162,11 @@ static void launch_rasterize(device *cpu, const raster_job *job) {
             for (int left = 0; left < job->camera.width; left += TILE)
                 draw_tile(job, triangles, chunks, left, top);
     }
+}
+
+static void launch_rasterize(device *cpu, const raster_jobs *jobs) {
+    for (int i = 0; i < jobs->count; i++)
+        draw_mesh(cpu, &jobs->meshes[i], jobs->scratch);
 }
 
 void LANE_TARGET(install_raster)(kernel_table *table) {

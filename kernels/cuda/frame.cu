@@ -1,13 +1,16 @@
-// The stages of a frame, but for raster and water, on CUDA.
+// The stages of a frame, but for raster and shading, on CUDA.
 #include "cuda/launch.cuh"
 #include "frame/backdrop.h"
 #include "frame/crests.h"
 #include "frame/depth.h"
 #include "frame/resolve.h"
 #include "frame/surface.h"
+#include "frame/water.h"
 
 FRAME_MAP_KERNELS(MAP_LAUNCHER)
+FRAME_ROW_KERNELS(ROW_LAUNCHER)
 
 void install_frame_cuda(kernel_table *table) {
     FRAME_MAP_KERNELS(KERNEL_INSTALL)
+    FRAME_ROW_KERNELS(KERNEL_INSTALL)
 }

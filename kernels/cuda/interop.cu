@@ -18,7 +18,7 @@ void *cuda_gl_register(device *gpu, unsigned name, bool for_reading, char reason
                  cudaGetErrorString(error));
         return nullptr;
     }
-    if (std::count(ordinals, ordinals + std::min(count, 16U), as_cuda(gpu)->ordinal) == 0) {
+    if (std::count(ordinals, ordinals + std::min(count, 16U), gpu->info.gpu) == 0) {
         snprintf(reason, DEVICE_MESSAGE, "OpenGL is running on another GPU than %s",
                  gpu->info.name);
         return nullptr;
@@ -40,15 +40,16 @@ void *cuda_gl_register(device *gpu, unsigned name, bool for_reading, char reason
 template <typename Use> static void while_mapped(device *gpu, void *registered, Use use) {
     current_device guard(gpu);
     auto resource = static_cast<cudaGraphicsResource_t>(registered);
-    cudaStream_t stream = as_cuda(gpu)->stream;
-    if (!cuda_check(gpu, cudaGraphicsMapResources(1, &resource, stream), "map a GL buffer"))
+    if (!cuda_check(gpu, cudaGraphicsMapResources(1, &resource, cuda_stream(gpu)),
+                    "map a GL buffer"))
         return;
     void *mapped = nullptr; // It can be another at each mapping.
     size_t size = 0;
     if (cuda_check(gpu, cudaGraphicsResourceGetMappedPointer(&mapped, &size, resource),
                    "map a GL buffer"))
         use(mapped);
-    cuda_check(gpu, cudaGraphicsUnmapResources(1, &resource, stream), "unmap a GL buffer");
+    cuda_check(gpu, cudaGraphicsUnmapResources(1, &resource, cuda_stream(gpu)),
+               "unmap a GL buffer");
 }
 
 void cuda_gl_write(device *gpu, void *registered, const void *from, size_t bytes) {

@@ -1,45 +1,59 @@
-// The one way in which kernels are launched, and the launcher of map kernels.
+// The one way in which kernels are launched, and the launchers of map and row kernels.
 #pragma once
 
 #include "cuda/device.cuh"
 #include "lanes/lanes.h"
 
-// Jobs are passed by value. __grid_constant__ lets a body take a job's address without a copy.
-template <typename... Arguments>
-void launch(device *gpu, void (*kernel)(Arguments...), dim3 grid, dim3 block,
-            Arguments... arguments) {
-    if (grid.x == 0 || grid.y == 0 || grid.z == 0)
-        return;
-    current_device guard(gpu);
-    cudaLaunchConfig_t config = {};
-    config.gridDim = grid;
-    config.blockDim = block;
-    config.stream = as_cuda(gpu)->stream;
-    cuda_check(gpu, cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+// What CUDA knows a kernel by. The tests' stand-in for CUDA has its own.
+#ifndef KERNEL_ADDRESS
+#define KERNEL_ADDRESS(kernel) reinterpret_cast<void *>(kernel)
+#endif
+
+// A kernel takes one struct by value. __grid_constant__ lets it take the address without a copy.
+template <typename Job>
+void launch(device *gpu, void (*kernel)(Job), dim3 grid, dim3 block, const Job &job) {
+    static_assert(sizeof job <= 4096, "a kernel's arguments are limited to 4 KB");
+    cuda_launch(gpu, KERNEL_ADDRESS(kernel), grid, block, &job, sizeof job);
 }
 
 inline unsigned blocks_for(int items, unsigned block) {
     return ((unsigned)items + block - 1) / block;
 }
 
-enum { MAP_THREADS = 128 };
+enum { MAP_THREADS = 128, ROW_THREADS = 1024 };
+
+template <typename Job> struct map_job {
+    Job job;
+    item_count items;
+    int unused = 0; // In place of padding, whose stray bytes would pass for a change to a graph.
+};
 
 template <typename Job>
-void launch_map(device *gpu, void (*kernel)(Job, item_count), const Job *job, item_count items) {
+void launch_map(device *gpu, void (*kernel)(map_job<Job>), const Job *job, item_count items) {
     // A block of a picture lies within one tile of the light lists, so its threads agree on them.
     dim3 block = items.y > 1 ? dim3(16, MAP_THREADS / 16) : dim3(MAP_THREADS);
     dim3 grid(blocks_for(items.x, block.x), blocks_for(items.y, block.y), (unsigned)items.z);
-    launch(gpu, kernel, grid, block, *job, items);
+    launch(gpu, kernel, grid, block, {*job, items});
 }
 
 #define MAP_LAUNCHER(name, job_type)                                                \
     static __global__ void __launch_bounds__(MAP_THREADS)                           \
-        name##_kernel(const __grid_constant__ job_type job, item_count items) {     \
+        name##_kernel(const __grid_constant__ map_job<job_type> map) {              \
         int x = (int)(blockIdx.x * blockDim.x + threadIdx.x);                       \
         int y = (int)(blockIdx.y * blockDim.y + threadIdx.y);                       \
-        if (x < items.x && y < items.y)                                             \
-            name(&job, x, y, (int)blockIdx.z);                                      \
+        if (x < map.items.x && y < map.items.y)                                     \
+            name(&map.job, x, y, (int)blockIdx.z);                                  \
     }                                                                               \
     static void launch_##name(device *gpu, const job_type *job, item_count items) { \
         launch_map(gpu, name##_kernel, job, items);                                 \
+    }
+
+#define ROW_LAUNCHER(name, job_type)                                                \
+    static __global__ void __launch_bounds__(ROW_THREADS)                           \
+        name##_kernel(const __grid_constant__ job_type job) {                       \
+        name(&job, (int)blockIdx.x);                                                \
+    }                                                                               \
+    static void launch_##name(device *gpu, const job_type *job, item_count items) { \
+        launch(gpu, name##_kernel, dim3((unsigned)items.y),                         \
+               dim3((unsigned)int_min(round_up(items.x, 32), ROW_THREADS)), *job);  \
     }

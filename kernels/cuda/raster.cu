@@ -1,130 +1,196 @@
-// The raster stage on CUDA. A thread draws a small triangle alone, and queues a large one to be
-// drawn a tile at a time by warps. Keys meet through atomicMax, so order does not matter.
+// The raster stage on CUDA. One kernel cuts each triangle's box into strips and queues them. In the
+// next, a thread walks down one column of a strip. Keys meet through atomicMax, so order does not
+// matter.
 #include "cuda/launch.cuh"
 #include "frame/raster.h"
 
 enum {
-    WARP = 32,
-    TILE = WARP,
-    SMALL_AREA = 128, // Pixels in the box of a triangle that one thread draws.
-    WARPS_PER_BLOCK = 4,
-    BLOCKS_PER_MULTIPROCESSOR = 8,
+    STRIP_WIDTH = 8, // Most triangles are narrower than a warp.
+    STRIP_HEIGHT = 16,
+    THREADS = 128,
+    MOST_STRIPS_ALONE = 16, // A triangle with more has them queued by its whole block.
+    BLOCKS_PER_MULTIPROCESSOR = 20,
+    CLEAR_THREADS = 256,
 };
 
-// The scratch memory: the first entry counts those that were asked for, and the rest are the queue.
-struct queued_tile {
-    int32_t triangle;
-    int16_t column, row;
+// A mesh has at most 2^24 triangles, and a picture 2^13 pixels a side.
+struct alignas(8) strip {
+    uint32_t triangle : 25, mesh : 3, last_row : 4;
+    uint32_t left : 14, top : 14, last_column : 4;
 };
 
-static __device__ unsigned long long *asked_for(const raster_job &job) {
-    return reinterpret_cast<unsigned long long *>(job.scratch);
+// The first pair of the scratch memory counts the strips, and the rest are the queue.
+static __device__ unsigned long long *strip_count(const raster_jobs &jobs) {
+    return reinterpret_cast<unsigned long long *>(jobs.scratch);
 }
 
-static __device__ queued_tile *queue(const raster_job &job) {
-    return reinterpret_cast<queued_tile *>(job.scratch) + 1;
+static __device__ strip *queue(const raster_jobs &jobs) {
+    return reinterpret_cast<strip *>(jobs.scratch) + 1;
 }
 
-static __device__ void fill(const raster_job &job, int index, pixel_box box, raster_point a,
-                            raster_point b, raster_point c) {
+static __device__ unsigned capacity(const raster_jobs &jobs) {
+    return (unsigned)jobs.scratch_pairs - 1;
+}
+
+// Part of a column of pixels.
+struct pixel_run {
+    int x, top, bottom;
+};
+
+static __device__ __forceinline__ void fill(const raster_job &job, int index, pixel_run run,
+                                            raster_point a, raster_point b, raster_point c) {
     raster_triangle triangle;
-    if (!raster_setup(a, b, c, box.left, box.top, &triangle))
+    if (!raster_setup(a, b, c, run.x, run.top, &triangle))
         return;
-    auto *keys = reinterpret_cast<unsigned long long *>(job.keys);
-    for (lane_int y = {box.top}; y.value <= box.bottom; y += 1)
-        for (lane_int x = {box.left}; x.value <= box.right; x += 1) {
-            const lane_int edges[3] = {raster_edge(&triangle, 0, x, y),
-                                       raster_edge(&triangle, 1, x, y),
-                                       raster_edge(&triangle, 2, x, y)};
-            if (!lane_any(raster_covers(edges)))
-                continue;
-            const unsigned long long nearness = lane_bits(raster_nearness(&triangle, x, y)).value;
-            atomicMax(keys + pixel_index(&job.camera, x.value, y.value),
-                      nearness << 32 | (unsigned)index);
+    lane_int edges[3] = {{triangle.edge[0]}, {triangle.edge[1]}, {triangle.edge[2]}};
+    auto *key =
+        reinterpret_cast<unsigned long long *>(job.keys) + pixel_index(&job.camera, run.x, run.top);
+#pragma unroll 1
+    for (int y = run.top; y <= run.bottom; y++, key += job.camera.pitch) {
+        if (lane_any(raster_covers(edges))) {
+            const unsigned nearness = lane_bits(raster_nearness(&triangle, {run.x}, {y})).value;
+            atomicMax(key, (unsigned long long)nearness << 32 | (unsigned)index);
         }
+        for (int e = 0; e < 3; e++)
+            edges[e] += triangle.edge_dy[e];
+    }
 }
 
 // Apart from `draw`, so that whole triangles keep their corners in registers.
-RARE_KERNEL void draw_clipped(const raster_job &job, int index, pixel_box box) {
+RARE_KERNEL void draw_clipped(const raster_job &job, int index, pixel_run run) {
     raster_point polygon[MAX_CLIPPED_CORNERS];
     const int corners = raster_polygon(&job, index, polygon);
     for (int i = 2; i < corners; i++)
-        fill(job, index, box, polygon[0], polygon[i - 1], polygon[i]);
+        fill(job, index, run, polygon[0], polygon[i - 1], polygon[i]);
 }
 
-// Draws the part of a triangle in a box of at most RASTER_SPAN pixels a side.
-static __device__ void draw(const raster_job &job, int index, pixel_box box) {
+static __device__ __forceinline__ void draw(const raster_jobs &jobs, strip strip, int column) {
+    const raster_job &job = jobs.meshes[strip.mesh];
+    const pixel_run run = {(int)strip.left + column, (int)strip.top,
+                           (int)strip.top + (int)strip.last_row};
     raster_point corners[3];
-    if (raster_corners(&job, index, corners))
-        fill(job, index, box, corners[0], corners[1], corners[2]);
+    if (raster_corners(&job, (int)strip.triangle, corners))
+        fill(job, (int)strip.triangle, run, corners[0], corners[1], corners[2]);
     else
-        draw_clipped(job, index, box);
+        draw_clipped(job, (int)strip.triangle, run);
 }
 
-static __device__ pixel_box tile_box(const camera &camera, queued_tile tile) {
-    return {tile.column * TILE, tile.row * TILE,
-            int_min((tile.column + 1) * TILE, camera.width) - 1,
-            int_min((tile.row + 1) * TILE, camera.height) - 1};
+// A full queue slows down, and drops nothing.
+RARE_KERNEL void draw_unqueued(const raster_jobs &jobs, strip strip) {
+    for (int column = 0; column <= (int)strip.last_column; column++)
+        draw(jobs, strip, column);
 }
 
-static __global__ void __launch_bounds__(WARP *WARPS_PER_BLOCK)
-    raster_triangles_kernel(const __grid_constant__ raster_job job) {
-    const int index = (int)(blockIdx.x * blockDim.x + threadIdx.x);
+// A triangle's box, as rows of strips.
+struct strip_grid {
+    pixel_box box;
+    int triangle, columns, count;
+    unsigned first; // Among the strips of its block.
+};
+
+static __device__ strip_grid cut_into_strips(const raster_job &job, int index) {
+    strip_grid grid = {};
     if (index >= job.mesh.triangle_count)
-        return;
+        return grid;
     const lane_box found = raster_boxes(&job, index);
     if (!lane_any(found.drawn | found.needs_clipping))
-        return;
-    pixel_box box = {found.left.value, found.top.value, found.right.value, found.bottom.value};
+        return grid;
+    grid.triangle = index;
+    grid.box = {found.left.value, found.top.value, found.right.value, found.bottom.value};
     if (lane_any(found.needs_clipping))
-        box = raster_clipped_box(&job, index);
-    const int width = box.right - box.left + 1, height = box.bottom - box.top + 1;
-    if (width <= 0 || height <= 0)
-        return;
-    if (width * height <= SMALL_AREA && int_max(width, height) <= RASTER_SPAN) {
-        draw(job, index, box);
-        return;
+        grid.box = raster_clipped_box(&job, index);
+    const int width = grid.box.right - grid.box.left + 1;
+    const int height = grid.box.bottom - grid.box.top + 1;
+    if (width > 0 && height > 0) {
+        grid.columns = round_up(width, STRIP_WIDTH) / STRIP_WIDTH;
+        grid.count = grid.columns * (round_up(height, STRIP_HEIGHT) / STRIP_HEIGHT);
     }
-
-    const int left = box.left / TILE, right = box.right / TILE;
-    const int top = box.top / TILE, bottom = box.bottom / TILE;
-    const unsigned long long tiles = (unsigned long long)(right - left + 1) * (bottom - top + 1);
-    unsigned long long slot = atomicAdd(asked_for(job), tiles);
-    for (int row = top; row <= bottom; row++)
-        for (int column = left; column <= right; column++, slot++) {
-            const queued_tile tile = {index, (int16_t)column, (int16_t)row};
-            if (slot < (unsigned)job.scratch_pairs - 1)
-                queue(job)[slot] = tile;
-            else // A full queue slows down, and drops nothing.
-                draw(job, index, tile_box(job.camera, tile));
-        }
+    return grid;
 }
 
-static __global__ void __launch_bounds__(WARP *WARPS_PER_BLOCK)
-    raster_tiles_kernel(const __grid_constant__ raster_job job) {
-    const unsigned long long asked = *asked_for(job);
-    const unsigned capacity = (unsigned)job.scratch_pairs - 1;
-    const unsigned count = asked < capacity ? (unsigned)asked : capacity;
+// Queues every `stride`-th strip of a grid.
+static __device__ void queue_strips(const raster_jobs &jobs, const strip_grid &grid,
+                                    unsigned long long block_start, int first, int stride) {
+    for (int i = first; i < grid.count; i += stride) {
+        const int left = grid.box.left + i % grid.columns * STRIP_WIDTH;
+        const int top = grid.box.top + i / grid.columns * STRIP_HEIGHT;
+        const strip made = {(uint32_t)grid.triangle,
+                            blockIdx.y,
+                            (uint32_t)int_min(grid.box.bottom - top, STRIP_HEIGHT - 1),
+                            (uint32_t)left,
+                            (uint32_t)top,
+                            (uint32_t)int_min(grid.box.right - left, STRIP_WIDTH - 1)};
+        const unsigned long long slot = block_start + grid.first + (unsigned)i;
+        if (slot < capacity(jobs))
+            queue(jobs)[slot] = made;
+        else
+            draw_unqueued(jobs, made);
+    }
+}
+
+static __global__ void raster_clear_kernel(const __grid_constant__ raster_jobs jobs) {
+    const raster_job &job = jobs.meshes[blockIdx.y];
+    const unsigned pair = blockIdx.x * CLEAR_THREADS + threadIdx.x;
+    if (2 * pair < (unsigned)(job.camera.pitch * job.camera.height))
+        reinterpret_cast<float4 *>(job.keys)[pair] = {};
+    if (pair == 0 && blockIdx.y == 0)
+        *strip_count(jobs) = 0;
+}
+
+// A block takes its room in the queue with one atomic addition.
+static __global__ void raster_queue_kernel(const __grid_constant__ raster_jobs jobs) {
+    __shared__ strip_grid large[THREADS];
+    __shared__ unsigned large_count, block_strips;
+    __shared__ unsigned long long block_start;
+    const raster_job &job = jobs.meshes[blockIdx.y];
+    const int first = (int)blockIdx.x * THREADS, rank = (int)threadIdx.x;
+    if (first >= job.mesh.triangle_count)
+        return;
+    if (rank == 0)
+        large_count = block_strips = 0;
+    strip_grid grid = cut_into_strips(job, first + rank);
+    if (!__syncthreads_or(grid.count))
+        return;
+    if (grid.count > 0)
+        grid.first = atomicAdd(&block_strips, (unsigned)grid.count);
+    if (grid.count > MOST_STRIPS_ALONE)
+        large[atomicAdd(&large_count, 1U)] = grid;
+    __syncthreads();
+    if (rank == 0)
+        block_start = atomicAdd(strip_count(jobs), (unsigned long long)block_strips);
+    __syncthreads();
+    if (grid.count <= MOST_STRIPS_ALONE)
+        queue_strips(jobs, grid, block_start, 0, 1);
+    for (unsigned i = 0; i < large_count; i++)
+        queue_strips(jobs, large[i], block_start, rank, THREADS);
+}
+
+static __global__ void raster_strips_kernel(const __grid_constant__ raster_jobs jobs) {
+    const unsigned long long asked = *strip_count(jobs);
+    const unsigned count = asked < capacity(jobs) ? (unsigned)asked : capacity(jobs);
     for (unsigned slot = blockIdx.x * blockDim.y + threadIdx.y; slot < count;
          slot += gridDim.x * blockDim.y) {
-        const queued_tile tile = queue(job)[slot];
-        pixel_box column = tile_box(job.camera, tile);
-        column.left += (int)threadIdx.x;
-        column.right = int_min(column.right, column.left);
-        draw(job, tile.triangle, column);
+        const strip strip = queue(jobs)[slot];
+        if (threadIdx.x <= strip.last_column)
+            draw(jobs, strip, (int)threadIdx.x);
     }
 }
 
-static void launch_rasterize(device *gpu, const raster_job *job) {
-    const size_t pixels = (size_t)job->camera.pitch * (size_t)job->camera.height;
-    gpu->operations->clear(gpu, job->keys, pixels * sizeof(uint64_t));
-    gpu->operations->clear(gpu, job->scratch, sizeof(queued_tile));
-    const unsigned threads = WARP * WARPS_PER_BLOCK;
-    launch(gpu, raster_triangles_kernel, dim3(blocks_for(job->mesh.triangle_count, threads)),
-           dim3(threads), *job);
-    launch(gpu, raster_tiles_kernel,
+static void launch_rasterize(device *gpu, const raster_jobs *jobs) {
+    if (jobs->count == 0)
+        return;
+    const camera &camera = jobs->meshes[0].camera;
+    int triangles = 0;
+    for (int i = 0; i < jobs->count; i++)
+        triangles = int_max(triangles, jobs->meshes[i].mesh.triangle_count);
+    launch(gpu, raster_clear_kernel,
+           dim3(blocks_for(camera.pitch * camera.height / 2, CLEAR_THREADS), jobs->count),
+           dim3(CLEAR_THREADS), *jobs);
+    launch(gpu, raster_queue_kernel, dim3(blocks_for(triangles, THREADS), jobs->count),
+           dim3(THREADS), *jobs);
+    launch(gpu, raster_strips_kernel,
            dim3(as_cuda(gpu)->multiprocessors * BLOCKS_PER_MULTIPROCESSOR),
-           dim3(WARP, WARPS_PER_BLOCK), *job);
+           dim3(STRIP_WIDTH, THREADS / STRIP_WIDTH), *jobs);
 }
 
 void install_raster_cuda(kernel_table *table) {

@@ -1,4 +1,5 @@
-// What the host hands to the flow kernels.
+// What the host hands to the flow kernels. The jobs of a tick in open water have no padding, so a
+// GPU can tell from their bytes that a run of ticks is the same as the last.
 #pragma once
 
 #include <stdbool.h>
@@ -91,6 +92,7 @@ typedef struct flow_survey_job {
     float *nearby;
     int left, bottom, right, top; // Inclusive offsets.
     float least;                  // Above 0 to make every tile count as moving.
+    int unused;
 } flow_survey_job;
 
 // A tick in open water. It leaves its result in `state`, and may exchange the two fields to do so.
@@ -98,9 +100,9 @@ typedef struct flow_tick_job {
     flow_grid grid;
     flow_field state, spare;
     float *nearby; // From a survey that covers the blur radius.
-    bool skips;    // Tiles that turn out to be still may be struck from it.
     const flow_rule *rules;
     int radius; // The largest of any member.
+    int skips;  // Whether tiles that turn out to be still may be struck from `nearby`.
 } flow_tick_job;
 
 // From one of a layer's buffers to the other.

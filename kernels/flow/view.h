@@ -8,21 +8,40 @@ KERNEL lane_float flow_cells_to(const flow_view *flow, int age, int axis, lane_f
     return meters * flow->cells_per_meter + flow->camera[age][axis];
 }
 
+// A place outside the grid is drawn in to the zero border.
 KERNEL flow_place flow_place_of(const flow_view *flow, int age, lane_float x, lane_float y) {
-    return flow_locate(&flow->grid, lane_integer(0), lane_integer(0),
-                       flow_cells_to(flow, age, 0, x), flow_cells_to(flow, age, 1, y));
+    const float first = (float)-FLOW_BORDER;
+    return flow_split(lane_clamp(flow_cells_to(flow, age, 0, x), first, (float)flow->grid.columns),
+                      lane_clamp(flow_cells_to(flow, age, 1, y), first, (float)flow->grid.rows));
+}
+
+// A whole cell further along an axis, or the same place for NO_AXIS. It has the same weights.
+enum { NO_AXIS = -1 };
+KERNEL flow_place flow_place_beside(const flow_view *flow, flow_place place, int axis) {
+    if (axis == 0)
+        place.column += 1;
+    if (axis == 1)
+        place.row = lane_int_min(place.row + 1, flow->grid.rows);
+    return place;
 }
 
 // The wake: the grid's own velocity. Between ticks its last change is carried on, so motion is
 // smooth at any display rate.
-KERNEL void flow_at(const flow_view *flow, lane_float x, lane_float y, lane_float velocity[2]) {
-    flow_velocity(&flow->grid, flow->cells[0], flow_place_of(flow, 0, x, y), velocity);
+KERNEL void flow_beside(const flow_view *flow, lane_float x, lane_float y, int axis,
+                        lane_float velocity[2]) {
+    flow_velocity(&flow->grid, flow->cells[0],
+                  flow_place_beside(flow, flow_place_of(flow, 0, x, y), axis), velocity);
     if (flow->lead > 0.0f) {
         lane_float before[2];
-        flow_velocity(&flow->grid, flow->cells[1], flow_place_of(flow, 1, x, y), before);
+        flow_velocity(&flow->grid, flow->cells[1],
+                      flow_place_beside(flow, flow_place_of(flow, 1, x, y), axis), before);
         velocity[0] += (velocity[0] - before[0]) * flow->lead;
         velocity[1] += (velocity[1] - before[1]) * flow->lead;
     }
+}
+
+KERNEL void flow_at(const flow_view *flow, lane_float x, lane_float y, lane_float velocity[2]) {
+    flow_beside(flow, x, y, NO_AXIS, velocity);
 }
 
 // Turns the wake at a place into the water's velocity there.
@@ -40,10 +59,15 @@ KERNEL void flow_of_water(const flow_view *flow, lane_float x, lane_float y,
 }
 
 // The height of the rings, which must be on.
-KERNEL lane_float rings_at(const flow_view *flow, lane_float x, lane_float y) {
+KERNEL lane_float rings_beside(const flow_view *flow, lane_float x, lane_float y, int axis) {
     lane_float rings[2];
-    flow_velocity(&flow->grid, flow->rings, flow_place_of(flow, 0, x, y), rings);
+    flow_velocity(&flow->grid, flow->rings,
+                  flow_place_beside(flow, flow_place_of(flow, 0, x, y), axis), rings);
     return rings[0] + rings[1] * flow->ahead;
+}
+
+KERNEL lane_float rings_at(const flow_view *flow, lane_float x, lane_float y) {
+    return rings_beside(flow, x, y, NO_AXIS);
 }
 
 // Foam and silt, which must be on, as far along `velocity` as they have come since the last tick.

@@ -37,10 +37,14 @@ typedef struct camera {
 
 // ---- Textures
 
+// A copy of a texture that a GPU's texture units filter, or 0.
+typedef unsigned long long texture_handle;
+
 // A square, tiling texture with mip levels, the smallest first. A record holds a texel and the one
 // above it, and each row repeats its first record, so one 16-byte load gives a bilinear footprint.
 typedef struct texture {
     const uint32_t *records;
+    texture_handle handle;
     int log2_size;
     float mean[4];
 } texture;
@@ -67,7 +71,8 @@ typedef struct flipbook_job {
 
 // Everything that displaces one water body.
 typedef struct wave_field {
-    texture slopes, heights; // 16 bits each of (slope x, slope y) and (height, foam).
+    // 16 bits each of (slope x, slope y) and (height, foam). The handle of `slopes` has all four.
+    texture slopes, heights;
     mapping mapping;
     float wind[2];      // The flipbook's x axis in the world.
     float slope_scale;  // For the wave height in use.
@@ -142,9 +147,13 @@ typedef struct object_look {
     float albedo_density; // log2 of the texture's tiles in a meter.
 } object_look;
 
+enum { FLOAT_PROBES = 4 }; // At the bow, the stern, and each side.
+
 typedef struct place_job {
     wave_field waves;
     const object_pose *poses;
+    float *heights; // Of the surface: a row of `pitch` objects for each of the FLOAT_PROBES.
+    int pitch;
     float *rows[3]; // Of each object's 3x4 matrix.
 } place_job;
 
@@ -164,9 +173,15 @@ typedef struct raster_job {
     camera camera;
     mesh_view mesh;
     uint64_t *keys;
+} raster_job;
+
+// Every mesh of a frame, each with keys of its own, all for one camera.
+typedef struct raster_jobs {
+    raster_job meshes[MAX_WATERS + 1];
+    int count;
     int32_t *scratch;
     int scratch_pairs; // At least 9/8 of the triangles, rounded up to a multiple of 1024.
-} raster_job;
+} raster_jobs;
 
 // ---- Light
 
@@ -181,6 +196,7 @@ typedef struct lamp {
 // square root of the color, and the mean direction that the light comes from.
 typedef struct light_volume {
     float *cells;
+    texture_handle handle; // With all the layers of colors, and then all those of directions.
     int size[3], pitch;
     float origin[3], cell_size[3];
 } light_volume;
@@ -293,8 +309,8 @@ typedef struct resolve_job {
     int bloom_step;   // Pixels along the side of a cell of the bloom.
     int bloom_size[2], bloom_pitch;
     float bloom_weights[BLOOM_RADIUS + 1];
-    float *glow[2];   // Records for the cells.
-    float *wide_glow; // Records for each pixel of each row of cells.
+    float *glow[2];   // For each row of cells, a plane of `bloom_pitch` for each of R, G and B.
+    float *wide_glow; // The same with the picture's pitch.
     bool marks_edges; // Leaves luma in alpha, for anti-aliasing.
     uint32_t *toned, *image;
 } resolve_job;

@@ -64,19 +64,20 @@ KERNEL void fill_volume(const lights *job, int x, int y, int z) {
     lane_store(cell + volume->pitch, lane_from_bits(direction_word));
 }
 
-// The lamps' diffuse light, from one trilinear lookup. The outermost cells are dark.
-KERNEL vec3 volume_light(const light_volume *volume, vec3 position, vec3 normal) {
-    const lane_float at[3] = {position.x, position.y, position.z};
+// Interpolates both planes of the volume, at a place in cells that lies inside it.
+KERNEL void sample_volume(const light_volume *volume, const lane_float at[3], vec3 planes[2]) {
+#if defined(TEXTURE_UNITS)
+    for (int p = 0; p < 2; p++)
+        planes[p] = vec3_xyz(
+            lane_fetch_cell(volume->handle, at[0], at[1], at[2] + (float)(p * volume->size[2])));
+#else
     lane_int cell[3];
     lane_float past[3];
     for (int axis = 0; axis < 3; axis++) {
-        const lane_float cells =
-            lane_clamp((at[axis] - volume->origin[axis]) * (1.0f / volume->cell_size[axis]), 0.0f,
-                       (float)volume->size[axis] - 1.001f);
-        cell[axis] = lane_to_int(cells);
-        past[axis] = cells - lane_to_float(cell[axis]);
+        cell[axis] = lane_to_int(at[axis]);
+        past[axis] = at[axis] - lane_to_float(cell[axis]);
     }
-    lane_float4 roots = float4_all(0.0f), direction = float4_all(0.0f);
+    lane_float4 sums[2] = {float4_all(0.0f), float4_all(0.0f)};
     for (int z = 0; z < 2; z++) {
         lane_float4 words[2];
         // Neighboring pixels mostly share a layer, so their rows are close.
@@ -84,11 +85,23 @@ KERNEL vec3 volume_light(const light_volume *volume, vec3 position, vec3 normal)
                           2 * volume->pitch, -1, cell[0], cell[2] * volume->size[1] + cell[1],
                           words);
         const lane_float weight = z ? past[2] : 1.0f - past[2];
-        add_corners(&roots, words[0], past[0], past[1], weight, 10);
-        add_corners(&direction, words[1], past[0], past[1], weight, 10);
+        add_corners(&sums[0], words[0], past[0], past[1], weight, 10);
+        add_corners(&sums[1], words[1], past[0], past[1], weight, 10);
     }
-    const vec3 root = vec3_xyz(texel_scale(roots, 10));
-    const vec3 half_direction = vec3_sub(vec3_xyz(texel_scale(direction, 10)), vec3_all(0.5f));
+    planes[0] = vec3_xyz(texel_scale(sums[0], 10));
+    planes[1] = vec3_xyz(texel_scale(sums[1], 10));
+#endif
+}
+
+// The lamps' diffuse light, from one trilinear lookup. The outermost cells are dark.
+KERNEL vec3 volume_light(const light_volume *volume, vec3 position, vec3 normal) {
+    lane_float at[3] = {position.x, position.y, position.z};
+    for (int axis = 0; axis < 3; axis++)
+        at[axis] = lane_clamp((at[axis] - volume->origin[axis]) * (1.0f / volume->cell_size[axis]),
+                              0.0f, (float)volume->size[axis] - 1.001f);
+    vec3 planes[2];
+    sample_volume(volume, at, planes);
+    const vec3 root = planes[0], half_direction = vec3_sub(planes[1], vec3_all(0.5f));
     // The ambient and directional terms of a clamped cosine.
     const lane_float facing = lane_max(0.25f + vec3_dot(normal, half_direction), 0.0f);
     return vec3_scale(vec3_mul(root, root), facing * VOLUME_RANGE);

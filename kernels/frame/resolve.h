@@ -1,77 +1,8 @@
-// The resolve stage: bloom, tone mapping, sRGB, and anti-aliasing of edges.
+// The resolve stage: tone mapping, sRGB, and anti-aliasing of edges.
 #pragma once
 
-#include "frame/texture.h"
+#include "frame/bloom.h"
 #include "frame/visibility.h"
-
-KERNEL void store_color(float *records, ptrdiff_t index, vec3 color) {
-    lane_store4(records + 4 * index, color.x, color.y, color.z, lane(0.0f));
-}
-
-// Sums, down each row of coarse cells, the light that is too bright for the screen.
-KERNEL void bloom_sum_down(const resolve_job *job, int x, int row, int unused) {
-    (void)unused;
-    const camera *camera = &job->camera;
-    vec3 sum = vec3_all(0.0f);
-    for (int y = row * job->bloom_step; y < (row + 1) * job->bloom_step; y++) {
-        const ptrdiff_t pixel = pixel_index(camera, x, int_min(y, camera->height - 1));
-        const vec3 color = vec3_scale(vec3_xyz(lane_load4(job->colors + 4 * pixel)), job->exposure);
-        // The cap keeps one hot pixel from flashing a whole halo.
-        const lane_float peak = lane_max(lane_max(color.x, color.y), lane_max(color.z, 1.0f));
-        sum = vec3_add_scaled(sum, color, lane_min(peak - 1.0f, 10.0f) / peak);
-    }
-    store_color(job->wide_glow, pixel_index(camera, x, row), sum);
-}
-
-// Makes those sums each cell's mean.
-KERNEL void bloom_sum_across(const resolve_job *job, int column, int row, int unused) {
-    (void)unused;
-    const int step = job->bloom_step;
-    const float *sums = job->wide_glow + 4 * pixel_index(&job->camera, 0, row);
-    vec3 sum = vec3_all(0.0f);
-    for (int i = 0; i < step; i++) {
-        const lane_int x = lane_int_min(lane_sequence(column) * step + i, job->camera.width - 1);
-        sum = vec3_add(sum, vec3_xyz(lane_gather4(sums, x)));
-    }
-    store_color(job->glow[0], (ptrdiff_t)row * job->bloom_pitch + column,
-                vec3_scale(sum, job->bloom / (float)(step * step)));
-}
-
-KERNEL vec3 glow_at(const resolve_job *job, int buffer, lane_int column, int row) {
-    const float *records = job->glow[buffer] +
-                           4L * int_min(int_max(row, 0), job->bloom_size[1] - 1) * job->bloom_pitch;
-    return vec3_xyz(lane_gather4(records, lane_int_clamp(column, 0, job->bloom_size[0] - 1)));
-}
-
-KERNEL void bloom_blur(const resolve_job *job, int column, int row, int axis) {
-    vec3 sum = vec3_all(0.0f);
-    for (int i = -BLOOM_RADIUS; i <= BLOOM_RADIUS; i++)
-        sum = vec3_add_scaled(sum,
-                              glow_at(job, axis, lane_sequence(column + i * !axis), row + i * axis),
-                              job->bloom_weights[i < 0 ? -i : i]);
-    store_color(job->glow[!axis], (ptrdiff_t)row * job->bloom_pitch + column, sum);
-}
-
-KERNEL void bloom_blur_across(const resolve_job *job, int column, int row, int unused) {
-    (void)unused;
-    bloom_blur(job, column, row, 0);
-}
-
-KERNEL void bloom_blur_down(const resolve_job *job, int column, int row, int unused) {
-    (void)unused;
-    bloom_blur(job, column, row, 1);
-}
-
-// Stretches each row of cells to the picture's width, so that tone_map needs no gathers.
-KERNEL void bloom_widen(const resolve_job *job, int x, int row, int unused) {
-    (void)unused;
-    const lane_float cells =
-        (lane_to_float(lane_sequence(x)) + 0.5f) / (float)job->bloom_step - 0.5f;
-    const lane_float left = lane_floor(cells);
-    store_color(job->wide_glow, pixel_index(&job->camera, x, row),
-                vec3_mix(glow_at(job, 0, lane_to_int(left), row),
-                         glow_at(job, 0, lane_to_int(left) + 1, row), cells - left));
-}
 
 // A short toe, a straight middle and a shoulder that reaches white only at infinity; then sRGB.
 KERNEL lane_float display_value(lane_float light) {
@@ -109,14 +40,8 @@ KERNEL void tone_map(const resolve_job *job, int x, int y, int unused) {
     const ptrdiff_t pixel = pixel_index(camera, x, y);
     const lane_float4 record = lane_load4(job->colors + 4 * pixel);
     vec3 color = vec3_scale(vec3_xyz(record), job->exposure);
-    if (job->bloom > 0.0f) {
-        const float cells = fmaxf(((float)y + 0.5f) / (float)job->bloom_step - 0.5f, 0.0f);
-        const int row = (int)cells, next = int_min(row + 1, job->bloom_size[1] - 1);
-        color = vec3_add(
-            color, vec3_mix(vec3_xyz(lane_load4(job->wide_glow + 4 * pixel_index(camera, x, row))),
-                            vec3_xyz(lane_load4(job->wide_glow + 4 * pixel_index(camera, x, next))),
-                            cells - (float)row));
-    }
+    if (job->bloom > 0.0f)
+        color = vec3_add(color, glow_at(job, x, y));
     // Just under half a code either way, in an even pattern, breaks up bands in the sky.
     const lane_float pattern = lane_to_float((lane_sequence(x) * 193 + y * 146) & 255);
     const lane_float dither = (pattern - 127.5f) * (0.98f / (255.0f * 256.0f));
@@ -144,8 +69,9 @@ KERNEL lane_float toned_beside(const resolve_job *job, int x, int y, int dx, int
                        lane_load(row + dx), lane_load(row));
 }
 
+// From 0 to 255. Sums of whole numbers are exact, so every back end breaks a tie the same way.
 KERNEL lane_float luma_of(lane_float word) {
-    return texel_field(word, 8, 3);
+    return lane_to_float((lane_bits(word) >> 24) & 255);
 }
 
 KERNEL lane_float luma_at(const resolve_job *job, lane_int x, lane_int y) {
@@ -195,7 +121,7 @@ KERNEL void smooth_edges(const resolve_job *job, int x, int y, int unused) {
     lane_int result = lane_bits(center);
 
     edge edge;
-    edge.found = lane_less(0.06f, lane_max(vertical, horizontal));
+    edge.found = lane_less(15.0f, lane_max(vertical, horizontal));
     if (lane_any(edge.found)) {
         // A stair's corner steps both ways, so its diagonal neighbors decide which way it runs.
         lane_float leaning = 2.0f * (vertical - horizontal);

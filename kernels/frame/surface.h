@@ -60,8 +60,31 @@ KERNEL void query_surface(const query_job *job, int point, int unused_y, int unu
     lane_store(job->answers + (2 * job->pitch + point), answer.z);
 }
 
-// Makes each object's matrix. One that floats takes its height and tilt from the drawn surface at
-// its bow, stern and sides, here, so that a frame needs no round trip to the host.
+KERNEL lane_float float_radius(lane_float4 pose) {
+    return lane_max(pose.z, 1e-3f);
+}
+
+// The height of the drawn surface at one of the FLOAT_PROBES of each object that floats. Finding it
+// takes many dependent loads, so each probe is an item of its own.
+KERNEL void probe_surface(const place_job *job, int object, int probe, int unused) {
+    (void)unused;
+    const lane_float4 place = lane_gather4(job->poses, lane_sequence(object) * 2);
+    const lane_float4 pose = lane_gather4(job->poses, lane_sequence(object) * 2 + 1);
+    const lane_mask floats = lane_less(0.0f, pose.z);
+    lane_float height = lane(0.0f);
+    if (lane_any(floats)) {
+        const bool along = probe < 2;
+        const lane_float reach =
+            float_radius(pose) * (along ? 1.0f : 0.5f) * (probe & 1 ? -1.0f : 1.0f);
+        const vec3 rest = rest_under(&job->waves, place.x + (along ? pose.x : -pose.y) * reach,
+                                     place.y + (along ? pose.y : pose.x) * reach, true);
+        height = lane_select(floats, displace(&job->waves, rest.x, rest.y, true).z, 0.0f);
+    }
+    lane_store(job->heights + (probe * job->pitch + object), height);
+}
+
+// Makes each object's matrix. One that floats takes its height and tilt from its probes, here, so
+// that a frame needs no round trip to the host.
 KERNEL void place_objects(const place_job *job, int object, int unused_y, int unused_z) {
     (void)unused_y, (void)unused_z;
     const lane_float4 place = lane_gather4(job->poses, lane_sequence(object) * 2);
@@ -69,18 +92,11 @@ KERNEL void place_objects(const place_job *job, int object, int unused_y, int un
     vec3 position = vec3_xyz(place);
     vec3 ahead = vec3_make(pose.x, pose.y, 0.0f), left = vec3_make(-pose.y, pose.x, 0.0f);
 
-    const lane_mask floats = lane_less(0.0f, pose.z);
-    if (lane_any(floats)) {
-        const lane_float radius = lane_max(pose.z, 1e-3f);
-        lane_float heights[4];
-        LANE_KEEP_LOOP
-        for (int i = 0; i < 4; i++) {
-            const vec3 probe =
-                vec3_add_scaled(position, i < 2 ? ahead : left,
-                                radius * (i < 2 ? 1.0f : 0.5f) * (i & 1 ? -1.0f : 1.0f));
-            const vec3 rest = rest_under(&job->waves, probe.x, probe.y, true);
-            heights[i] = lane_select(floats, displace(&job->waves, rest.x, rest.y, true).z, 0.0f);
-        }
+    if (lane_any(lane_less(0.0f, pose.z))) {
+        const lane_float radius = float_radius(pose);
+        lane_float heights[FLOAT_PROBES];
+        for (int probe = 0; probe < FLOAT_PROBES; probe++)
+            heights[probe] = lane_load(job->heights + (probe * job->pitch + object));
         position.z += 0.25f * (heights[0] + heights[1] + heights[2] + heights[3]);
         ahead.z = (heights[0] - heights[1]) / (2.0f * radius);
         left.z = (heights[2] - heights[3]) / radius;

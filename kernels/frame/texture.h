@@ -55,27 +55,24 @@ KERNEL void add_corners(lane_float4 *sum, lane_float4 corners, lane_float across
     texel_add(sum, corners.w, upper_right, bits);
 }
 
+// The record of a texel of the level that is 2^level texels wide.
+KERNEL lane_int record_of(lane_int level, lane_int column, lane_int row) {
+    const lane_int last = (1 << level) - 1;
+    // The smaller levels hold (size^2 - 1) / 3 texels, and size - 1 repeated ones.
+    const lane_int smaller = (((last << level) | last) & 0x55555555) + last;
+    return smaller + (row << level) + row + column;
+}
+
 // Adds one level's bilinear sample, times `weight`. u and v are from 0 to 1.
 KERNEL void add_level(lane_float4 *sum, const uint32_t *records, lane_int start, lane_int level,
                       lane_float u, lane_float v, lane_float weight, int bits) {
     const lane_int last = (1 << level) - 1;
     const lane_float size = lane_to_float(last + 1);
     const lane_float x = u * size - 0.5f, y = v * size - 0.5f;
-    const lane_int row = lane_whole(y) & last;
-    // The smaller levels hold (size^2 - 1) / 3 texels, and size - 1 repeated ones.
-    const lane_int smaller = (((last << level) | last) & 0x55555555) + last;
-    const lane_float4 quad =
-        lane_gather_pairs(records, start + smaller + (row << level) + row + (lane_whole(x) & last));
+    const lane_float4 quad = lane_gather_pairs(
+        records, start + record_of(level, lane_whole(x) & last, lane_whole(y) & last));
     const lane_float4 corners = {quad.x, quad.z, quad.y, quad.w};
     add_corners(sum, corners, lane_fraction(x), lane_fraction(y), weight, bits);
-}
-
-// Bilinear, from the largest level.
-KERNEL lane_float4 sample_finest(const texture *texture, lane_float u, lane_float v) {
-    lane_float4 sum = float4_all(0.0f);
-    add_level(&sum, texture->records, lane_integer(0), lane_integer(texture->log2_size),
-              lane_fraction(u), lane_fraction(v), lane(1.0f), 8);
-    return texel_scale(sum, 8);
 }
 
 // Trilinear, from a texture at record `start`. `log2_size` is the fractional size to sample.
@@ -111,10 +108,35 @@ KERNEL lane_float pixel_size(const texture *texture, lane_float log2_tiles) {
     return whole + lane_saturate(2.0f * (size - whole) - 0.5f);
 }
 
+#if defined(TEXTURE_UNITS)
+// A fetch is a few instructions, so a short loop of them is best unrolled.
+#define SAMPLING_LOOP _Pragma("unroll")
+
+KERNEL lane_float4 sample_uv(const texture *texture, lane_float log2_size, lane_float u,
+                             lane_float v, int) {
+    return lane_fetch(texture->handle, u, v, (float)texture->log2_size - log2_size);
+}
+
+KERNEL lane_float4 sample_finest(const texture *texture, lane_float u, lane_float v) {
+    return lane_fetch(texture->handle, u, v, lane(0.0f));
+}
+#else
+#define SAMPLING_LOOP LANE_KEEP_LOOP
+
+// Trilinear, from a texture whose fields have `bits` bits.
 KERNEL lane_float4 sample_uv(const texture *texture, lane_float log2_size, lane_float u,
                              lane_float v, int bits) {
     return sample_records(texture->records, lane_integer(0), log2_size, u, v, bits);
 }
+
+// Bilinear, from the largest level.
+KERNEL lane_float4 sample_finest(const texture *texture, lane_float u, lane_float v) {
+    lane_float4 sum = float4_all(0.0f);
+    add_level(&sum, texture->records, lane_integer(0), lane_integer(texture->log2_size),
+              lane_fraction(u), lane_fraction(v), lane(1.0f), 8);
+    return texel_scale(sum, 8);
+}
+#endif
 
 KERNEL lane_float map_u(const mapping *mapping, lane_float x, lane_float y) {
     return x * mapping->u[0] + y * mapping->u[1] + mapping->offset[0];
@@ -140,7 +162,7 @@ KERNEL lane_float4 sample_carried(const texture *texture, const mapping *mapping
                                   const lane_float velocity[2]) {
     const lane_float size = pixel_size(texture, site.log2_footprint + mapping->log2_scale);
     lane_float4 sum = float4_all(0.0f);
-    LANE_KEEP_LOOP
+    SAMPLING_LOOP
     for (int i = 0; i < count; i++) {
         const lane_float x = site.x - velocity[0] * phases->age[i];
         const lane_float y = site.y - velocity[1] * phases->age[i];

@@ -14,6 +14,7 @@
 KERNEL lane_mask water_to_shade(const water_job *job, ptrdiff_t pixel, lane_float nearness,
                                 lane_float backdrop_depth) {
     lane_int rank = lane_integer(0);
+    LANE_KEEP_LOOP
     for (int other = 0; other < job->layers.count; other++) {
         if (other == job->layer)
             continue;
@@ -47,6 +48,8 @@ KERNEL surface_light apply_lighting(const water_job *job, lighting lighting,
         return phong_lighting(job, pixel, surface, color);
     case LIGHTING_forward:
         return forward_lighting(job, pixel, surface, color);
+    case LIGHTING_unlit:
+        return no_lighting();
     default:
         return matte_lighting(job, pixel, surface, color);
     }

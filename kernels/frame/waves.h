@@ -36,7 +36,11 @@ KERNEL wave_sample sample_waves(const wave_field *waves, texture_site site) {
     const lane_float u = map_u(&waves->mapping, site.x, site.y);
     const lane_float v = map_v(&waves->mapping, site.x, site.y);
     const lane_float4 slopes = sample_uv(&waves->slopes, size, u, v, 16);
+#if defined(TEXTURE_UNITS)
+    const lane_float4 heights = {slopes.z, slopes.w, slopes.z, slopes.w};
+#else
     const lane_float4 heights = sample_uv(&waves->heights, size, u, v, 16);
+#endif
     wave_sample sample;
     turn_with_wind(waves, (slopes.x - 0.5f) * waves->slope_scale,
                    (slopes.y - 0.5f) * waves->slope_scale, sample.slope);
@@ -71,25 +75,41 @@ KERNEL lane_float speed_of(const lane_float velocity[2]) {
     return lane_sqrt(velocity[0] * velocity[0] + velocity[1] * velocity[1]);
 }
 
-// Where the surface puts the point that rests at (x, y). `as_drawn` leaves out the waves that are
-// too short for the mesh at that distance.
-KERNEL vec3 displace(const wave_field *waves, lane_float x, lane_float y, bool as_drawn) {
+// The flipbook at a point at rest, as far as it is seen there.
+typedef struct wave_point {
+    texture_site site;
+    wave_sample sample;
+    lane_float fade;
+    vec3 moved; // Sideways only.
+} wave_point;
+
+// `as_drawn` leaves out the waves that are too short for the mesh at that distance.
+KERNEL wave_point waves_at(const wave_field *waves, lane_float x, lane_float y, bool as_drawn) {
     const lane_float distance = distance_at_rest(waves, x, y);
-    const lane_float fade = distance_fade(waves, lane_log2(distance));
-    texture_site site = {x, y, lane(-30.0f)};
-    if (as_drawn)
-        site.log2_footprint = lane_log2(distance / (PATCH_CELLS * waves->mesh_detail));
-    const wave_sample sample = sample_waves(waves, site);
+    wave_point point;
+    point.fade = distance_fade(waves, lane_log2(distance));
+    point.site.x = x;
+    point.site.y = y;
+    point.site.log2_footprint =
+        as_drawn ? lane_log2(distance / (PATCH_CELLS * waves->mesh_detail)) : lane(-30.0f);
+    point.sample = sample_waves(waves, point.site);
+    point.moved = vec3_make(x + chop_offset(waves, point.sample, 0) * point.fade,
+                            y + chop_offset(waves, point.sample, 1) * point.fade, 0.0f);
+    return point;
+}
+
+// Where the surface puts the point that rests at (x, y).
+KERNEL vec3 displace(const wave_field *waves, lane_float x, lane_float y, bool as_drawn) {
+    const wave_point point = waves_at(waves, x, y, as_drawn);
     lane_float flow[2];
     flow_at(&waves->flow, x, y, flow);
     lane_float lift =
-        (sample.height - 0.5f) * waves->height_scale + speed_of(flow) * waves->ripple_gain;
+        (point.sample.height - 0.5f) * waves->height_scale + speed_of(flow) * waves->ripple_gain;
     if (waves->swell_amplitude > 0.0f)
-        lift += swell_at(waves, site, 0.0f);
+        lift += swell_at(waves, point.site, 0.0f);
     if (waves->flow.rings)
         lift += rings_at(&waves->flow, x, y) * waves->ring_gain;
-    return vec3_make(x + chop_offset(waves, sample, 0) * fade,
-                     y + chop_offset(waves, sample, 1) * fade, lift * fade + waves->level);
+    return vec3_make(point.moved.x, point.moved.y, lift * point.fade + waves->level);
 }
 
 // The width of a texel of the flipbook.
@@ -107,8 +127,9 @@ KERNEL vec3 rest_under(const wave_field *waves, lane_float x, lane_float y, bool
         vec3 at[3];
         LANE_KEEP_LOOP
         for (int i = 0; i < 3; i++)
-            at[i] = displace(waves, i == 1 ? rest_x + nudge : rest_x,
-                             i == 2 ? rest_y + nudge : rest_y, as_drawn);
+            at[i] = waves_at(waves, i == 1 ? rest_x + nudge : rest_x,
+                             i == 2 ? rest_y + nudge : rest_y, as_drawn)
+                        .moved;
         const vec3 along_x = vec3_scale(vec3_sub(at[1], at[0]), 1.0f / nudge);
         const vec3 along_y = vec3_scale(vec3_sub(at[2], at[0]), 1.0f / nudge);
         const lane_float miss_x = x - at[0].x, miss_y = y - at[0].y;

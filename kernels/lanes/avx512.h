@@ -53,10 +53,6 @@ KERNEL lane_float lane_floor(lane_float x) {
     return _mm512_floor_ps(x);
 }
 
-KERNEL lane_float lane_fraction(lane_float x) {
-    return _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
-}
-
 KERNEL lane_int lane_whole(lane_float x) {
     return (lane_int)_mm512_cvt_roundps_epi32(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
 }

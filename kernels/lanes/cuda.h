@@ -89,7 +89,6 @@ KERNEL lane_float lane_floor(lane_float x) { return {floorf(x.value)}; }
 KERNEL lane_float lane_sqrt(lane_float x) { return {sqrtf(x.value)}; }
 KERNEL lane_float lane_rsqrt(lane_float x) { return {rsqrtf(x.value)}; }
 KERNEL lane_float lane_log2(lane_float x) { return {log2f(x.value)}; }
-KERNEL lane_float lane_sin_turns(lane_float turns) { return {sinpif(2.0f * turns.value)}; }
 
 KERNEL lane_float lane_load(const void *from) { return {*(const float *)from}; }
 KERNEL void lane_store(void *to, lane_float x) { *(float *)to = x.value; }
@@ -98,6 +97,11 @@ KERNEL void lane_prefetch(const float *, ptrdiff_t) {}
 
 KERNEL lane_float lane_fma(lane_float a, lane_float b, lane_float c) {
     return {fmaf(a.value, b.value, c.value)};
+}
+
+// The hardware's sine is good to 4e-7 within half a turn of zero.
+KERNEL lane_float lane_sin_turns(lane_float turns) {
+    return {__sinf(6.28318531f * (turns.value - rintf(turns.value)))};
 }
 
 KERNEL lane_float lane_exp2(lane_float x) {
@@ -149,10 +153,25 @@ KERNEL lane_float4 lane_gather_pairs(const void *records, lane_int index) {
 
 KERNEL void lane_gather_cells(const float *base, int plane, int stride, int row_mask,
                               lane_int column, lane_int row, lane_float4 cells[2]) {
+    const float *first = base + ((row.value & row_mask) * stride + column.value);
+    const int up = (((row.value + 1) & row_mask) - (row.value & row_mask)) * stride;
     for (int p = 0; p < 2; p++) {
-        const float *origin = base + (p * plane + column.value);
-        const float *low = origin + (row.value & row_mask) * stride;
-        const float *high = origin + ((row.value + 1) & row_mask) * stride;
+        const float *low = first + p * plane, *high = low + up;
         cells[p] = {{low[0]}, {low[1]}, {high[0]}, {high[1]}};
     }
+}
+
+// Filtered by the texture units, whose weights have 8 bits. Level 0 is the largest.
+KERNEL lane_float4 lane_fetch(cudaTextureObject_t texture, lane_float u, lane_float v,
+                              lane_float level) {
+    const float4 texel = tex2DLod<float4>(texture, u.value, v.value, level.value);
+    return {{texel.x}, {texel.y}, {texel.z}, {texel.w}};
+}
+
+// The same from a volume, in cells from the center of the first.
+KERNEL lane_float4 lane_fetch_cell(cudaTextureObject_t texture, lane_float x, lane_float y,
+                                   lane_float z) {
+    const float4 texel =
+        tex3DLod<float4>(texture, x.value + 0.5f, y.value + 0.5f, z.value + 0.5f, 0.0f);
+    return {{texel.x}, {texel.y}, {texel.z}, {texel.w}};
 }

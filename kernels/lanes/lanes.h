@@ -27,6 +27,16 @@
 #include "lanes/vector_memory.h"
 #endif
 
+// In a row kernel, one CPU thread or one block of a GPU makes each pass along a row. A pass may
+// read what an earlier one wrote to that row only after a barrier.
+#if defined(LANES_CUDA)
+#define ROW_EACH(i, count) for (int i = (int)threadIdx.x; (i) < (count); (i) += (int)blockDim.x)
+#define row_barrier() __syncthreads()
+#else
+#define ROW_EACH(i, count) for (int i = 0; (i) < (count); (i) += LANE_COUNT)
+#define row_barrier() (void)0
+#endif
+
 // C has no overloading, so these let any argument be a scalar.
 #define lane_min(a, b) lane_min(lane(a), lane(b))
 #define lane_max(a, b) lane_max(lane(a), lane(b))
@@ -52,12 +62,12 @@ KERNEL lane_float lane_mix(lane_float a, lane_float b, lane_float t) {
 }
 #define lane_mix(a, b, t) lane_mix(lane(a), lane(b), lane(t))
 
-#if !defined(LANES_AVX512) // It has an instruction for each.
-// The part past a whole number, from 0 to 1.
+// The part past a whole number, from 0 to 1. AVX-512's instruction for it rounds another way.
 KERNEL lane_float lane_fraction(lane_float x) {
     return x - lane_floor(x);
 }
 
+#if !defined(LANES_AVX512) // It has an instruction for this.
 // That whole number, which must fit.
 KERNEL lane_int lane_whole(lane_float x) {
     return lane_to_int(lane_floor(x));

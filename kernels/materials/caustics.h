@@ -21,7 +21,7 @@ KERNEL lane_float caustic_gain(const water_job *job, const water_pixel *pixel) {
                                    job->view.lights.sun[1] * toward_sun + pixel->slope[1] * wobble,
                                pixel->site.log2_footprint};
     lane_float net = lane(0.0f);
-    LANE_KEEP_LOOP
+    SAMPLING_LOOP
     for (int i = 0; i < 2; i++)
         net += sample_at(&job->caustics, &job->caustic_mapping[i], site).x;
     const float mean = fmaxf(2.0f * job->caustics.mean[0], 1e-3f);

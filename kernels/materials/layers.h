@@ -36,6 +36,7 @@ KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixe
 KERNEL attributes graded_water(const water_job *job, const water_pixel *pixel, vec3 normal) {
     const gradient *gradient = &job->gradient;
     vec3 color = vec3_of(gradient->color[0]);
+    LANE_KEEP_LOOP
     for (int stop = 1; stop < gradient->count; stop++)
         color = vec3_mix(
             color, vec3_of(gradient->color[stop]),

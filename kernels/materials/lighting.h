@@ -1,4 +1,4 @@
-// The four ways to light a material's attributes.
+// The ways to light a material's attributes.
 #pragma once
 
 #include "frame/lamps.h"
@@ -46,6 +46,12 @@ KERNEL vec3 sky_reflection(const stage_view *view, const reflector *surface, vec
     const vec3 share = schlick_fresnel(surface->head_on, 1.0f - surface->alpha,
                                        lane_min(surface->cosine + 0.7f * surface->alpha, 1.0f));
     return vec3_scale(share, view->settings.reflection);
+}
+
+// What the cost of each lighting is counted from.
+KERNEL surface_light no_lighting(void) {
+    const surface_light light = {vec3_all(1.0f), vec3_all(0.0f)};
+    return light;
 }
 
 KERNEL surface_light matte_lighting(const water_job *job, const water_pixel *pixel,

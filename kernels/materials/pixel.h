@@ -54,8 +54,7 @@ KERNEL void add_swell_and_ripples(const wave_field *waves, water_pixel *pixel) {
     const lane_float gain = lane_select(moving, pixel->fade * (waves->ripple_gain / cell), 0.0f);
     for (int axis = 0; axis < 2; axis++) {
         lane_float beside[2];
-        flow_at(&waves->flow, site.x + (axis == 0 ? cell : 0.0f),
-                site.y + (axis == 1 ? cell : 0.0f), beside);
+        flow_beside(&waves->flow, site.x, site.y, axis, beside);
         pixel->slope[axis] -= (speed_of(beside) - pixel->wake_speed) * gain;
     }
 }
@@ -71,9 +70,7 @@ KERNEL void add_rings(const wave_field *waves, water_pixel *pixel) {
         lane_saturate(1.5f - lane_exp2(pixel->site.log2_footprint) * (0.5f / cell));
     const lane_float gain = pixel->fade * resolved * (waves->ring_gain / cell);
     for (int axis = 0; axis < 2; axis++)
-        pixel->slope[axis] -=
-            (rings_at(&waves->flow, axis == 0 ? x + cell : x, axis == 1 ? y + cell : y) - here) *
-            gain;
+        pixel->slope[axis] -= (rings_beside(&waves->flow, x, y, axis) - here) * gain;
 }
 
 // Fills in what comes from the waves and the flow at the pixel's site.

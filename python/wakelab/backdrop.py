@@ -9,10 +9,13 @@ from wakelab.content.files import linear_light
 from wakelab.native import numbers, on_host, pointer
 
 
-def backdrop_fields(backdrop: Any, shape: tuple[int, int], gpu: int) -> dict[str, Any]:
+def backdrop_fields(
+    backdrop: Any, shape: tuple[int, int], gpu: int, stream: int | None
+) -> dict[str, Any]:
     if not isinstance(backdrop, tuple | list) or len(backdrop) != 2:
         raise ValueError("backdrop must be (color, view_depth)")
-    color, depth = on_gpu(backdrop[0], gpu, (*shape, 3)), on_gpu(backdrop[1], gpu, shape)
+    color = on_gpu(backdrop[0], gpu, stream, (*shape, 3))
+    depth = on_gpu(backdrop[1], gpu, stream, shape)
     if color and depth:
         return {"backdrop_color_array": color, "backdrop_depth_array": depth}
 

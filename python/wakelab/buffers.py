@@ -5,9 +5,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from wakelab.native import ffi, lib
-
-DLPACK_CPU, DLPACK_CUDA = 1, 2
+from wakelab.native import DLPACK_CPU, DLPACK_CUDA, byte_strides, check, ffi, gpu_holding, lib
 
 _new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, *[ctypes.c_void_p] * 3)(
     ("PyCapsule_New", ctypes.pythonapi)
@@ -86,24 +84,27 @@ class Buffer:
         return self._interface(on_gpu=False)
 
 
-def on_gpu(value: Any, gpu: int, shape: tuple[int, ...], least: int = 0) -> Any:
+def on_gpu(value: Any, gpu: int, stream: int | None, shape: tuple[int, ...], least: int = 0) -> Any:
     """A wake_array of `value` if it is float32 on that GPU, else None.
 
-    It must have the `shape`, or the `least` last dimensions of it.
+    It must have the `shape`, or the `least` last dimensions of it. `stream` is the caller's own, if
+    it will be read on that.
     """
     interface = getattr(value, "__cuda_array_interface__", None)
     if (
         interface is None
         or interface["typestr"] != np.dtype(np.float32).str
-        or tuple(value.__dlpack_device__()) != (DLPACK_CUDA, gpu)
+        or interface.get("mask") is not None
         or tuple(interface["shape"]) not in (shape, shape[-least:])
+        or any(offset % 4 for offset in (interface["data"][0], *byte_strides(interface)))
+        or gpu_holding(interface) != gpu
     ):
         return None
-    own = interface["shape"]
-    packed = [4 * int(np.prod(own[axis + 1 :])) for axis in range(len(own))]
-    strides = [0] * (len(shape) - len(own)) + [
-        step // 4 for step in interface.get("strides") or packed
-    ]
+    # On a stream of its own, the library waits for all the others.
+    if stream is not None and interface.get("stream") not in (None, stream):
+        check(lib.wake_gpu_wait(gpu, ffi.cast("void *", interface["stream"])))
+    own = [step // 4 for step in byte_strides(interface)]
+    strides = [0] * (len(shape) - len(own)) + own
     data = ffi.cast("void *", interface["data"][0])
     fields = {
         "data": data,

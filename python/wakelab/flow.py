@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wakelab.buffers import Buffer, on_gpu
 from wakelab.handles import Closable, Handle
-from wakelab.hardware import Device, DeviceRequest, c_count, c_int
+from wakelab.hardware import Device, DeviceRequest, c_count, c_int, warn_of_a_gpu_passed_over
 from wakelab.native import ffi, lib, numbers, one_number, pointer
 from wakelab.points import as_points, as_sources
 from wakelab.table import Settings, Value, fading, parameter
@@ -72,6 +72,7 @@ class Flow(Closable):
         self._handle = Handle.create(
             "Flow", lib.wake_flow_create, lib.wake_flow_destroy, desc, *start.arguments
         )
+        warn_of_a_gpu_passed_over()
         self.set(**{"blur": parameter("blur").default} | parameters)
 
     @classmethod
@@ -199,18 +200,22 @@ class Flow(Closable):
         )
         return result
 
-    def _time(self, function: Any, count: int, cold: bool) -> NDArray[np.float64]:
-        times = np.empty(c_count("count", count))
-        self._handle.call(function, count, cold, pointer("double", times))
-        return times
+    def _time(self, function: Any, count: int, run: int, cold: bool) -> NDArray[np.float64]:
+        ms = np.empty(c_count("count", count))
+        self._handle.call(function, len(ms), c_int("run", run), cold, pointer("double", ms))
+        return ms
 
-    def time_ticks(self, count: int, *, cold: bool = False) -> NDArray[np.float64]:
-        """Runs `count` ticks, and gives the milliseconds of each. `cold` flushes caches first."""
-        return self._time(lib.wake_flow_time_ticks, count, cold)
+    def time_ticks(self, count: int, *, cold: bool = False, run: int = 1) -> NDArray[np.float64]:
+        """Runs `count` ticks, and gives the milliseconds of each. `cold` flushes caches first.
 
-    def time_copies(self, count: int, *, cold: bool = False) -> NDArray[np.float64]:
+        With `run`, each figure is instead the mean of that many ticks in a row. A GPU launches them
+        together, so that a small tick is not lost in the time of its launch.
+        """
+        return self._time(lib.wake_flow_time_tick_runs, count, run, cold)
+
+    def time_copies(self, count: int, *, cold: bool = False, run: int = 1) -> NDArray[np.float64]:
         """The same for copies of the field within the device, which bound a dense tick's speed."""
-        return self._time(lib.wake_flow_time_copies, count, cold)
+        return self._time(lib.wake_flow_time_copy_runs, count, run, cold)
 
     def _shape(self) -> tuple[int, ...]:
         info = self._info()
@@ -233,7 +238,8 @@ class Flow(Closable):
         with self._handle.lock:
             info = self._info()
             one = (info.rows, info.columns, 2)
-            if in_place := on_gpu(velocity, info.device.gpu, (info.members, *one), least=3):
+            place = info.device.gpu, self._request.stream_address
+            if in_place := on_gpu(velocity, *place, (info.members, *one), least=3):
                 return self._handle.call(lib.wake_flow_write_array, in_place)
             array, shape = numbers("velocity", velocity, np.float32), (*self._batch, *one)
             if array.shape != shape:

@@ -1,6 +1,7 @@
 """The devices that wakelab can run on."""
 
 import operator
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,11 +19,27 @@ class Device:
     available: bool = True
     uuid: str = ""
     pci_address: str = ""
+    architecture: str = ""  # A GPU's, such as "sm_90".
+    graphs: bool = False
+    texture_units: bool = False
 
     @classmethod
     def from_info(cls, info: Any) -> "Device":
-        name, description = text(info.name), text(info.description)
-        return cls(name, description, uuid=text(info.uuid), pci_address=text(info.pci_address))
+        return cls(
+            text(info.name),
+            text(info.description),
+            uuid=text(info.uuid),
+            pci_address=text(info.pci_address),
+            architecture=f"sm_{info.architecture}" if info.architecture else "",
+            graphs=info.graphs,
+            texture_units=info.texture_units,
+        )
+
+    @property
+    def launches(self) -> str:
+        """How its work is started and its textures are read, for the caption of a figure."""
+        sampler = " with the software sampler" if self.uuid and not self.texture_units else ""
+        return ("CUDA graphs" if self.graphs else "plain launches") + sampler
 
     def __str__(self) -> str:
         return f"{self.name} ({self.description})"
@@ -49,8 +66,8 @@ class DeviceRequest:
         if threads is not None:
             self.desc.threads = c_int("threads", threads)
         self.stream = stream
-        if stream is not None:
-            self.desc.stream = ffi.cast("void *", _stream_address(stream))
+        self.stream_address = None if stream is None else _stream_address(stream)
+        self.desc.stream = ffi.cast("void *", self.stream_address or 0)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.stream is not None:
@@ -75,10 +92,17 @@ def c_count(name: str, value: Any) -> int:
     return whole
 
 
+def warn_of_a_gpu_passed_over() -> None:
+    """To be called after a device is opened."""
+    if note := text(lib.wake_device_note()):
+        warnings.warn(note, RuntimeWarning, stacklevel=1)
+
+
 def resolve(name: str, threads: int | None = None) -> Device:
     """The device that a name such as "auto" stands for."""
     request, info = DeviceRequest(name, threads), ffi.new("wake_device_info *")
     check(lib.wake_device_query(request.desc, info))
+    warn_of_a_gpu_passed_over()
     return Device.from_info(info)
 
 

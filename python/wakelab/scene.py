@@ -18,7 +18,7 @@ from wakelab.engines.flipbooks import FlipbookFile, read_flipbook
 from wakelab.flow import Flow
 from wakelab.furnishings import Furnishings
 from wakelab.handles import Closable, Handle
-from wakelab.hardware import Device, DeviceRequest, c_count
+from wakelab.hardware import Device, DeviceRequest, c_count, warn_of_a_gpu_passed_over
 from wakelab.native import ffi, lib, one_number, pointer, text
 from wakelab.packs import pack_bytes
 from wakelab.parts import Part
@@ -86,6 +86,7 @@ class Scene(Closable):
             *settings.arguments,
         )
         self.flow = Flow._of_scene(self._handle, request)
+        warn_of_a_gpu_passed_over()
         self._furnishings = Furnishings(self._handle, self.flow._charting, description)
         try:
             self._load_flipbook(description.flipbook)
@@ -344,7 +345,8 @@ class Scene(Closable):
             self._furnishings.complete()
             if backdrop is not None:
                 shape = self.get("image_size")[::-1]
-                desc |= backdrop_fields(backdrop, shape, self.flow._info().device.gpu)
+                gpu, stream = self.flow._info().device.gpu, self.flow._request.stream_address
+                desc |= backdrop_fields(backdrop, shape, gpu, stream)
             desc["channel"] = _channel_code(channel)
             self._handle.call(lib.wake_scene_render, ffi.new("wake_render_desc *", desc), pixels)
 

@@ -4,8 +4,7 @@
 
 bool must_retry(wake_status status, const char *call) {
     if (status != WAKE_OK)
-        cr_assert(status == WAKE_ERROR_MEMORY || strstr(wake_last_error(), "pin memory"), "%s: %s",
-                  call, wake_last_error());
+        cr_assert_eq(status, WAKE_ERROR_MEMORY, "%s: %s", call, wake_last_error());
     return status != WAKE_OK;
 }
 

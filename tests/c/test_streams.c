@@ -1,6 +1,7 @@
-// Work on the caller's CUDA stream.
+// Work on the caller's CUDA streams.
 #include "checks.h"
 #include "controls.h"
+#include "living.h"
 
 enum { SIDE = 16 };
 
@@ -67,6 +68,43 @@ Test(streams, one_that_is_not_the_gpu_s_is_refused) {
     wake_device_desc device = {.name = "cuda", .threads = 1, .stream = &not_a_stream};
     wake_device_info info;
     REFUSED(wake_device_query(&device, &info), WAKE_ERROR_DEVICE, "could not use the given stream");
+    device.name = "cuda:1";
+    device.stream = stand_in_stream_create();
+    REFUSED(wake_device_query(&device, &info), WAKE_ERROR_DEVICE, "could not use the given stream");
+    stand_in_stream_destroy(device.stream);
     device.name = "auto";
     REFUSED(wake_device_query(&device, &info), WAKE_ERROR_VALUE, "must name its GPU");
+}
+
+typedef enum reader { SAMPLE, LAYER, FRAME, QUERY, RIDERS, READER_COUNT } reader;
+
+static void read_with(reader reader, wake_scene *scene, living_look *look) {
+    const wake_render_desc linear = {.channel = WAKE_CHANNEL_LINEAR};
+    const double point[2] = {0.5, 0.5};
+    wake_flow *flow = wake_scene_flow(scene);
+    OK(reader == SAMPLE  ? wake_flow_sample(flow, point, 1, look->velocity)
+       : reader == LAYER ? wake_flow_read(flow, look->layers[0][0][0])
+       : reader == FRAME ? wake_scene_render(scene, &linear, look->linear)
+       : reader == QUERY ? wake_scene_velocity_at(scene, 0, point, 1, look->velocity)
+                         : wake_scene_rider_positions(scene, 0, look->riders[0][0]));
+}
+
+Test(streams, whatever_reads_a_shared_grid_waits_for_the_caller_s_writes) {
+    static living_look at_once, later;
+    void *stream = stand_in_stream_create();
+    wake_scene *scene = make_living_scene(device_named("cuda"));
+    wake_array grid;
+    OK(wake_flow_share(wake_scene_flow(scene), &grid));
+    for (reader reader = SAMPLE; reader < READER_COUNT; reader++) {
+        for (int row = 0; row < LIVING_CELLS; row++)
+            stand_in_stream_fill(stream, (float *)grid.data + row * grid.strides[1], LIVING_CELLS,
+                                 1.0f + (float)reader);
+        read_with(reader, scene, &at_once);
+        OK(wake_gpu_wait(0, stream));
+        read_with(reader, scene, &later);
+        assert_same_look(&at_once, &later);
+    }
+    wake_memory_release(grid.memory);
+    wake_scene_destroy(scene);
+    stand_in_stream_destroy(stream);
 }

@@ -1,11 +1,10 @@
 // The threads of a block, as fibers that take turns between barriers.
 #include "blocks.h"
+#include "state.h"
 
 #include <sanitizer/common_interface_defs.h>
 #include <ucontext.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <memory>
 #include <vector>
 
@@ -92,10 +91,8 @@ void run_block() {
     while (block.started < block.threads)
         resume(idle_fiber());
     while (!block.waiting.empty()) {
-        if (block.finished > 0) {
-            fputs("CUDA stand-in: only some threads of a block reached a barrier\n", stderr);
-            abort();
-        }
+        if (block.finished > 0)
+            misuse("only some threads of a block reached a barrier");
         block.verdict = block.votes;
         block.votes = 0;
         std::vector<fiber *> released;

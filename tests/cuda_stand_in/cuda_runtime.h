@@ -7,6 +7,7 @@
 // - The threads of a block are fibers, run forward and backward in turn, so a missing barrier
 //   gives a wrong result.
 // - Launch limits are enforced, and vector loads must be aligned.
+// - It has two GPUs, and neither can use the memory, streams, events or textures of the other.
 #pragma once
 
 #include <cmath>
@@ -29,6 +30,9 @@ struct dim3 {
 };
 struct alignas(8) float2 {
     float x, y;
+};
+struct alignas(8) uint2 {
+    unsigned x, y;
 };
 struct alignas(16) float4 {
     float x, y, z, w;
@@ -60,10 +64,8 @@ inline float __int_as_float(int bits) {
 inline float rsqrtf(float x) {
     return 1.0f / sqrtf(x);
 }
-inline float stand_in_sinpi(float x) {
-    return (float)sin(M_PI * x);
-}
-#define sinpif stand_in_sinpi
+#define __sinf sinf
+#define __clz __builtin_clz
 
 template <typename T> T atomicAdd(T *address, T value) {
     T old = *address;
@@ -85,18 +87,39 @@ enum cudaError_t {
     cudaErrorInsufficientDriver = 35,
     cudaErrorNoDevice = 100,
     cudaErrorInvalidDevice = 101,
+    cudaErrorNoKernelImageForDevice = 209,
     cudaErrorInvalidResourceHandle = 400,
     cudaErrorNotReady = 600,
+    cudaErrorIllegalAddress = 700,
+    cudaErrorLaunchTimeout = 702,
+    cudaErrorAssert = 710,
+    cudaErrorHardwareStackError = 714,
+    cudaErrorIllegalInstruction = 715,
+    cudaErrorMisalignedAddress = 716,
+    cudaErrorInvalidAddressSpace = 717,
+    cudaErrorInvalidPc = 718,
+    cudaErrorLaunchFailure = 719,
+    cudaErrorMpsClientTerminated = 810,
+    cudaErrorExternalDevice = 911,
 };
 enum cudaMemcpyKind {
     cudaMemcpyHostToDevice = 1,
     cudaMemcpyDeviceToHost = 2,
     cudaMemcpyDeviceToDevice = 3,
+    cudaMemcpyDefault = 4,
 };
-enum { cudaStreamNonBlocking = 1, cudaEventDefault = 0, cudaEventDisableTiming = 2 };
+enum {
+    cudaStreamNonBlocking = 1,
+    cudaEventDefault = 0,
+    cudaEventDisableTiming = 2,
+    cudaEnableDefault = 0
+};
 
 using cudaStream_t = struct stand_in_stream *;
 using cudaEvent_t = struct stand_in_event *;
+using cudaGraph_t = struct stand_in_graph *;
+using cudaGraphNode_t = struct stand_in_node *;
+using cudaGraphExec_t = struct stand_in_instance *;
 
 struct cudaDeviceProp {
     char name[256];
@@ -105,17 +128,20 @@ struct cudaDeviceProp {
     } uuid;
     int pciDomainID, pciBusID, pciDeviceID;
     int multiProcessorCount, l2CacheSize;
+    int major, minor;
 };
 struct cudaFuncAttributes {};
-struct cudaLaunchConfig_t {
+struct cudaKernelNodeParams {
+    void *func;
     dim3 gridDim, blockDim;
-    cudaStream_t stream;
+    void **kernelParams;
 };
 
 const char *cudaGetErrorString(cudaError_t error);
 cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
-cudaError_t cudaGetDevice(int *ordinal);
+cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned version,
+                                             unsigned long long flags);
 cudaError_t cudaSetDevice(int ordinal);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal);
 
@@ -124,6 +150,7 @@ cudaError_t cudaFree(void *memory);
 cudaError_t cudaMallocHost(void **memory, size_t bytes);
 cudaError_t cudaFreeHost(void *memory);
 cudaError_t cudaMemsetAsync(void *memory, int value, size_t bytes, cudaStream_t stream);
+cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream);
 
@@ -137,15 +164,38 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t from, cudaEvent_t to);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
 
-template <typename Kernel> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, Kernel *) {
-    return cudaSuccess;
-}
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, void (*kernel)());
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes, cudaStream_t stream);
 
-cudaError_t stand_in_launch(const cudaLaunchConfig_t &config, std::function<void()> thread);
+cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                   const cudaGraphNode_t *before, size_t count,
+                                   const cudaKernelNodeParams *parameters);
+cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                        const cudaGraphNode_t *before, size_t count,
+                                        cudaEvent_t event);
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *instance, cudaGraph_t graph,
+                                          unsigned long long flags);
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams *parameters);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 
-template <typename... Arguments>
-cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Arguments...),
-                               Arguments... arguments) {
-    static_assert((sizeof(Arguments) + ... + 0) <= 4096, "kernel arguments are limited to 4 KB");
-    return stand_in_launch(*config, [=] { kernel(arguments...); });
+// nvcc tells the runtime how to call each kernel. Here, taking a kernel's address does.
+using stand_in_binder = std::function<void()> (*)(const void *kernel, const void *argument);
+void stand_in_register(const void *kernel, stand_in_binder binder);
+
+template <typename Job> void *stand_in_address(void (*kernel)(Job)) {
+    void *address = reinterpret_cast<void *>(kernel);
+    stand_in_register(address, [](const void *function, const void *argument) {
+        auto *typed = reinterpret_cast<void (*)(Job)>(const_cast<void *>(function));
+        return std::function<void()>(
+            [typed, job = *static_cast<const Job *>(argument)] { typed(job); });
+    });
+    return address;
 }
+#define KERNEL_ADDRESS stand_in_address
+
+#include "textures.h"

@@ -82,9 +82,8 @@ cudaError_t cudaGraphicsUnmapResources(int, cudaGraphicsResource_t *resources,
                                        cudaStream_t stream) {
     stand_in_resource &resource = **resources;
     std::vector<char> content(resource.bytes);
-    cudaMemcpyAsync(content.data(), resource.mapped, resource.bytes, cudaMemcpyDeviceToHost,
-                    stream);
     cudaStreamSynchronize(stream);
+    cudaMemcpy(content.data(), resource.mapped, resource.bytes, cudaMemcpyDeviceToHost);
     if (resource.flags != cudaGraphicsRegisterFlagsReadOnly)
         bind(resource.buffer)
             .BufferSubData(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(resource.bytes),

@@ -39,6 +39,13 @@ def box_file(tmp_path):
     return path
 
 
+class StandInGpu(ctypes.Structure):
+    _fields_ = [
+        (name, ctypes.c_bool)
+        for name in ("has_context", "lacks_kernels", "sliced", "faults", "lost")
+    ]
+
+
 class StandInControls(ctypes.Structure):
     """tests/cuda_stand_in/controls.h"""
 
@@ -47,6 +54,10 @@ class StandInControls(ctypes.Structure):
         ("free_bytes", ctypes.c_size_t),
         *((name, ctypes.c_long) for name in ("waits", "allocations", "registrations")),
         ("gl_gpu", ctypes.c_int),
+        *((name, ctypes.c_long) for name in ("device_waits", "launches", "graphs")),
+        *((name, ctypes.c_long) for name in ("graph_launches", "node_updates")),
+        ("gpu_count", ctypes.c_int),
+        ("gpus", StandInGpu * 2),
     ]
 
 
@@ -57,3 +68,5 @@ def stand_in():
     controls = StandInControls.in_dll(ctypes.CDLL("libwakelab.so"), "cuda_stand_in")
     yield controls
     controls.gl_gpu = 0
+    for gpu in controls.gpus:
+        gpu.lacks_kernels = False

@@ -63,6 +63,27 @@ def test_a_rough_field_agrees_at_any_offset(device, cells):
     assert_agrees(flow.velocity, reference.velocity)
 
 
+@pytest.mark.parametrize("cells", [1.9, 6.5, 30])
+@pytest.mark.parametrize("current", [None, (0.7, -0.2)])
+def test_back_ends_that_fuse_multiply_adds_give_the_same_bits(device, monkeypatch, cells, current):
+    field = np.random.default_rng(5).uniform(-1, 1, (99, 131, 2)) * cells * 0.2 * 30
+    # Just before the first cell, a place's fraction is a difference that has to be rounded.
+    points = np.random.default_rng(6).normal((-13.0, -9.8), 0.1, (4000, 2))
+
+    def run(device):
+        flow = wakelab.Flow((131, 99), 26.2, device=device)
+        flow.velocity, flow.current = field, current
+        flow.step(5 / 60)
+        return flow.device, flow.velocity, flow.sample(points)
+
+    first = run(device)
+    monkeypatch.setenv("WAKELAB_ISA", "avx2")
+    if "baseline" in first[0].description or not wakelab.devices()[0].available:
+        pytest.skip("it needs two back ends with fused multiply-adds")
+    for ours, theirs in zip(first[1:], run("cpu")[1:], strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+
 def test_a_creeping_stir_is_exact(device):
     flow, reference = wakelab.Flow(32, 4.0, device=device), ReferenceFlow((32, 32), 4.0)
     for each in (flow, reference):

@@ -73,6 +73,15 @@ def test_back_ends_draw_the_same_picture(device, name, monkeypatch):
     assert (difference > 4).mean() < 0.005
 
 
+def test_back_ends_smooth_the_same_pixels_alike(device, monkeypatch):
+    """With few shades, many steps in brightness are equal, and a tie must fall the same way."""
+    shades = np.random.default_rng(1).integers(1, 6, (24, 32, 1)).repeat(2, 0).repeat(2, 1)
+    backdrop = (shades.repeat(3, 2) / 6) ** 2, np.ones((48, 64))
+    ours = pixels(pond(device=device, bloom=0), backdrop=backdrop)
+    monkeypatch.delenv("WAKELAB_ISA", raising=False)
+    assert np.abs(ours - pixels(pond(bloom=0), backdrop=backdrop)).max() <= 1
+
+
 @pytest.mark.parametrize("size", [(1, 1), (17, 1), (1, 33), (65, 65)])
 def test_any_size_of_picture_can_be_drawn(device, size):
     scene = pond(wakelab.Water(), wakelab.Lamp(position=(0, 0, 2), shape="lantern"), device=device)

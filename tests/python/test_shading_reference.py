@@ -92,7 +92,7 @@ def assert_matches(actual, expected):
     assert close.mean() > 0.99
 
 
-@pytest.mark.parametrize("lighting", ["matte", "sparkle", "phong", "forward"])
+@pytest.mark.parametrize("lighting", ["matte", "sparkle", "phong", "forward", "unlit"])
 @pytest.mark.parametrize("material", ["stylized", "classic", "ocean"])
 def test_a_material_and_a_lighting_agree_with_the_reference(device, material, lighting):
     rng = np.random.default_rng(list((material + lighting).encode()))

@@ -163,7 +163,7 @@ def test_a_benchmark_has_its_cases_and_the_share_of_a_copy(benchmark):
     assert len(frame["stage_ms"]) == 8
     assert (benchmark["suite_version"], benchmark["timing"]) == (
         suite.SUITE_VERSION,
-        QUICK.describe(),
+        "warm caches, plain launches",
     )
 
 

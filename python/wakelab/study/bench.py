@@ -88,7 +88,9 @@ def bench(
         measured = measure(trials, timing, turn)
     with holding(chosen, alone=True):
         results = {
-            case.name: _figures(case, samples) | telemetry.under_load(chosen, trial)
+            case.name: _figures(case, samples)
+            | {"run_length": trial.repeats}
+            | telemetry.under_load(chosen, trial)
             for (case, trial), samples in zip(ready, measured.samples, strict=False)
         }
     for name, figures in results.items():
@@ -104,7 +106,7 @@ def bench(
         "machine": provenance.machine(),
         "model": provenance.model(chosen),
         "device": {"name": chosen.name, "uuid": chosen.uuid, "pci_address": chosen.pci_address},
-        "timing": timing.describe(),
+        "timing": timing.describe(chosen.launches),
         "stop_reason": measured.stop_reason,
         "yardstick_ms": [] if chosen.uuid else round_medians(measured.samples[-1][..., 0]).tolist(),
         "round_starts": measured.round_starts,

@@ -39,6 +39,16 @@ def _round_medians(samples: Any) -> Times:
     return np.asarray(np.nanmedian(rows[np.isfinite(rows).any(axis=1)], axis=1))
 
 
+def _caches(timing: str) -> str:
+    """Runs must agree on their caches. How they launched their work is part of what is compared."""
+    return timing.partition(", ")[0]
+
+
+def _label(name: str, model: str, timing: str) -> str:
+    launches = timing.partition(", ")[2]
+    return f"{name} ({model})" if launches == "plain launches" else f"{name} ({model}; {launches})"
+
+
 def _sweep_run(name: str, results: xr.Dataset) -> Run:
     if "samples_ms" not in results:
         raise ValueError(f"{name} was not timed")
@@ -52,10 +62,10 @@ def _sweep_run(name: str, results: xr.Dataset) -> Run:
             case = ", ".join(f"{k} {label(v)}" for k, v in sorted(point.items()) if k != "device")
             rounds[case] = _round_medians(chosen["samples_ms"])
     scenes = json.loads(results.attrs["scenes"])
-    conditions = {"kind": "sweep", "timing": results.attrs["timing"]} | {
+    conditions = {"kind": "sweep", "timing": _caches(results.attrs["timing"])} | {
         f"scene {n}": t for n, t in scenes.items()
     }
-    return Run(f"{name} ({results.attrs['devices']})", conditions, rounds)
+    return Run(_label(name, results.attrs["devices"], results.attrs["timing"]), conditions, rounds)
 
 
 def read_run(source: Source, position: int) -> Run:
@@ -68,7 +78,7 @@ def read_run(source: Source, position: int) -> Run:
     conditions = {
         "kind": "benchmark",
         "suite version": source["suite_version"],
-        "timing": source["timing"],
+        "timing": _caches(source["timing"]),
     }
     rounds = {
         case: _round_medians(figures["samples_ms"]) for case, figures in source["cases"].items()
@@ -77,7 +87,7 @@ def read_run(source: Source, position: int) -> Run:
     place = (source["model"], source["device"]["uuid"], machine["host"], machine["numpy"])
     yardstick = np.array(source["yardstick_ms"]) if source["yardstick_ms"] else 1.0
     return Run(
-        f"{name} ({source['model']})",
+        _label(name, source["model"], source["timing"]),
         conditions,
         rounds,
         place,

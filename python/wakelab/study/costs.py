@@ -70,7 +70,7 @@ def with_interval(name: str, samples: Times) -> dict[str, float]:
 
 def water_stages(lighting: str) -> list[str]:
     """The water's own stage, and the one that its lighting needs."""
-    return ["water", *{"forward": ["culling"], "phong": []}.get(lighting, ["volume"])]
+    return ["water", *{"forward": ["culling"], "phong": [], "unlit": []}.get(lighting, ["volume"])]
 
 
 def water_only(samples: Times, lighting: str) -> Times:

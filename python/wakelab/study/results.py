@@ -31,7 +31,7 @@ _ALWAYS = ("error", "picture", "flow_picture", "host", "ran_on", "model", "uuid"
 _COSTS = re.compile(r"(frame|water|stage)_ms(_ci_low|_ci_high|_p99)?")
 _RESERVED = re.compile(
     r"(frame_ms|water_ms|(water_)?cost_vs_forward)(_ci_low|_ci_high|_p99)?|stage|round|frame|case|"
-    r"sample|scene|device|build|drift|anchor_ms|clip|outliers|stop_reason|throttling|joules_per_frame|\w+_clock_mhz"
+    r"sample|scene|device|build|launches|drift|anchor_ms|clip|outliers|stop_reason|throttling|joules_per_frame|\w+_clock_mhz"
 )
 
 
@@ -61,6 +61,13 @@ def _at_typical_speed(dataset: xr.Dataset) -> xr.Dataset:
     return dataset.drop_vars("anchor_ms").assign(steady | {"drift": drift.assign_attrs(units="")})
 
 
+def _launches(ways: dict[int, str], devices: dict[int, str]) -> str:
+    """How the points' work was launched. If that differs, it names the devices."""
+    if len(set(ways.values())) < 2:
+        return next(iter(ways.values()), "no launches")
+    return " and ".join(sorted({f"{way} on {devices[index]}" for index, way in ways.items()}))
+
+
 def assemble(
     plan: Plan, scenes: dict[str, Description], method: Method, records: Iterable[dict[str, Any]]
 ) -> xr.Dataset:
@@ -69,6 +76,7 @@ def assemble(
         for name, value in record.items():
             cells.setdefault(name, {})[index] = np.array(value) if name in _INNER else value
     cells.pop("build", None)
+    launches = _launches(cells.pop("launches", {}), cells["ran_on"])
     dimensions = [dimension.name for dimension in plan.dimensions]
     dataset = xr.Dataset()
     for dimension in plan.dimensions:
@@ -90,7 +98,7 @@ def assemble(
         build=provenance.build(),
         machine=json.dumps(provenance.machine()),
         devices="; ".join(sorted(set(cells["model"].values()))),
-        timing=method.timing.describe() if method.timing else "not timed",
+        timing=method.timing.describe(launches) if method.timing else "not timed",
         constants=json.dumps(plan.constants),
         axes=json.dumps({dimension.name: dimension.steps for dimension in plan.dimensions}),
         scenes=json.dumps({name: scene.to_toml() for name, scene in scenes.items()}),

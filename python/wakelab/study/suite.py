@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from wakelab.flow import Flow
 from wakelab.scene import Scene
 from wakelab.study.costs import Rig
-from wakelab.study.timing import Trial
+from wakelab.study.timing import Times, Trial
+from wakelab.table import parameter
 
 # Raise it with any change to what a case draws or simulates, and run scripts/suite-references.
 SUITE_VERSION = 2
@@ -23,6 +24,7 @@ REFERENCES = Path(__file__).with_name("suite_references.npz")
 CELL_SIZE = 0.0625
 FLOW_SIZES = (256, 1024, 2048, 4096, 8192, 16384)
 NOISE_TILE = 256
+GPU_RUN = 24  # Ticks or copies that a GPU is timed over, which is one graph of ticks.
 IMAGE_SIZES = {
     "720p": (1280, 720),
     "1080p": (1920, 1080),
@@ -66,6 +68,8 @@ class Bench:
         """`room` is the share of the machine's memory that one flow case may take."""
         self._where: dict[str, Any] = {"device": device, "threads": threads}
         self._cold, self._room = cold, room
+        # Caches are cold only for the first of a run.
+        self._run = GPU_RUN if device.startswith("cuda") and not cold else 1
         self._flows: dict[int, Flow] = {}
         self._rigs: dict[str, Rig] = {}
 
@@ -81,28 +85,32 @@ class Bench:
             self._flows[size] = flow
         return self._flows[size]
 
+    def _trial(self, restore: Callable[[], None], timer: Callable[..., Times]) -> Trial:
+        return Trial(
+            restore, lambda n: timer(n, cold=self._cold, run=self._run)[:, None], self._run
+        )
+
     def tick(self, size: int) -> Prepared:
         flow = self._flow(size)
         velocity = np.tile(dense_tile(), (size // NOISE_TILE, size // NOISE_TILE, 1))
+        decay = parameter("decay").default
 
         def restore() -> None:
             flow.velocity = velocity
+            # A GPU runs thousands of ticks after a restore, and the field must stay dense.
+            flow.set(decay=0.0 if flow.device.uuid else decay)
 
         def summary() -> NDArray[Any]:
             restore()
+            flow.set(decay=decay)
             flow.step(4 / 60)
             steps = np.linspace(-0.5, 0.5, 23) * flow.extent
             return flow.sample(np.stack(np.meshgrid(steps, steps), -1))
 
-        return Prepared(
-            Trial(restore, lambda n: flow.time_ticks(n, cold=self._cold)[:, None]), summary, 1e-4
-        )
+        return Prepared(self._trial(restore, flow.time_ticks), summary, 1e-4)
 
     def copy(self, size: int) -> Prepared:
-        flow = self._flow(size)
-        return Prepared(
-            Trial(lambda: None, lambda n: flow.time_copies(n, cold=self._cold)[:, None])
-        )
+        return Prepared(self._trial(lambda: None, self._flow(size).time_copies))
 
     def frame(self, scene: str, **settings: Any) -> Prepared:
         if scene not in self._rigs:

@@ -167,6 +167,7 @@ def _save(store: Store, device: str, outcome: Outcome) -> None:
         if "error" not in outcome.values:
             store.pin("build on every worker", outcome.values["build"])
             store.pin(f"device {device}", outcome.values["model"])
+            store.pin(f"way of launching on {device}", outcome.values["launches"])
     except ValueError as error:
         outcome = failure(outcome.key, error)
     store.save(outcome)
@@ -193,6 +194,7 @@ def run_study(
             store.pin(f"scene {name}", content)
         for name, device in local.items():
             store.pin(f"device {name}", provenance.model(device))
+            store.pin(f"way of launching on {name}", device.launches)
         left = {key: point for key, point in points if "error" in store.read(key)}
         done = len(points) - len(left)
         with tqdm(

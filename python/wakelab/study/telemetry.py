@@ -33,7 +33,7 @@ def _watch(gpu: Any, trial: Trial) -> dict[str, Any]:
     trial.restore()
     before, end = _millijoules(gpu), time.monotonic() + LOAD_SECONDS
     while not frames or time.monotonic() < end:
-        frames += len(trial.run(FRAMES_PER_READING))
+        frames += trial.repeats * len(trial.run(-(-FRAMES_PER_READING // trial.repeats)))
         clocks.append(pynvml.nvmlDeviceGetClockInfo(gpu, pynvml.NVML_CLOCK_SM))
         reasons |= pynvml.nvmlDeviceGetCurrentClocksEventReasons(gpu)
     return {

@@ -42,13 +42,14 @@ class Timing(Model):
     min_rounds: Annotated[int, Field(ge=6, le=MAX_ROUNDS)] = 9
     cold: bool = False
 
-    def describe(self) -> str:
-        return f"{'cold' if self.cold else 'warm'} caches, plain launches"
+    def describe(self, launches: str) -> str:
+        return f"{'cold' if self.cold else 'warm'} caches, {launches}"
 
 
 class Trial(NamedTuple):
     restore: Callable[[], object]  # Untimed, before each round.
     run: Callable[[int], Times]  # Gives a row for each frame, with the total in column 0.
+    repeats: int = 1  # Each row is the mean of this many.
 
 
 class Estimate(NamedTuple):

@@ -5,9 +5,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from wakelab.hardware import resolve
+from wakelab.native import GpuLostError
 from wakelab.scene import Scene
 from wakelab.scene_file import Description
 from wakelab.study import provenance, snapshots
@@ -58,6 +60,7 @@ class Worker:
         self._rig: Rig
         self._anchor: tuple[object, Rig] | None = None
         self._shared: Outcome
+        self._resolve = cache(resolve)
 
     def _prepare(self, batch: Batch) -> None:
         first = next(iter(batch.points.values()))
@@ -135,8 +138,9 @@ class Worker:
         """An outcome for each point, as it finishes. A point that fails does not stop the rest."""
         left, where = set(batch.points), {"host": platform.node(), "build": provenance.build()}
         try:
-            device = resolve(batch.device, batch.method.threads)
+            device = self._resolve(batch.device, batch.method.threads)
             where |= {"ran_on": device.name, "model": provenance.model(device), "uuid": device.uuid}
+            where["launches"] = device.launches
             with holding(device, alone=batch.method.timing is not None):
                 for outcome in self._measure(batch):
                     left.remove(outcome.key)
@@ -148,6 +152,9 @@ class Worker:
 
 
 def failure(key: str, error: BaseException) -> Outcome:
+    """Every later point would fail too on a GPU that is lost, so that ends the study."""
+    if isinstance(error, GpuLostError):
+        raise error
     return Outcome(key, {"error": f"{type(error).__name__}: {error}"})
 
 

@@ -100,6 +100,9 @@ class Lit:
         fresnel = self.f0 + (1 - self.f0) * (1 - sat(dot(to_light, half))) ** 5
         return np.pi * distribution * visibility * fresnel * nl
 
+    def unlit(self):
+        return 1, 0
+
     def forward(self):
         """Every lamp at every pixel, with no culling."""
         lights = [lamp_light(lamp, self.pixels.position, 0.01) for lamp in self.lamps]

@@ -1,0 +1,57 @@
+#include "cuda/context.cuh"
+
+#include <cuda.h>
+
+namespace {
+
+// The runtime finds the driver's functions, so that the library loads where there is no driver.
+template <typename Function> Function *driver_function(const char *name) {
+    void *address = nullptr;
+#if CUDART_VERSION >= 12050
+    cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault);
+#else
+    cudaGetDriverEntryPoint(name, &address, cudaEnableDefault);
+#endif
+    return reinterpret_cast<Function *>(address);
+}
+#define DRIVER_FUNCTION(name) driver_function<decltype(name)>(#name)
+
+void *get_current() {
+    static auto *const get = DRIVER_FUNCTION(cuCtxGetCurrent);
+    CUcontext context = nullptr;
+    get(&context);
+    return context;
+}
+
+void set_current(void *context) {
+    static auto *const set = DRIVER_FUNCTION(cuCtxSetCurrent);
+    set(static_cast<CUcontext>(context));
+}
+
+} // namespace
+
+cudaError_t primary_context(int ordinal, void **context) {
+    void *theirs = get_current();
+    const cudaError_t error = cudaSetDevice(ordinal);
+    *context = get_current();
+    set_current(theirs);
+    return error;
+}
+
+int gpu_holding(const void *address) {
+    static auto *const ask = DRIVER_FUNCTION(cuPointerGetAttribute);
+    int ordinal = -1;
+    const CUresult result =
+        ask(&ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, reinterpret_cast<CUdeviceptr>(address));
+    return result == CUDA_SUCCESS ? ordinal : -1;
+}
+
+current_context::current_context(void *context) : ours(context), theirs(get_current()) {
+    if (theirs != ours)
+        set_current(ours);
+}
+
+current_context::~current_context() {
+    if (theirs != ours)
+        set_current(theirs);
+}
