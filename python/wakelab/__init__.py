@@ -7,7 +7,7 @@ from wakelab.buffers import Buffer
 from wakelab.flow import Flow
 from wakelab.gl import GL
 from wakelab.hardware import Device, devices
-from wakelab.native import lib, text
+from wakelab.native import GpuLostError, lib, text
 from wakelab.table import Parameter, parameters
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from wakelab.scene import Scene
     from wakelab.study.bench import bench
     from wakelab.study.compare import compare
+    from wakelab.study.instructions import instructions
     from wakelab.study.report import report
     from wakelab.study.results import best, load, scene_at, to_csv
     from wakelab.study.sheet import contact_sheet
@@ -42,6 +43,7 @@ __all__ = [
     "Fish",
     "Flow",
     "FlowMap",
+    "GpuLostError",
     "Hill",
     "Image",
     "Lamp",
@@ -68,6 +70,7 @@ __all__ = [
     "engine_settings",
     "explore",
     "export",
+    "instructions",
     "load",
     "parameters",
     "plots",
@@ -95,6 +98,7 @@ _LATE = {
     "scene": ("Scene",),
     "study.bench": ("bench",),
     "study.compare": ("compare",),
+    "study.instructions": ("instructions",),
     "study.report": ("report",),
     "study.results": ("best", "load", "scene_at", "to_csv"),
     "study.sheet": ("contact_sheet",),

@@ -48,6 +48,10 @@ def test_sliders_and_the_sheet_choose_the_point(page, tmp_path):
     assert f"{results.frame_ms[0, 2, 0]:.4g} (" in page.inner_text("#figures")
     titles = page.eval_on_selector_all(".plots img", "images => images.map(image => image.alt)")
     assert {"Stages of a frame", "Water alone", "Cost against look", "energy"} <= set(titles)
+    counts = wakelab.instructions(material="stylized", lighting=["forward", "sparkle"])
+    assert [row.split()[:3] for row in page.locator("tr").all_inner_texts()[1:]] == [
+        [row.material, row.lighting, str(row.instructions)] for row in counts.itertuples()
+    ]
 
 
 def test_a_scene_s_name_stays_text(page, tmp_path):

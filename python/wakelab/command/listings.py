@@ -1,5 +1,6 @@
-"""`wakelab devices` and `wakelab params`."""
+"""`wakelab devices`, `wakelab params` and `wakelab instructions`."""
 
+import textwrap
 from dataclasses import asdict
 from typing import Annotated
 
@@ -35,3 +36,24 @@ def params(
         return print_json([asdict(row) for row in found])
     rows = [(row.name, row.group, row.default_text, row.range_text, row.effect) for row in found]
     print_table("Parameters", ("name", "group", "default", "range", "effect"), rows)
+
+
+def instructions(
+    arch: Annotated[
+        str | None, typer.Option(help="Such as sm_86. [default: this machine's GPU, or sm_90]")
+    ] = None,
+    material: Annotated[str | None, typer.Option(help="Such as stylized,ocean.")] = None,
+    lighting: Annotated[str | None, typer.Option(help="Such as sparkle,forward.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Count the GPU instructions of each material and lighting. It needs no GPU."""
+    from wakelab.study import instructions as counting
+
+    def listed(text: str | None) -> list[str] | None:
+        return None if text is None else [word.strip() for word in text.split(",")]
+
+    counts = counting.instructions(arch, material=listed(material), lighting=listed(lighting))
+    if as_json:
+        return print_json(counts.to_dict("records"))
+    print_table(f"Water kernels for {counts['arch'][0]}", *counting.rows(counts))
+    print(f"\n{textwrap.fill(counting.EXPLANATION, 80)}")

@@ -16,7 +16,7 @@ app = typer.Typer(
 )
 for command in (sweep.sweep, render.render, view.view, engines.bake, engines.export):
     app.command(epilog=ANY_PARAMETER)(with_parameters(command))
-for plain in (bench.bench, bench.compare, listings.devices, listings.params):
+for plain in (bench.bench, bench.compare, listings.instructions, listings.devices, listings.params):
     app.command()(plain)
 
 

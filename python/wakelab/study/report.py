@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ import xarray as xr
 
 from wakelab import plots
 from wakelab.saving import write_whole
-from wakelab.study import bench
+from wakelab.study import bench, instructions, machine_code, provenance
 from wakelab.study.results import axes_of, plan_of, short, swept, table
+from wakelab.table import parameter
 
 MAX_POINTS = 2000
 PIXEL_BUDGET = 60e6  # Over all pictures, which keeps a page near 15 MB.
@@ -110,6 +112,32 @@ def _sweep_plots(results: xr.Dataset) -> Iterator[tuple[str, plots.Plot]]:
             yield "Heat maps", plots.heat_map(results, name, x, y)
 
 
+def _used(results: xr.Dataset, name: str) -> list[str]:
+    """The materials or the lightings of a study's water."""
+    constants = plan_of(results).constants
+    given = np.unique(results[name]).tolist() if name in results.coords else []
+    used = []
+    # As plain TOML, because the files that a scene names may be on another machine.
+    for scene in map(tomllib.loads, json.loads(results.attrs["scenes"]).values()):
+        usual = (scene.get("parameters", {}) | constants).get(name, parameter(name).default)
+        for water in scene.get("water", ()):
+            used += [water[name]] if name in water else given or [usual]
+    return used
+
+
+def _instructions(results: xr.Dataset) -> dict[str, Any] | None:
+    """None where there is nothing to count: with no water, or in a build without CUDA."""
+    materials, lightings = _used(results, "material"), _used(results, "lighting")
+    if not materials or not machine_code.architectures():
+        return None
+    # Forward shading is what every cost in the report is set against.
+    counts = instructions.instructions(material=materials, lighting=[*lightings, "forward"])
+    note = f"Counted in the machine code for {counts['arch'][0]}, not measured."
+    if results.attrs["build"] != provenance.build():
+        note += f" They are of the build {provenance.build()}, which did not run this sweep."
+    return {"table": instructions.rows(counts), "note": f"{note} {instructions.EXPLANATION}"}
+
+
 def _bench_plots(result: dict[str, Any]) -> Iterator[tuple[str, plots.Plot]]:
     cases = pd.DataFrame.from_dict(result["cases"], orient="index")
     source = f"{result['model']}; {result['timing']}"
@@ -139,7 +167,7 @@ def _bench_plots(result: dict[str, Any]) -> Iterator[tuple[str, plots.Plot]]:
 
 def report(results: xr.Dataset | dict[str, Any], path: str | Path) -> None:
     """Writes a page that needs no other file and no network, for a sweep or a benchmark."""
-    page: dict[str, Any] = {"explorer": None, "table": None}
+    page: dict[str, Any] = {"explorer": None, "table": None, "instructions": None}
     if isinstance(results, xr.Dataset):
         count, constants = results["error"].size, plan_of(results).constants
         if count > MAX_POINTS:
@@ -153,6 +181,7 @@ def report(results: xr.Dataset | dict[str, Any], path: str | Path) -> None:
         page |= {
             "title": f"Sweep of {', '.join(json.loads(results.attrs['scenes']))}",
             "explorer": _explorer(results),
+            "instructions": _instructions(results),
         }
     else:
         machine, figures, about = results["machine"], _bench_plots(results), results
