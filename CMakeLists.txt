@@ -18,7 +18,6 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
 # glad's table of GL functions is a struct of ours, so the library neither links to libGL nor
@@ -39,7 +38,9 @@ target_include_directories(wakelab_options INTERFACE csrc csrc/include kernels)
 target_compile_definitions(wakelab_options INTERFACE WAKELAB_VERSION="${PROJECT_VERSION}")
 target_compile_options(wakelab_options INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-fno-math-errno>")
-target_link_libraries(wakelab_options INTERFACE OpenMP::OpenMP_C Threads::Threads m)
+target_link_libraries(wakelab_options INTERFACE Threads::Threads m)
+# Worker threads wait in the library's code, so it must stay loaded after a dlclose.
+target_link_options(wakelab_options INTERFACE LINKER:-z,nodelete)
 if(NOT WAKELAB_TEXTURE_UNITS)
   target_compile_definitions(wakelab_options INTERFACE WAKELAB_SOFTWARE_SAMPLER)
 endif()

@@ -2,8 +2,6 @@
 #include "cpu/targets.h"
 #include "devices/device.h"
 
-#include <omp.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,18 +79,6 @@ static void close_cpu(device *cpu) {
     free(cpu);
 }
 
-// A child would wait forever for libgomp's threads, which fork does not copy. LLVM's runtime
-// looks after itself.
-static void stop_threads(void) {
-#ifndef KMP_VERSION_MAJOR
-    omp_pause_resource_all(omp_pause_hard);
-#endif
-}
-
-static void prepare_for_forks(void) {
-    pthread_atfork(stop_threads, NULL, NULL);
-}
-
 static wake_status choose_instruction_set(instruction_set *chosen) {
     const instruction_set best_first[] = {
 #ifdef WAKELAB_AVX
@@ -141,9 +127,6 @@ wake_status cpu_open(int threads, device **opened) {
                                                  .label = label,
                                                  .close = close_cpu,
                                                  .gl_register = gl_register};
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare_for_forks);
-
     instruction_set target;
     TRY(choose_instruction_set(&target));
     cpu_device *cpu = calloc(1, sizeof *cpu);

@@ -1,18 +1,15 @@
 #include "devices/device.h"
 
+#include "devices/threads.h"
+
 #include <ctype.h>
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { MAX_THREADS = 1024 };
-
 wake_device_desc wake_device_defaults(void) {
-    int threads = omp_get_max_threads();
-    return (wake_device_desc){.name = "auto",
-                              .threads = threads < MAX_THREADS ? threads : MAX_THREADS};
+    return (wake_device_desc){.name = "auto", .threads = default_threads()};
 }
 
 static _Thread_local char note[2 * DEVICE_MESSAGE];

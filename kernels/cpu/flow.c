@@ -29,15 +29,17 @@ static void add_to_band(const flow_add_job *job, const flow_source *source, int 
     }
 }
 
+static void add_all_to_band(const void *context, int index) {
+    const flow_add_job *job = context;
+    const int bands = job->tile_top - job->tile_bottom;
+    for (int i = 0; i < job->source_count; i++)
+        add_to_band(job, &job->sources[i], index / bands, job->tile_bottom + index % bands);
+}
+
 static void launch_flow_add(device *cpu, const flow_add_job *job) {
-    int tiles = (job->tile_right - job->tile_left) * (job->tile_top - job->tile_bottom);
-    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): the pragma reads it.
-    int threads = (int64_t)tiles * job->grid.members < SERIAL_TILES ? 1 : cpu->threads;
-#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads)
-    for (int member = 0; member < job->grid.members; member++)
-        for (int band = job->tile_bottom; band < job->tile_top; band++)
-            for (int i = 0; i < job->source_count; i++)
-                add_to_band(job, &job->sources[i], member, band);
+    const int bands = (job->tile_top - job->tile_bottom) * job->grid.members;
+    const int64_t tiles = (int64_t)bands * (job->tile_right - job->tile_left);
+    parallel_for(tiles < SERIAL_TILES ? 1 : cpu->threads, bands, add_all_to_band, job);
 }
 
 FLOW_MAP_KERNELS(MAP_LAUNCHER)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/device.h"
+#include "devices/threads.h"
 #include "lanes/lanes.h"
 
 enum {
@@ -11,36 +12,51 @@ enum {
     MAP_BAND_ITEMS = 1 << 21   // Between two chances to abandon a launch.
 };
 
-// clang-format off
+// Some rows of a launch. A turn is a few whole rows, or one span of a long row.
+typedef struct map_band {
+    const void *job;
+    int width, first_row, rows, layers;
+    int spans, rows_per_turn;
+} map_band;
+
+static inline void launch_bands(device *cpu, loop_body *turn, map_band band, item_count items) {
+    const int threads = (int64_t)items.x * items.y * items.z < MAP_SERIAL_ITEMS ? 1 : cpu->threads;
+    const int most = cpu->may_abandon ? threads + MAP_BAND_ITEMS / int_max(items.x, 1) : items.y;
+    band.width = items.x;
+    band.layers = items.z;
+    for (; band.first_row < items.y && !device_abandons(cpu); band.first_row += most) {
+        band.rows = int_min(most, items.y - band.first_row);
+        const int stacks = (band.rows * band.layers + band.rows_per_turn - 1) / band.rows_per_turn;
+        parallel_for(threads, stacks * band.spans, turn, &band);
+    }
+}
+
 #define MAP_LAUNCHER(name, job_type)                                                           \
-    static void launch_##name(device *cpu, const job_type *job, item_count items) {            \
-        const int spans = (items.x + MAP_SPAN - 1) / MAP_SPAN;                                 \
-        const int turn = 1 + MAP_ITEMS_PER_TURN / int_max(items.x, 1);                         \
-        const int threads =                                                                    \
-            (int64_t)items.x * items.y * items.z < MAP_SERIAL_ITEMS ? 1 : cpu->threads;        \
-        const int band = cpu->may_abandon ? 1 + MAP_BAND_ITEMS / int_max(items.x, 1) : items.y;\
-        for (int first = 0; first < items.y && !device_abandons(cpu); first += band) {         \
-            const int last = int_min(first + band, items.y);                                   \
-            _Pragma("omp parallel for collapse(3) schedule(dynamic, turn) num_threads(threads)")\
-            for (int z = 0; z < items.z; z++)                                                  \
-                for (int y = first; y < last; y++)                                             \
-                    for (int span = 0; span < spans; span++) {                                 \
-                        const int end = int_min((span + 1) * MAP_SPAN, items.x);               \
-                        for (int x = span * MAP_SPAN; x < end; x += LANE_COUNT)                \
-                            name(job, x, y, z);                                                \
-                    }                                                                          \
+    static void turn_of_##name(const void *context, int turn) {                                \
+        const map_band band = *(const map_band *)context;                                      \
+        const int left = turn % band.spans * MAP_SPAN,                                         \
+                  right = int_min(left + MAP_SPAN, band.width);                                \
+        const int first = turn / band.spans * band.rows_per_turn;                              \
+        for (int i = first; i < int_min(first + band.rows_per_turn, band.rows * band.layers);  \
+             i++) {                                                                            \
+            const int y = band.first_row + i % band.rows, z = i / band.rows;                   \
+            for (int x = left; x < right; x += LANE_COUNT)                                     \
+                name(band.job, x, y, z);                                                       \
         }                                                                                      \
+    }                                                                                          \
+    static void launch_##name(device *cpu, const job_type *job, item_count items) {            \
+        const map_band band = {.job = job,                                                     \
+                               .spans = (items.x + MAP_SPAN - 1) / MAP_SPAN,                   \
+                               .rows_per_turn = 1 + MAP_ITEMS_PER_TURN / int_max(items.x, 1)}; \
+        launch_bands(cpu, turn_of_##name, band, items);                                        \
     }
 
-#define ROW_LAUNCHER(name, job_type)                                                           \
-    static void launch_##name(device *cpu, const job_type *job, item_count items) {            \
-        const int threads = items.x * items.y < MAP_SERIAL_ITEMS ? 1 : cpu->threads;           \
-        const int band = int_max(MAP_BAND_ITEMS / items.x, threads);                           \
-        for (int first = 0; first < items.y && !device_abandons(cpu); first += band) {         \
-            const int last = int_min(first + band, items.y);                                   \
-            _Pragma("omp parallel for schedule(dynamic) num_threads(threads)")                 \
-            for (int row = first; row < last; row++)                                           \
-                name(job, row);                                                                \
-        }                                                                                      \
+#define ROW_LAUNCHER(name, job_type)                                                              \
+    static void turn_of_##name(const void *context, int turn) {                                   \
+        const map_band *band = context;                                                           \
+        name(band->job, band->first_row + turn);                                                  \
+    }                                                                                             \
+    static void launch_##name(device *cpu, const job_type *job, item_count items) {               \
+        launch_bands(cpu, turn_of_##name, (map_band){.job = job, .spans = 1, .rows_per_turn = 1}, \
+                     items);                                                                      \
     }
-// clang-format on

@@ -3,10 +3,12 @@
 #include "frame/raster.h"
 #include "cpu/targets.h"
 #include "devices/device.h"
+#include "devices/threads.h"
 
 enum {
     TILE = RASTER_SPAN,
     CHUNK = 128, // Triangles.
+    CHUNKS_PER_TURN = 16,
     BLOCK_WIDTH = 4,
     BLOCK_HEIGHT = LANE_COUNT / BLOCK_WIDTH,
     NO_BOX = 0x7fff7fff, // A first corner that is past every tile.
@@ -16,6 +18,12 @@ enum {
 typedef struct box_list {
     int32_t *first, *last;
 } box_list;
+
+typedef struct mesh_boxes {
+    const raster_job *job;
+    box_list triangles, chunks;
+    int chunk_count;
+} mesh_boxes;
 
 typedef struct tile {
     lane_float nearness[TILE / BLOCK_HEIGHT][TILE / BLOCK_WIDTH];
@@ -128,10 +136,17 @@ static void write_keys(const raster_job *job, const tile *tile) {
     }
 }
 
-static void draw_tile(const raster_job *job, box_list triangles, box_list chunks, int left,
-                      int top) {
+static int tiles_across(int pixels) {
+    return (pixels + TILE - 1) / TILE;
+}
+
+static void draw_tile(const void *context, int index) {
+    const mesh_boxes *boxes = context;
+    const raster_job *job = boxes->job;
+    const box_list triangles = boxes->triangles, chunks = boxes->chunks;
+    const int columns = tiles_across(job->camera.width), count = job->mesh.triangle_count;
+    const int left = index % columns * TILE, top = index / columns * TILE;
     tile tile = {.box = {left, top, left + TILE - 1, top + TILE - 1}};
-    const int count = job->mesh.triangle_count;
     for (int chunk = 0; chunk * CHUNK < count; chunk += LANE_COUNT)
         for (unsigned met = boxes_meeting(chunks, chunk, tile.box); met; met &= met - 1) {
             const int start = (chunk + lowest_bit(met)) * CHUNK;
@@ -143,6 +158,13 @@ static void draw_tile(const raster_job *job, box_list triangles, box_list chunks
     write_keys(job, &tile);
 }
 
+static void bound_chunks(const void *context, int turn) {
+    const mesh_boxes *boxes = context;
+    const int end = int_min((turn + 1) * CHUNKS_PER_TURN, boxes->chunk_count);
+    for (int chunk = turn * CHUNKS_PER_TURN; chunk < end; chunk++)
+        bound_chunk(boxes->job, boxes->triangles, boxes->chunks, chunk);
+}
+
 static void draw_mesh(device *cpu, const raster_job *job, int32_t *scratch) {
     const int padded = round_up(job->mesh.triangle_count, CHUNK), chunk_count = padded / CHUNK;
     const int padded_chunks = round_up(chunk_count, LANE_COUNT);
@@ -152,16 +174,11 @@ static void draw_mesh(device *cpu, const raster_job *job, int32_t *scratch) {
         chunks.first[chunk] = NO_BOX;
         chunks.last[chunk] = 0;
     }
-#pragma omp parallel num_threads(cpu->threads)
-    {
-#pragma omp for schedule(dynamic, 16)
-        for (int chunk = 0; chunk < chunk_count; chunk++)
-            bound_chunk(job, triangles, chunks, chunk);
-#pragma omp for collapse(2) schedule(dynamic)
-        for (int top = 0; top < job->camera.height; top += TILE)
-            for (int left = 0; left < job->camera.width; left += TILE)
-                draw_tile(job, triangles, chunks, left, top);
-    }
+    const mesh_boxes boxes = {job, triangles, chunks, chunk_count};
+    parallel_for(cpu->threads, (chunk_count + CHUNKS_PER_TURN - 1) / CHUNKS_PER_TURN, bound_chunks,
+                 &boxes);
+    parallel_for(cpu->threads, tiles_across(job->camera.width) * tiles_across(job->camera.height),
+                 draw_tile, &boxes);
 }
 
 static void launch_rasterize(device *cpu, const raster_jobs *jobs) {

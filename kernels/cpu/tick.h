@@ -3,9 +3,7 @@
 
 #include "cpu/advect.h"
 #include "devices/device.h"
-
-#include <omp.h>
-#include <stdatomic.h>
+#include "devices/threads.h"
 
 enum {
     SERIAL_TILES = 16, // Below this, waking the threads costs more than it saves.
@@ -17,6 +15,7 @@ typedef struct tick_plan {
     const flow_tick_job *job;
     float fastest; // Of all components.
     int run_tiles;
+    int strips, stacks, bands; // A turn is a stack of `bands` bands in one strip.
 } tick_plan;
 
 static void tick_run(const tick_plan *plan, run run, ring *ring) {
@@ -112,24 +111,23 @@ static void tick_strip(const tick_plan *plan, int member, int band, int first, r
 }
 
 // For tiles of which nothing is known but that they may move. A NaN stays as fast as can be.
-static void measure_bounds(const flow_tick_job *job, int threads) {
+static void measure_bounds(const void *context, int index) {
+    const flow_tick_job *job = context;
     const flow_grid *grid = &job->grid;
-#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads)
-    for (int member = 0; member < grid->members; member++)
-        for (int band = 0; band < grid->tile_rows; band++)
-            for (int tile = 0; tile < grid->tile_columns; tile++) {
-                float *bound = job->state.bounds + flow_tile(grid, member, tile, band);
-                if (*bound < INFINITY)
-                    continue;
-                lane_int bits = {0};
-                const int top = int_min((band + 1) * FLOW_TILE, grid->rows);
-                const float *cells = flow_row(grid, job->state.cells, member, 0) + tile * FLOW_TILE;
-                for (ptrdiff_t plane = 2 * band * FLOW_TILE; plane < 2 * top; plane++)
-                    for (int x = 0; x < FLOW_TILE; x += LANE_COUNT)
-                        bits = lane_int_max(
-                            bits, lane_bits(lane_abs(lane_load(cells + plane * grid->pitch + x))));
-                *bound = lane_max_across(lane_min(lane_from_bits(bits), INFINITY));
-            }
+    const int member = index / grid->tile_rows, band = index % grid->tile_rows;
+    const int top = int_min((band + 1) * FLOW_TILE, grid->rows);
+    for (int tile = 0; tile < grid->tile_columns; tile++) {
+        float *bound = job->state.bounds + flow_tile(grid, member, tile, band);
+        if (*bound < INFINITY)
+            continue;
+        lane_int bits = {0};
+        const float *cells = flow_row(grid, job->state.cells, member, 0) + tile * FLOW_TILE;
+        for (ptrdiff_t plane = 2 * band * FLOW_TILE; plane < 2 * top; plane++)
+            for (int x = 0; x < FLOW_TILE; x += LANE_COUNT)
+                bits = lane_int_max(
+                    bits, lane_bits(lane_abs(lane_load(cells + plane * grid->pitch + x))));
+        *bound = lane_max_across(lane_min(lane_from_bits(bits), INFINITY));
+    }
 }
 
 static float largest_bound(const flow_grid *grid, const float *bounds, int member) {
@@ -150,32 +148,28 @@ static int64_t count_moving(const flow_tick_job *job) {
     return count;
 }
 
-// A turn is some bands of one strip: enough to pay for filling the ring. Threads take turns as they
-// come free, unless the field fits their own caches, where each finds its part again at every tick.
-static void share_out(const tick_plan *plan, int reach, int64_t moving_tiles, int threads) {
+static void take_turn(const void *context, int turn) {
+    const tick_plan *plan = context;
+    const int stack = turn / plan->strips, start = stack % plan->stacks * plan->bands;
+    ring ring;
+    ring.last = (run){.member = -1};
+    for (int band = start; band < int_min(start + plan->bands, plan->job->grid.tile_rows); band++)
+        tick_strip(plan, stack / plan->stacks, band, turn % plan->strips * plan->run_tiles, &ring);
+}
+
+// A turn has enough bands to pay for filling the ring. A dense field that fits the threads' caches
+// is even work, and needs only one turn for each.
+static void share_out(tick_plan *plan, int reach, int64_t moving_tiles, int threads) {
     const flow_grid *grid = &plan->job->grid;
-    const int strips = (grid->tile_columns + plan->run_tiles - 1) / plan->run_tiles;
     const bool cached = moving_tiles <= CACHED_TILES * threads;
     const bool dense =
         moving_tiles == (int64_t)grid->members * grid->tile_rows * grid->tile_columns;
     const int shares = threads * (cached && dense ? 1 : 4);
-    const int bands = int_min(reach <= NEAR_REACH ? 4 : 16,
-                              (grid->members * grid->tile_rows * strips + shares - 1) / shares);
-    const int stacks = (grid->tile_rows + bands - 1) / bands;
-    atomic_int next = 0;
-#pragma omp parallel num_threads(threads)
-    {
-        ring ring;
-        ring.last = (run){.member = -1};
-        // The runtime may give fewer threads than were asked for.
-        const int team = omp_get_num_threads();
-        for (int turn = omp_get_thread_num(); turn < grid->members * stacks * strips;
-             turn = cached ? turn + team : atomic_fetch_add(&next, 1) + team) {
-            const int stack = turn / strips, start = stack % stacks * bands;
-            for (int band = start; band < int_min(start + bands, grid->tile_rows); band++)
-                tick_strip(plan, stack / stacks, band, turn % strips * plan->run_tiles, &ring);
-        }
-    }
+    plan->strips = (grid->tile_columns + plan->run_tiles - 1) / plan->run_tiles;
+    plan->bands = int_min(reach <= NEAR_REACH ? 4 : 16,
+                          (grid->members * grid->tile_rows * plan->strips + shares - 1) / shares);
+    plan->stacks = (grid->tile_rows + plan->bands - 1) / plan->bands;
+    parallel_for(threads, grid->members * plan->stacks * plan->strips, take_turn, plan);
 }
 
 static bool launch_flow_tick(device *cpu, flow_tick_job *job) {
@@ -187,7 +181,7 @@ static bool launch_flow_tick(device *cpu, flow_tick_job *job) {
     int reach = 0;
     for (int member = 0; member < grid->members; member++) {
         if (!measured && largest_bound(grid, job->state.bounds, member) == INFINITY) {
-            measure_bounds(job, threads);
+            parallel_for(threads, grid->members * grid->tile_rows, measure_bounds, job);
             measured = true;
         }
         const float fastest = largest_bound(grid, job->state.bounds, member);
