@@ -42,7 +42,8 @@ enum { WIDEST_LANES = 16 };
     KERNEL_ROW(probe_surface, place_job)       \
     KERNEL_ROW(place_objects, place_job)       \
     KERNEL_ROW(object_vertices, transform_job) \
-    KERNEL_ROW(fill_volume, lights)            \
+    KERNEL_ROW(fill_volume, stage_view)        \
+    KERNEL_ROW(fill_glints, stage_view)        \
     KERNEL_ROW(water_spans, culling_job)       \
     KERNEL_ROW(cull_lamps, culling_job)        \
     KERNEL_ROW(import_backdrop, import_job)    \

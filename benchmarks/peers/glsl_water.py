@@ -49,7 +49,7 @@ def _scene_constants(scene: wakelab.Scene) -> dict[str, Any]:
     s, book, flow = settings_of(scene), scene._flipbook, scene.flow
     camera, wind = Camera(s), _turn(np.radians(s.wind_direction))
     eye, (azimuth, elevation) = camera.eye[:2], np.radians([s.sun_azimuth, s.sun_elevation])
-    phases = (scene.time / s.flow_period + np.array([0, 0.5])) % 1
+    phases = (scene.time / s.flow_period + np.array([0.25, 0.75])) % 1
     weights = 1 - np.abs(2 * phases - 1)
     ripples, mask = _byte_levels("normal"), _byte_levels("mask")
     flow_width = flow.extent + 2 * flow.cell_size  # With its border.

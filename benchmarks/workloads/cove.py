@@ -68,6 +68,7 @@ class Cove:
 
     def scene(self, device: str = "cpu", threads: int | None = None) -> wakelab.Scene:
         parameters = PARAMETERS | {"image_size": self.image_size, "lighting": self.lighting}
+        parameters["sparkle_focus"] = False  # The peer's shader has the plain form.
         description = Description(parameters=parameters, time=4.3).with_parts(_parts())
         return wakelab.Scene(description, device=device, threads=threads)
 

@@ -26,8 +26,8 @@ static lamp make_lamp(const wake_lamp_desc *desc, const double eye[3]) {
 
 // The volume spans the lit lamps' reach, so that its outermost cells are dark.
 static light_volume fit_volume(const wake_scene *scene, int count) {
-    light_volume volume = {.size = {2, 2, 2}, .pitch = WIDEST_LANES, .cell_size = {1, 1, 1}};
-    for (int axis = 0; axis < 3 && count > 0; axis++) {
+    light_volume volume = {0};
+    for (int axis = 0; axis < 3; axis++) {
         double low = INFINITY, high = -INFINITY;
         for (int i = 0; i < count; i++) {
             const wake_lamp_desc *lamp = &scene->lamps.items[i];
@@ -37,9 +37,49 @@ static light_volume fit_volume(const wake_scene *scene, int count) {
         volume.size[axis] = axis < 2 ? (int)scene->values.volume_resolution : VOLUME_LAYERS;
         volume.origin[axis] = (float)(low - scene->values.camera_position[axis]);
         volume.cell_size[axis] = (float)((high - low) / (volume.size[axis] - 1));
+        volume.cells_per_meter[axis] = 1 / volume.cell_size[axis];
+        volume.last_place[axis] = (float)volume.size[axis] - 1.001f;
     }
     volume.pitch = round_up(volume.size[0], WIDEST_LANES);
     return volume;
+}
+
+// A highlight shows an error in its direction sooner than diffuse light does, so these are finer.
+static light_volume fit_glints(const light_volume *volume, int layers) {
+    light_volume map = {.size[2] = layers};
+    for (int axis = 0; axis < 2; axis++) {
+        map.size[axis] = GLINT_CELLS * (volume->size[axis] - 1) + 1;
+        map.origin[axis] = volume->origin[axis];
+        map.cell_size[axis] = volume->cell_size[axis] / GLINT_CELLS;
+    }
+    map.pitch = round_up(map.size[0], WIDEST_LANES);
+    return map;
+}
+
+static bool needs_glints(const wake_scene *scene) {
+    bool needed = false;
+    for (int water = 0; water < scene->water_count; water++) {
+        const settings *values = &scene->waters[water].values;
+        needed |= values->lighting == LIGHTING_sparkle && values->sparkle_focus != 0;
+    }
+    return needed;
+}
+
+// Fills one of the volumes of `view`, in a buffer of the workspace.
+static wake_status gather(wake_scene *scene, void (*fill)(device *, const stage_view *, item_count),
+                          const stage_view *view, light_volume *volume, int buffer,
+                          sampler *sampler) {
+    const int *size = volume->size, pitch = volume->pitch;
+    const size_t words = 2 * (size_t)pitch * (size_t)size[1] * (size_t)size[2];
+    TRY(work_reserve(scene, buffer, sizeof(float) * (words + WIDEST_LANES), &volume->cells));
+    TRY(sampler_reserve(scene->device, sampler,
+                        (sampler_shape){SAMPLER_VOLUME, {size[0], size[1], size[2]}}));
+    volume->cells += WIDEST_LANES; // A lookup's window may start before the first cell.
+    volume->handle = sampler->handle;
+    fill(scene->device, view, (item_count){size[0], size[1], size[2]});
+    const uint32_t *cells = (const uint32_t *)volume->cells;
+    sampler_fill(scene->device, sampler, (sampler_source){{cells, cells + pitch}, 2 * pitch});
+    return WAKE_OK;
 }
 
 wake_status volume_stage(frame *frame) {
@@ -47,26 +87,23 @@ wake_status volume_stage(frame *frame) {
     lights *lights = &frame->view.lights;
     lamp *lamps = NULL;
     lights->lamp_count = lit_lamps(scene);
+    if (lights->lamp_count == 0)
+        return WAKE_OK;
     TRY(work_staging(scene, sizeof *lamps * (size_t)lights->lamp_count, &lamps));
     for (int i = 0; i < lights->lamp_count; i++)
         lamps[i] = make_lamp(&scene->lamps.items[i], scene->values.camera_position);
     TRY(work_upload(scene, WORK_LAMPS, sizeof *lamps * (size_t)lights->lamp_count, &lights->lamps));
 
     lights->volume = fit_volume(scene, lights->lamp_count);
-    const int *size = lights->volume.size;
-    const size_t words = 2 * (size_t)lights->volume.pitch * (size_t)size[1] * (size_t)size[2];
-    TRY(work_reserve(scene, WORK_VOLUME, sizeof(float) * (words + WIDEST_LANES),
-                     &lights->volume.cells));
-    lights->volume.cells += WIDEST_LANES; // A lookup's window may start before the first cell.
-    sampler *sampler = &scene->work.volume;
-    TRY(sampler_reserve(scene->device, sampler,
-                        (sampler_shape){SAMPLER_VOLUME, {size[0], size[1], size[2]}}));
-    scene->device->run.fill_volume(scene->device, lights, (item_count){size[0], size[1], size[2]});
-    const uint32_t *cells = (const uint32_t *)lights->volume.cells;
-    const int pitch = lights->volume.pitch;
-    sampler_fill(scene->device, sampler, (sampler_source){{cells, cells + pitch}, 2 * pitch});
-    lights->volume.handle = sampler->handle;
-    return WAKE_OK;
+    TRY(gather(scene, scene->device->run.fill_volume, &frame->view, &lights->volume, WORK_VOLUME,
+               &scene->work.volume));
+    if (!needs_glints(scene))
+        return WAKE_OK;
+    lights->glints = fit_glints(&lights->volume, scene->water_count);
+    for (int water = 0; water < scene->water_count; water++)
+        lights->levels[water] = frame->waves[water].level;
+    return gather(scene, scene->device->run.fill_glints, &frame->view, &lights->glints, WORK_GLINTS,
+                  &scene->work.glints);
 }
 
 wake_status culling_stage(frame *frame) {

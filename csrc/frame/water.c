@@ -31,8 +31,11 @@ static gradient make_gradient(const water_body *body) {
 static flow_phases make_phases(double time, double period, int count) {
     flow_phases phases = {0};
     double weights[3], squares = 0;
+    // At time 0, two phases that started at 0 and a half would show the texture as if nothing
+    // flowed.
+    const double start = count == 2 ? 0.25 : 0;
     for (int i = 0; i < count; i++) {
-        const double phase = wrapped(time / period + (double)i / count);
+        const double phase = wrapped(time / period + start + (double)i / count);
         weights[i] = count == 2 ? 1 - fabs(2 * phase - 1) : (1 - cos(radians(360 * phase))) / 3;
         squares += weights[i] * weights[i];
         phases.age[i] = (float)(period * (phase - 0.5));

@@ -28,6 +28,7 @@ void release_workspace(device *device, workspace *work) {
         buffer_release(device, &work->buffers[i]);
     sampler_release(device, &work->waves);
     sampler_release(device, &work->volume);
+    sampler_release(device, &work->glints);
     free(work->patches.items);
     free(work->staging.items);
 }

@@ -14,6 +14,7 @@ enum {
     WORK_RASTER,
     WORK_LAMPS,
     WORK_VOLUME,
+    WORK_GLINTS,
     WORK_SPANS,
     WORK_LAMP_LISTS,
     WORK_SKYLINE,
@@ -31,7 +32,7 @@ enum {
 
 typedef struct workspace {
     buffer buffers[WORK_COUNT];
-    sampler waves, volume;
+    sampler waves, volume, glints;
     int indexed_patches; // How many WORK_PATCH_TRIANGLES has triangles for.
     LIST(patch) patches;
     LIST(char) staging;

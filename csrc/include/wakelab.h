@@ -86,6 +86,10 @@ typedef struct wake_setting {
     const char *choice; // If not NULL, stands for `value`.
 } wake_setting;
 
+// What a file that was saved before a parameter existed means by leaving it out, where that is not
+// the default. `format` is a scene file's version. NULL past the last.
+const wake_setting *wake_implied_setting(int format, int index);
+
 // Checks a value against the table without applying it.
 wake_status wake_setting_check(const wake_setting *setting);
 
@@ -112,7 +116,7 @@ typedef struct wake_device_desc {
     void *stop_context;
 } wake_device_desc;
 
-// "auto", on as many threads as OpenMP offers.
+// "auto", with a thread for each core that may be used, or as many as OMP_NUM_THREADS says.
 wake_device_desc wake_device_defaults(void);
 
 typedef struct wake_device_info {

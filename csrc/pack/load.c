@@ -51,14 +51,23 @@ static wake_status furnish(const pack_contents *contents, wake_scene *scene) {
     return wake_scene_settle(scene);
 }
 
-// The caller's settings come last, and so win.
+// A pack names every parameter of its day, so one that it lacks is newer. Later settings win: the
+// pack's over those that its age implies, and the caller's over both.
 static wake_status join_settings(pack_contents *contents, const wake_load_desc *desc,
                                  packed_settings *joined) {
-    const int packed = contents->settings.count;
-    TRY(check_range("setting_count", desc->setting_count, 0, INT32_MAX - packed));
-    TRY(contents_make_records(contents, joined, packed + desc->setting_count));
-    for (int i = 0; i < joined->count; i++)
-        joined->items[i] = i < packed ? contents->settings.items[i] : desc->settings[i - packed];
+    const int oldest = 1, packed = contents->settings.count;
+    int implied = 0;
+    while (wake_implied_setting(oldest, implied))
+        implied++;
+    TRY(check_range("setting_count", desc->setting_count, 0, INT32_MAX - packed - implied));
+    TRY(contents_make_records(contents, joined, implied + packed + desc->setting_count));
+    wake_setting *next = joined->items;
+    for (int i = 0; i < implied; i++)
+        *next++ = *wake_implied_setting(oldest, i);
+    for (int i = 0; i < packed; i++)
+        *next++ = contents->settings.items[i];
+    for (int i = 0; i < desc->setting_count; i++)
+        *next++ = desc->settings[i];
     return WAKE_OK;
 }
 

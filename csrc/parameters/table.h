@@ -294,8 +294,10 @@ ROW(caustic_tile, lighting, WATER, REAL, "m", (5), 0.01, 1000, \
     "The size of the caustics texture.") \
 ROW(caustic_depth, lighting, WATER, REAL, "m", (6), 0.01, 100, \
     "The depth at which caustics have faded away.") \
+ROW(sparkle_focus, lighting, WATER, SWITCH, "", (1), 0, 1, \
+    "Gathers sparkles where the sun and the lamps would reflect. Off, two textures alone place them.") \
 ROW(sparkle_intensity, lighting, WATER, REAL, "", (12), 0, 1000, \
-    "The brightness of sparkles, as a multiple of what is under the water.") \
+    "The brightness of sparkles, as a multiple of the reflected light, or without focus of the bed.") \
 ROW(sparkle_threshold, lighting, WATER, REAL, "", (0.6), 0, 1, \
     "Raising it gives fewer, smaller sparkles.") \
 ROW(sparkle_tile, lighting, WATER, REAL, "m", (1.2), 0.01, 1000, \
@@ -303,7 +305,7 @@ ROW(sparkle_tile, lighting, WATER, REAL, "m", (1.2), 0.01, 1000, \
 ROW(sparkle_speed, lighting, WATER, REAL, "tiles/s", (0.06), 0, 10, \
     "How fast sparkles twinkle.") \
 ROW(sparkle_tint, lighting, WATER, REAL, "", (0.6), 0, 1, \
-    "How much sparkles take the color of what is under the water.") \
+    "How much sparkles take the color of that light.") \
 ROW(phong_exponent, lighting, WATER, REAL, "", (250), 1, 10000, \
     "Raising it tightens the phong highlight.") \
 ROW(phong_smoothness, lighting, WATER, REAL, "", (2), 0, 100, \

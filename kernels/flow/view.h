@@ -25,23 +25,29 @@ KERNEL flow_place flow_place_beside(const flow_view *flow, flow_place place, int
     return place;
 }
 
-// The wake: the grid's own velocity. Between ticks its last change is carried on, so motion is
-// smooth at any display rate.
-KERNEL void flow_beside(const flow_view *flow, lane_float x, lane_float y, int axis,
-                        lane_float velocity[2]) {
-    flow_velocity(&flow->grid, flow->cells[0],
-                  flow_place_beside(flow, flow_place_of(flow, 0, x, y), axis), velocity);
-    if (flow->lead > 0.0f) {
-        lane_float before[2];
-        flow_velocity(&flow->grid, flow->cells[1],
-                      flow_place_beside(flow, flow_place_of(flow, 1, x, y), axis), before);
-        velocity[0] += (velocity[0] - before[0]) * flow->lead;
-        velocity[1] += (velocity[1] - before[1]) * flow->lead;
-    }
+// The wake, which is the grid's own velocity, at a place or beside it along some axes. Between
+// ticks its last change is carried on, so motion is smooth at any display rate.
+KERNEL void flow_beside(const flow_view *flow, lane_float x, lane_float y, int first_axis,
+                        int count, lane_float velocities[][2]) {
+    for (int i = 0; i < count; i++)
+        velocities[i][0] = velocities[i][1] = lane(0.0f);
+    int age = 0;
+    LANE_KEEP_LOOP
+    do {
+        const flow_place place = flow_place_of(flow, age, x, y);
+        const float weight = age == 0 ? 1.0f + flow->lead : -flow->lead;
+        for (int i = 0; i < count; i++) {
+            lane_float found[2];
+            flow_velocity(&flow->grid, flow->cells[age],
+                          flow_place_beside(flow, place, first_axis + i), found);
+            velocities[i][0] += found[0] * weight;
+            velocities[i][1] += found[1] * weight;
+        }
+    } while (++age < 2 && flow->lead > 0.0f);
 }
 
 KERNEL void flow_at(const flow_view *flow, lane_float x, lane_float y, lane_float velocity[2]) {
-    flow_beside(flow, x, y, NO_AXIS, velocity);
+    flow_beside(flow, x, y, NO_AXIS, 1, (lane_float(*)[2])velocity);
 }
 
 // Turns the wake at a place into the water's velocity there.

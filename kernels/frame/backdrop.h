@@ -2,8 +2,8 @@
 #pragma once
 
 #include "flow/exchange.h"
-#include "frame/lamps.h"
 #include "frame/sky.h"
+#include "frame/volume.h"
 
 // Clouds lie on a shallow dome. They are lit where they thin toward the sun.
 KERNEL vec3 clouded_sky(const backdrop_job *job, vec3 direction) {
@@ -95,9 +95,7 @@ KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangl
         normal = vec3_normalize(normal);
         color = vec3_scale(color, lane_max(1.0f + (grain.z - job->grain.mean[2]) * look.x, 0.0f));
     }
-    vec3 light = vec3_add(sky_and_sun(view, normal), vec3_all(varying.w));
-    if (view->lights.lamp_count > 0)
-        light = vec3_add(light, volume_light(&view->lights.volume, position, normal));
+    const vec3 light = vec3_add(diffuse_light(view, position, normal), vec3_all(varying.w));
     return vec3_mix(haze_color(view, direction), vec3_mul(color, light),
                     haze_clearness(view, vec3_dot(position, direction)));
 }

@@ -18,6 +18,7 @@ enum {
     MAX_LAMPS = 1024,
     MAX_GRADIENT_STOPS = 32,
     LIGHT_TILE = 16, // Pixels along the side of a tile with one list of lamps.
+    GLINT_CELLS = 2, // Of the glint map, along a cell of the light volume.
     BLOOM_RADIUS = 8,
     SPARKLE_OCTAVES = 9, // Times that the sparkle textures can double in size with distance.
 
@@ -199,6 +200,7 @@ typedef struct light_volume {
     texture_handle handle; // With all the layers of colors, and then all those of directions.
     int size[3], pitch;
     float origin[3], cell_size[3];
+    float cells_per_meter[3], last_place[3]; // A lookup stays just short of the last cell.
 } light_volume;
 
 typedef struct lights {
@@ -206,6 +208,10 @@ typedef struct lights {
     const lamp *lamps;
     int lamp_count;
     light_volume volume;
+    // Over the same ground, with a layer at the level of each water body: the lamp that the eye is
+    // likeliest to see reflected there.
+    light_volume glints;
+    float levels[MAX_WATERS];
     uint32_t *lists; // A bit for each lamp, in [word][tile row][tile column].
     int tile_pitch, tile_rows;
 } lights;

@@ -4,9 +4,9 @@
 #include "catalog.h"
 #include "materials/caustics.h"
 #include "materials/classic.h"
-#include "materials/lighting.h"
 #include "materials/ocean.h"
 #include "materials/reflections.h"
+#include "materials/sparkle.h"
 #include "materials/stylized.h"
 #include "wakelab.h"
 

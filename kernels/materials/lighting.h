@@ -1,8 +1,8 @@
 // The ways to light a material's attributes.
 #pragma once
 
-#include "frame/lamps.h"
 #include "frame/sky.h"
+#include "frame/volume.h"
 #include "materials/pixel.h"
 
 // What every lighting works out from the attributes first.
@@ -57,41 +57,8 @@ KERNEL surface_light no_lighting(void) {
 KERNEL surface_light matte_lighting(const water_job *job, const water_pixel *pixel,
                                     const reflector *surface, vec3 color) {
     (void)color;
-    const stage_view *view = &job->view;
-    const surface_light light = {
-        vec3_add(sky_and_sun(view, surface->normal),
-                 volume_light(&view->lights.volume, pixel->position, surface->normal)),
-        vec3_all(0.0f)};
-    return light;
-}
-
-// Glints without a light: two panning textures peak together now and then, and what is under the
-// water tells how bright the place is.
-KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *pixel,
-                                      const reflector *surface, vec3 color) {
-    const kernel_settings *settings = &job->view.settings;
-    surface_light light = matte_lighting(job, pixel, surface, color);
-    // Mip levels would average the peaks away, so the textures double in size instead, whenever a
-    // texel would get smaller than a pixel. Glints are too sparse for the seam to show.
-    const lane_float log2_texels = pixel->site.log2_footprint + job->sparkle_mapping[0].log2_scale +
-                                   (float)job->sparkle.log2_size - 0.3f;
-    const lane_int halvings = lane_to_int(lane_clamp(-log2_texels, 0.0f, (float)SPARKLE_OCTAVES));
-    const lane_float scale = lane_to_float(1 << halvings);
-    lane_float4 texels[2];
-    for (int i = 0; i < 2; i++) {
-        const mapping *mapping = &job->sparkle_mapping[i];
-        texels[i] = sample_finest(
-            &job->sparkle,
-            map_u(mapping, pixel->site.x, pixel->site.y) * scale + job->sparkle_pan[i][0],
-            map_v(mapping, pixel->site.x, pixel->site.y) * scale + job->sparkle_pan[i][1]);
-    }
-    const lane_float glint =
-        lane_saturate((texels[0].x * texels[1].y - settings->sparkle_threshold) * 4.0f) *
-        lane_saturate(-log2_texels);
-    const vec3 mask =
-        vec3_mix(vec3_all(vec3_luminance(pixel->behind)), pixel->behind, settings->sparkle_tint);
-    light.specular =
-        vec3_scale(mask, glint * (1.0f - surface->alpha) * settings->sparkle_intensity);
+    const surface_light light = {diffuse_light(&job->view, pixel->position, surface->normal),
+                                 vec3_all(0.0f)};
     return light;
 }
 
@@ -111,32 +78,49 @@ KERNEL surface_light phong_lighting(const water_job *job, const water_pixel *pix
     return light;
 }
 
-// GGX, Smith's height-correlated visibility and Schlick's Fresnel, times the light's cosine. The
-// usual 1 / pi is already in the light's color.
-KERNEL vec3 ggx_specular(const reflector *surface, vec3 to_light, lane_float light_cosine) {
-    const vec3 halfway = vec3_normalize(vec3_add(to_light, surface->to_eye));
+// Highlights, summed as two colors, so that the surface's own reflectance is applied only once.
+typedef struct highlights {
+    vec3 all, grazing; // The second is what Schlick's Fresnel reflects whole.
+} highlights;
+
+// Adds one light's GGX highlight, with Smith's height-correlated visibility, and gives its cosine.
+// The halfway vector is never formed: its two cosines follow from the angle between the light and
+// the eye. The usual 1 / pi is already in the light's color.
+KERNEL lane_float add_highlight(highlights *sum, const reflector *surface, vec3 to_light,
+                                vec3 color) {
     const lane_float alpha_squared = lane_square(surface->alpha), rest = 1.0f - alpha_squared;
-    const lane_float half_cosine = lane_saturate(vec3_dot(surface->normal, halfway));
+    const lane_float facing = vec3_dot(surface->normal, to_light), cosine = lane_saturate(facing);
+    const lane_float between = lane_max(1.0f + vec3_dot(to_light, surface->to_eye), 1e-6f);
+    const lane_float per_length = lane_rsqrt(2.0f * between);
+    const lane_float half_cosine =
+        lane_saturate((facing + vec3_dot(surface->normal, surface->to_eye)) * per_length);
     const lane_float spread = lane_square(1.0f - lane_square(half_cosine) * rest);
     const lane_float shadowing =
-        light_cosine * lane_sqrt(lane_square(surface->cosine) * rest + alpha_squared) +
-        surface->cosine * lane_sqrt(lane_square(light_cosine) * rest + alpha_squared);
-    const vec3 fresnel =
-        schlick_fresnel(surface->head_on, lane(1.0f), lane_saturate(vec3_dot(to_light, halfway)));
-    return vec3_scale(fresnel, 0.5f * alpha_squared * light_cosine / (spread * shadowing));
+        cosine * lane_sqrt(lane_square(surface->cosine) * rest + alpha_squared) +
+        surface->cosine * lane_sqrt(lane_square(cosine) * rest + alpha_squared);
+    const lane_float strength = 0.5f * alpha_squared * cosine / (spread * shadowing);
+    sum->all = vec3_add_scaled(sum->all, color, strength);
+    sum->grazing =
+        vec3_add_scaled(sum->grazing, color, strength * fifth_power(1.0f - between * per_length));
+    return cosine;
+}
+
+KERNEL highlights sun_highlight(const stage_view *view, const reflector *surface) {
+    highlights sum = {vec3_all(0.0f), vec3_all(0.0f)};
+    add_highlight(&sum, surface, vec3_of(view->lights.sun), vec3_of(view->settings.sun_color));
+    return sum;
+}
+
+KERNEL vec3 reflected_share(highlights sum, const reflector *surface) {
+    return vec3_add(sum.grazing, vec3_mul(vec3_sub(sum.all, sum.grazing), surface->head_on));
 }
 
 KERNEL surface_light forward_lighting(const water_job *job, const water_pixel *pixel,
                                       const reflector *surface, vec3 color) {
     (void)color;
     const lights *lights = &job->view.lights;
-    const float bulb_softness = 0.01f;
-    const vec3 sun = vec3_of(lights->sun);
-    surface_light light = {
-        sky_and_sun(&job->view, surface->normal),
-        vec3_mul(vec3_of(job->view.settings.sun_color),
-                 ggx_specular(surface, sun, lane_saturate(vec3_dot(surface->normal, sun))))};
-
+    vec3 diffuse = sky_and_sun(&job->view, surface->normal);
+    highlights sum = sun_highlight(&job->view, surface);
     const uint32_t *list =
         lights->lists + (pixel->y / LIGHT_TILE * lights->tile_pitch + pixel->x / LIGHT_TILE);
     for (int word = 0; word * 32 < lights->lamp_count; word++)
@@ -144,15 +128,13 @@ KERNEL surface_light forward_lighting(const water_job *job, const water_pixel *p
              bits &= bits - 1) {
             const lamp *lamp = &lights->lamps[word * 32 + lowest_bit(bits)];
             const vec3 to_lamp = vec3_sub(vec3_of(lamp->position), pixel->position);
-            if (!lane_any(lane_less(0.0f, lamp_window(lamp, vec3_dot(to_lamp, to_lamp)))))
+            if (!lamp_reaches(lamp, to_lamp))
                 continue;
-            const incoming_light incoming = lamp_light(lamp, to_lamp, bulb_softness);
+            const incoming_light incoming = lamp_light(lamp, to_lamp, BULB_SOFTNESS);
             const vec3 arriving = vec3_scale(vec3_of(lamp->color), incoming.strength);
-            const lane_float cosine = lane_saturate(vec3_dot(surface->normal, incoming.direction));
-            light.diffuse = vec3_add_scaled(light.diffuse, arriving, cosine);
-            light.specular =
-                vec3_add(light.specular,
-                         vec3_mul(arriving, ggx_specular(surface, incoming.direction, cosine)));
+            diffuse = vec3_add_scaled(diffuse, arriving,
+                                      add_highlight(&sum, surface, incoming.direction, arriving));
         }
+    const surface_light light = {diffuse, reflected_share(sum, surface)};
     return light;
 }

@@ -52,11 +52,10 @@ KERNEL void add_swell_and_ripples(const wave_field *waves, water_pixel *pixel) {
     // Differences over a whole cell are continuous, where the interpolant's own slope is not.
     const float cell = 1.0f / waves->flow.cells_per_meter;
     const lane_float gain = lane_select(moving, pixel->fade * (waves->ripple_gain / cell), 0.0f);
-    for (int axis = 0; axis < 2; axis++) {
-        lane_float beside[2];
-        flow_beside(&waves->flow, site.x, site.y, axis, beside);
-        pixel->slope[axis] -= (speed_of(beside) - pixel->wake_speed) * gain;
-    }
+    lane_float beside[2][2];
+    flow_beside(&waves->flow, site.x, site.y, 0, 2, beside);
+    for (int axis = 0; axis < 2; axis++)
+        pixel->slope[axis] -= (speed_of(beside[axis]) - pixel->wake_speed) * gain;
 }
 
 // Rings are a few cells wide, so they fade as a pixel comes to cover more than one.

@@ -64,18 +64,17 @@ class Assembly:
     def append(self, parts: Iterable[Part]) -> None:
         """Adds all the parts or none, but leaves the terrain and the lamps' order to `rebuild`."""
         counts = self._handle.get(lib.wake_scene_parts)
-        lists = self._grounds.copy(), self._levels.copy(), self._solids.copy()
-        tables = self._meshes.copy(), self._riders.copy()
+        lengths = len(self._grounds), len(self._levels), len(self._solids)
+        meshes, riders = len(self._meshes), self._riders.copy()
         try:
             for part in parts:
                 self._add_part(part)
         except BaseException:
             self._handle.call(lib.wake_scene_remove_since, counts)
-            (self._grounds, self._levels, self._solids), (self._meshes, self._riders) = (
-                lists,
-                tables,
-            )
-            self._files = {}
+            del self._grounds[lengths[0] :], self._levels[lengths[1] :], self._solids[lengths[2] :]
+            while len(self._meshes) > meshes:
+                self._meshes.popitem()
+            self._riders, self._files = riders, {}
             raise
         self.complete = False
 

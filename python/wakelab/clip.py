@@ -46,7 +46,7 @@ def save_clip(path: str | Path, frames: Iterable[Image], fps: float) -> None:
     remaining = iter(frames)
     first = next(remaining)
     height, width = first.pixels.shape[:2]
-    source = f"-v error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {fps} -i -"
+    source = f"-v error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {fps} -i -"
     with replacing(path) as draft:
         command = [get_ffmpeg_exe(), *source.split(), *ENCODERS[suffix].split(), str(draft)]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as ffmpeg:

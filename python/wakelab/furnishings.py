@@ -20,9 +20,23 @@ class Furnishings:
 
     def __init__(self, handle: Handle, charting: Charting, description: Description) -> None:
         self._handle, self._charting = handle, charting
-        self.description = description
+        self._description = description
+        self._added: list[Part] = []  # Since the description was last read.
         self.assembly = Assembly(handle)
         self.maps_are_stale = False
+
+    @property
+    def description(self) -> Description:
+        """Takes in added parts only when it is read, so that many calls of `add` stay linear."""
+        with self._handle.lock:
+            if self._added:
+                parts = *self._description.parts, *self._added
+                self.description = self._description.with_parts(parts)
+            return self._description
+
+    @description.setter
+    def description(self, description: Description) -> None:
+        self._description, self._added = description, []
 
     def note(self, **keys: Any) -> None:
         self.description = self.description.model_copy(update=keys)
@@ -56,12 +70,12 @@ class Furnishings:
             self._complete_parts()
 
     def add(self, parts: tuple[Part, ...]) -> None:
-        description = self.description.with_parts((*self.description.parts, *parts))
+        scene_file.check_parts(parts)
         if any(isinstance(part, Terrain) for part in parts):
-            return self.replace(description.parts)
+            return self.replace((*self.description.parts, *parts))
         self.mend()
         self.assembly.append(parts)
-        self.description = description
+        self._added += parts
 
     def replace(self, parts: tuple[Part, ...]) -> None:
         description = self.description.with_parts(parts)

@@ -9,7 +9,7 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from wakelab.saving import replacing
+from wakelab.saving import write_whole
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,5 +34,8 @@ class Image:
 
     def save(self, path: str | Path) -> None:
         """In the format that the suffix names."""
-        with replacing(path) as draft:
-            self._opaque().save(draft, quality=92, subsampling=0, compress_level=3)
+        # In memory first, because Pillow does not notice when its own write is cut short.
+        encoded = io.BytesIO()
+        encoded.name = str(path)
+        self._opaque().save(encoded, quality=92, subsampling=0, compress_level=3)
+        write_whole(path, encoded.getvalue())

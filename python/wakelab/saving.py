@@ -1,11 +1,31 @@
 """Writing a file so that a failure leaves the old one, and never half of the new."""
 
+import os
 import secrets
+import stat
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 DRAFT_PREFIX = ".writing-"
+
+
+def _check_writable(path: Path) -> None:
+    """A rename needs only the folder's permission, and would replace a protected file."""
+    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise PermissionError(f"{path} is read-only, so it was not replaced")
+
+
+def _create_like(draft: Path, original: os.stat_result) -> None:
+    """Before anything is written, so that a private file's content is never open to others."""
+    draft.touch(0o600, exist_ok=False)
+    mode = stat.S_IMODE(original.st_mode)
+    with suppress(PermissionError):
+        os.chown(draft, -1, original.st_gid)
+        os.chown(draft, original.st_uid, -1)
+    if draft.stat().st_gid != original.st_gid:  # Another group gets only what everyone had.
+        mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
+    draft.chmod(mode)
 
 
 @contextmanager
@@ -15,7 +35,10 @@ def replacing(path: str | Path) -> Iterator[Path]:
     target = target.resolve() if target.is_symlink() else target
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f"{DRAFT_PREFIX}{secrets.token_hex(8)}{target.suffix}")
+    _check_writable(target)
     try:
+        if target.is_file():
+            _create_like(draft, target.stat())
         yield draft
         draft.replace(target)
     except BaseException:
@@ -35,6 +58,7 @@ def check_free(paths: Iterable[Path], overwrite: bool) -> None:
             raise IsADirectoryError(f"{path} is a folder, so a file cannot take its name")
         if path.exists() and not overwrite:
             raise FileExistsError(f"{path} exists: give --overwrite (overwrite=True) to replace it")
+        _check_writable(path)
         if not (above := next(filter(Path.exists, path.absolute().parents))).is_dir():
             raise NotADirectoryError(f"{above} is a file, so nothing can be saved in it")
 

@@ -15,9 +15,9 @@ from wakelab.engines.sidecar import files_of
 from wakelab.fields import Model, Texture, TextureSource, UnknownNameError, explain
 from wakelab.parts import Lamp, Lanterns, Mover, Part, Prop, Scatter, Terrain, Water
 from wakelab.riders import Debris, Fish, Plants, Silt, Spray
-from wakelab.table import parameter, parameters, unknown
+from wakelab.table import implied_by, parameter, parameters, unknown
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KINDS: dict[str, type[Part]] = {
     kind.__name__.lower(): kind
     for kind in (
@@ -40,6 +40,12 @@ def _validate_textures(textures: dict[str, Any]) -> dict[str, Any]:
     for name in textures.keys() - GENERATORS:
         raise UnknownNameError(unknown("texture", name, GENERATORS))
     return textures
+
+
+def check_parts(parts: tuple[Part, ...]) -> None:
+    for stranger in set(map(type, parts)) - set(KINDS.values()):
+        names = ", ".join(kind.__name__ for kind in KINDS.values())
+        raise TypeError(f"a part must be one of {names}, not a {stranger.__name__}")
 
 
 class Description(Model):
@@ -72,9 +78,7 @@ class Description(Model):
         return tuple(part for kind in KINDS for part in getattr(self, kind))
 
     def with_parts(self, parts: tuple[Part, ...]) -> Self:
-        for stranger in set(map(type, parts)) - set(KINDS.values()):
-            names = ", ".join(kind.__name__ for kind in KINDS.values())
-            raise TypeError(f"a part must be one of {names}, not a {stranger.__name__}")
+        check_parts(parts)
         kinds = {name: tuple(p for p in parts if type(p) is kind) for name, kind in KINDS.items()}
         return self.model_copy(update=kinds)
 
@@ -119,7 +123,9 @@ def parse(document: dict[str, Any], name: str, folder: Path | None = None) -> De
                 raise ValueError("it is a study, for `wakelab sweep` or `wakelab.read_study`")
             if key not in (known := Description.known_keys()):
                 raise ValueError(unknown("scene key", key, [*known, "study"]))
-        return Description.model_validate(document, context=folder)
+        found = Description.model_validate(document, context=folder)
+        values = implied_by(version) | found.parameters
+        return found.model_copy(update={"version": FORMAT_VERSION, "parameters": values})
     except ValidationError as error:
         raise ValueError(f"{name}: {explain(error)}") from None
     except (ValueError, TypeError) as error:

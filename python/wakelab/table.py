@@ -158,3 +158,12 @@ class Settings:
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._fields = [parameter(name).encode(value) for name, value in values.items()]
         self.arguments = (ffi.new("wake_setting[]", self._fields), len(values))
+
+
+def implied_by(version: int) -> dict[str, Any]:
+    """The values that keep a scene file of an older version looking as it did."""
+    values: dict[str, Any] = {}
+    while setting := lib.wake_implied_setting(version, len(values)):
+        name = text(setting.name)
+        values[name] = parameter(name).decode(setting.value)
+    return values

@@ -52,7 +52,7 @@ static void live_a_varied_life(living_look *look) {
     for (int frame = 0; frame < 60; frame++) {
         set(scene, (wake_setting){.name = "lighting", .value = {frame / 3 % 5}});
         set(scene, (wake_setting){.name = "material", .value = {frame / 15 % 3}});
-        set(scene, (wake_setting){.name = "volume_resolution", .value = {4 + frame / 20}});
+        set(scene, (wake_setting){.name = "volume_resolution", .value = {frame < 30 ? 4 : 5}});
         OK(wake_scene_step(scene, 0.011));
         draw(scene);
     }

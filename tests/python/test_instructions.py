@@ -40,7 +40,7 @@ def shortest_way(kernel, waypoints):
 
 def test_water_is_within_its_budget_on_the_texture_units(kernels):
     assert len(kernels[WATER].instructions) <= 1900
-    assert kernels[WATER].count("TEX") >= 13
+    assert kernels[WATER].count("TEX") >= 15
     assert kernels[WATER].registers <= 72
     assert kernels[WATER].count("LDL", "STL") == 0
     assert len(kernels["shade_backdrop"].instructions) <= 750
@@ -67,10 +67,12 @@ def test_the_table_counts_each_lighting_above_unlit(capsys):
         assert row["arch"] == "sm_90"
         assert row["lighting_instructions"] == row["instructions"] - rows["unlit"]["instructions"]
         assert (row["lamp_instructions"] > 0) == (lighting == "forward")
-    # The volume has two planes, and sparkle samples its texture twice.
-    assert [row["lighting_fetches"] for row in rows.values()] == [2, 4, 0, 0, 0]
+    # The volume and the glint map have two planes each, and sparkle samples its texture twice.
+    assert [row["lighting_fetches"] for row in rows.values()] == [2, 6, 0, 0, 0]
     sparkle, forward = rows["sparkle"], rows["forward"]
-    assert 0 < sparkle["lighting_instructions"] < forward["lighting_instructions"] <= 250
+    assert 0 < forward["lighting_instructions"] <= 250
+    with_three_lamps = forward["lighting_instructions"] + 2 * forward["lamp_instructions"]
+    assert 0 < sparkle["lighting_instructions"] < with_three_lamps
     assert 60 < forward["lamp_instructions"] <= 120
 
 

@@ -7,6 +7,7 @@ from stages import flat_backdrop, from_above, pixels, pond
 
 import wakelab
 from wakelab.scene_file import built_in_scenes
+from wakelab.study import metrics
 
 MAGENTA = (1, 0, 1)
 
@@ -186,7 +187,9 @@ def test_crossing_layers_are_ordered_for_each_pixel():
 def test_sparkle_can_be_on_for_one_body_and_off_for_the_next():
     left = wakelab.Water(center=(-5, 0), size=(10, 20))
     right = wakelab.Water(center=(5, 0), size=(10, 20), lighting="matte")
-    scene = pond(left, right, lighting="matte", sparkle_threshold=0.4, **from_above(4))
+    scene = pond(
+        left, right, lighting="matte", sparkle_threshold=0.4, sparkle_focus=False, **from_above(4)
+    )
     backdrop = flat_backdrop(scene)
     matte = scene.render("linear", backdrop=backdrop)
     scene.set(lighting="sparkle")
@@ -269,3 +272,43 @@ def test_caustics_move_the_bed_s_light_about_and_fade_with_depth(device):
     np.testing.assert_allclose(
         scene.render("linear", backdrop=flat_backdrop(scene, depth=13)), 0.2, atol=1e-6
     )
+
+
+@pytest.mark.parametrize(
+    "view", [{}, {"camera_position": (9, -6, 2.5), "camera_target": (-3, 10, 0), "light_count": 64}]
+)
+def test_focused_sparkle_is_much_nearer_to_forward_than_matte_is(view):
+    scene = wakelab.Scene("lagoon", image_size=(480, 270), flow_resolution=128, **view)
+
+    def measured(metric, **settings):
+        scene.set(**settings)
+        return metric(scene)
+
+    matte = measured(metrics.flip, lighting="matte")
+    assert measured(metrics.flip, lighting="sparkle") < 0.75 * matte
+    assert measured(metrics.flip, lighting="sparkle", sparkle_focus=False) > 0.9 * matte
+
+
+def test_each_body_mirrors_a_lamp_at_its_own_level(device):
+    """The lamp's image is as far below a body as the lamp is above it."""
+    bodies = [wakelab.Water(center=(x, 0), size=(6, 30), level=z) for x, z in ((-3, 0), (3, 1))]
+    lamps = [wakelab.Lamp(position=(x, 4, 3), range=12) for x in (-3, 3)]
+    calm = {"wave_height": 0, "normal_scale": 0, "sun_color": (0, 0, 0), "sparkle_intensity": 0}
+    scene = pond(*bodies, *lamps, device=device, camera_position=(0, -9, 5), **calm)
+    scene.set(volume_resolution=32, camera_target=(0, 0, 0))
+    brightest = []
+    for lighting in ("sparkle", "forward"):
+        scene.set(lighting=lighting)
+        red = scene.render("linear")[..., 0]
+        brightest.append(
+            [np.unravel_index(half.argmax(), half.shape) for half in np.hsplit(red, 2)]
+        )
+    assert abs(brightest[1][0][0] - brightest[1][1][0]) > 3
+    np.testing.assert_allclose(*brightest, atol=1)
+
+
+@pytest.mark.parametrize("material", ["stylized", "ocean"])
+@pytest.mark.parametrize("name", ["flow_period", "wind_drift", "wave_velocity_top"])
+def test_flow_mapping_shows_at_time_0(material, name):
+    low, high = (pixels(pond(material=material, **{name: value})) for value in (0.1, 0.5))
+    assert (low != high).any(-1).mean() > 0.02

@@ -354,3 +354,21 @@ def test_explore_has_sliders_and_a_live_picture():
     assert len(set(pictures)) == 4
     assert (scene.get("decay"), scene.get("lighting"), scene.time > 0) == (3, "forward", True)
     assert np.abs(PIL.Image.open(io.BytesIO(pictures[-1])) - pixels(scene)).mean() < 6
+
+
+def test_edits_outlast_a_change_of_scene_and_are_saved_at_the_end(tmp_path, monkeypatch):
+    from wakelab.preview.session import Session
+
+    monkeypatch.chdir(tmp_path)
+    session = Session(pond())
+    session.scene.set(water=0, roughness=0.77)
+    session.switch_to("reef")
+    session.orbit.target[0] += 1
+    session.aim()
+    session.step(0.1)
+    session.switch_to("scene")
+    assert session.scene.get("roughness", water=0) == 0.77
+    session.switch_to("reef")
+    (saved,) = session.save_edits()
+    assert wakelab.Scene(saved).get("roughness", water=0) == 0.77
+    assert session.save_edits() == []

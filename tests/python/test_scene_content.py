@@ -12,7 +12,7 @@ from stages import SMALL, flat_backdrop, from_above, pixels, pond
 import wakelab
 from wakelab.content.shapes import SHAPES
 from wakelab.scene import CHANNELS
-from wakelab.scene_file import built_in_scenes
+from wakelab.scene_file import Description, built_in_scenes
 
 UNLIT = {"ambient_color": (1, 1, 1), "sun_color": (0, 0, 0), "haze": 0}
 
@@ -173,7 +173,7 @@ def test_a_file_with_a_byte_order_mark_and_windows_line_ends_reads_the_same(tmp_
         ("[textures]\nnormal = 'bad.toml'", "cannot be read as an image"),
         ("[[terrain]]\nheightmap = {npz = 'AAAA'}", "embedded array is damaged"),
         ("# Nothing.", "it is empty"),
-        ("version = 2", "format version 2, which needs a later wakelab"),
+        ("version = 3", "format version 3, which needs a later wakelab"),
         ("[parameters\n", "is not TOML in UTF-8: .*line 1"),
     ],
 )
@@ -268,3 +268,14 @@ def test_parts_added_one_by_one_are_built_once_and_drawn_as_if_added_together(mo
         scene.add(part)
     np.testing.assert_array_equal(pixels(scene), pixels(together))
     assert len(rebuilds) == 1
+
+
+def test_adding_a_part_does_not_go_through_the_others(monkeypatch):
+    scene, seen, with_parts = pond(), [], Description.with_parts
+    monkeypatch.setattr(
+        Description, "with_parts", lambda self, parts: seen.extend(parts) or with_parts(self, parts)
+    )
+    for x in range(50):
+        scene.add(wakelab.Prop(shape="rock", position=(x, 0)))
+    assert [part.position[0] for part in scene.parts[1:]] == list(range(50))
+    assert len(seen) == 51

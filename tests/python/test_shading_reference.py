@@ -113,6 +113,15 @@ def test_a_material_and_a_lighting_agree_with_the_reference(device, material, li
         assert_matches(scene.render(channel, backdrop=backdrop), values)
 
 
+def test_plain_sparkle_agrees_with_the_reference(device):
+    rng = np.random.default_rng(3)
+    scene, lamps, textures, backdrop = random_scene(rng, device, "stylized", "sparkle")
+    scene.set(sparkle_focus=False)
+    pixels = Pixels(scene, textures, backdrop)
+    expected = Lit(pixels, pixels.stylized(), lamps).color()
+    assert_matches(scene.render("linear", backdrop=backdrop), expected)
+
+
 def test_the_image_is_the_tone_mapped_linear_channel(device):
     scene = pond(
         wakelab.Lamp(position=(0, 0, 1)), device=device, exposure=1.7, bloom=0, antialiasing=False

@@ -21,6 +21,12 @@ def test_scene_format_1_opens_whole():
     assert len(scene.parts) == 7
     np.testing.assert_array_equal(scene.parts[1].heightmap, np.eye(3))
     np.testing.assert_array_equal(scene.describe().textures["mask"], np.eye(4))
+    assert not scene.get("sparkle_focus")
+
+
+def test_scene_format_2_opens_whole():
+    scene = wakelab.Scene(SAMPLES / "scene-2.toml")
+    assert (scene.get("sparkle_focus"), scene.get("sparkle_focus", water=0)) == (True, False)
 
 
 def test_pack_format_1_opens_whole():
@@ -30,6 +36,7 @@ def test_pack_format_1_opens_whole():
     assert (parts.movers, parts.objects, parts.riders) == (1, 2, 5)
     assert (loaded.get("choppiness")[0], loaded.get("roughness", 1)[0]) == (0.7, 0.3)
     assert (loaded.get("lighting")[0], loaded.time) == (3, 2.5)
+    assert loaded.get("sparkle_focus")[0] == 0
     red, _, blue, _ = loaded.image().astype(int).transpose(2, 0, 1)
     assert red[12, 16] > blue[12, 16] + 100  # The textured triangle, 2 m over the water.
     assert loaded.color_and_depth()[12, 16, 3] == pytest.approx(7)

@@ -1,5 +1,6 @@
 """`wakelab view`."""
 
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -32,5 +33,9 @@ def view(
             f"On {session.scene.device}. Drag to stir; the panel lists the other controls.",
             flush=True,
         )
-        while not viewer.closing:
-            viewer.frame()
+        try:
+            while not viewer.closing:
+                viewer.frame()
+        finally:
+            for path in session.save_edits():
+                print(f"Saved your edits in {path}", file=sys.stderr)

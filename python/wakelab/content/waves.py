@@ -42,6 +42,10 @@ class Flipbook:
     # The trace and determinant of grad((1 - hs) grad z), for each texel of each frame.
     strain: tuple[Floats, Floats]
 
+    def __post_init__(self) -> None:
+        for array in (self.texels, *self.strain):  # Scenes with the same sea share one bake.
+            array.flags.writeable = False
+
     @classmethod
     def from_texels(
         cls,

@@ -82,7 +82,8 @@ class Panel:
 
     def _toolbar(self, pixels: tuple[int, int]) -> None:
         session = self.session
-        if (name := _combo("scene", session.scene.name, built_in_scenes())) != session.scene.name:
+        names = list(dict.fromkeys([*built_in_scenes(), *session.visits]))
+        if (name := _combo("scene", session.scene.name, names)) != session.scene.name:
             session.switch_to(name)
         session.channel = _combo("view", session.channel, VIEWS, "picture")
         if imgui.button("Play" if session.paused else "Pause"):

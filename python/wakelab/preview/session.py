@@ -21,6 +21,7 @@ from wakelab.study.costs import water_stages
 
 HISTORY = 120  # Frames in the graph.
 LONGEST_STEP = 0.1  # s. After a stall the scene slows down, and does not race to catch up.
+NOT_EDITS = ("camera_position", "camera_target", "wireframe")
 TURN_RATE = 70.0  # Degrees a second.
 
 
@@ -37,6 +38,33 @@ def unused_name(stem: str, suffix: str) -> Path:
     return next(name for name in names if not name.exists())
 
 
+def _look_of(scene: Scene) -> str:
+    """All that an artist can have edited. Time, and where the camera has wandered, are not that."""
+    described = scene.describe()
+    kept = {k: v for k, v in described.parameters.items() if k not in NOT_EDITS}
+    return described.model_copy(update={"parameters": kept, "time": 0.0}).to_toml()
+
+
+class Visit:
+    """A scene that has been shown. It is kept as it is while another is."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.opened_with = scene.describe().parameters
+        self.brush = Brush(radius=scene.flow.extent / 25)
+        self._saved = _look_of(scene)
+
+    @property
+    def edited(self) -> bool:
+        return _look_of(self.scene) != self._saved
+
+    def save(self) -> Path:
+        path = unused_name(f"{self.scene.name}-look", ".toml")
+        self.scene.save(path)
+        self._saved = _look_of(self.scene)
+        return path.resolve()
+
+
 class Session:
     def __init__(self, scene: Scene, render_scale: float | None = None) -> None:
         self.scale = (
@@ -49,15 +77,14 @@ class Session:
         self.stage_ms: deque[np.ndarray] = deque(maxlen=HISTORY)
         self.split_ms = {name: deque[float](maxlen=30) for name in ("sparkle", "forward")}
         self._flow_ms = 0.0
-        self.show(scene)
+        self.visits = {scene.name: Visit(scene)}
+        self._show(self.visits[scene.name])
 
-    def show(self, scene: Scene) -> None:
-        self.scene = scene
-        self.opened_with = scene.describe().parameters
+    def _show(self, visit: Visit) -> None:
+        self.scene, self.opened_with, self.brush = visit.scene, visit.opened_with, visit.brush
         self.helm: Helm | None = None
-        self.brush = Brush(radius=scene.flow.extent / 25)
         self.stage_ms.clear()
-        self.reset_camera(self.opened_with)
+        self.reset_camera(self.scene.describe().parameters)
 
     def reset_camera(self, values: dict[str, Any]) -> None:
         self.orbit = Orbit.between(values["camera_position"], values["camera_target"])
@@ -158,10 +185,14 @@ class Session:
 
     def save_look(self) -> None:
         with self.reporting():
-            path = unused_name(f"{self.scene.name}-look", ".toml")
-            self.scene.save(path)
-            self.message = f"Saved {path.resolve()}"
+            self.message = f"Saved {self.visits[self.scene.name].save()}"
 
     def switch_to(self, name: str) -> None:
         with self.reporting():
-            self.show(Scene(name, device=self.scene.device.name))
+            if name not in self.visits:
+                self.visits[name] = Visit(Scene(name, device=self.scene.device.name))
+            self._show(self.visits[name])
+
+    def save_edits(self) -> list[Path]:
+        """Saves each look that has changed since it was opened or saved."""
+        return [visit.save() for visit in self.visits.values() if visit.edited]

@@ -70,7 +70,7 @@ def _choose(name: str, given: str | Sequence[str] | None) -> list[str]:
     listed = row.choices if given is None else [given] if isinstance(given, str) else given
     if len(listed) == 0:
         raise ValueError(f"{name} needs at least one value")
-    return list(dict.fromkeys(row.validated(each) for each in listed))
+    return list(dict.fromkeys(str(row.validated(each)) for each in listed))
 
 
 def _figures(kernel: Kernel, unlit: Kernel, architecture: str) -> dict[str, float]:

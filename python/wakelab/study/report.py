@@ -116,7 +116,7 @@ def _used(results: xr.Dataset, name: str) -> list[str]:
     """The materials or the lightings of a study's water."""
     constants = plan_of(results).constants
     given = np.unique(results[name]).tolist() if name in results.coords else []
-    used = []
+    used: list[str] = []
     # As plain TOML, because the files that a scene names may be on another machine.
     for scene in map(tomllib.loads, json.loads(results.attrs["scenes"]).values()):
         usual = (scene.get("parameters", {}) | constants).get(name, parameter(name).default)

@@ -18,12 +18,15 @@ from wakelab.study.timing import Times, Trial
 from wakelab.table import parameter
 
 # Raise it with any change to what a case draws or simulates, and run scripts/suite-references.
-SUITE_VERSION = 2
+SUITE_VERSION = 3
 REFERENCES = Path(__file__).with_name("suite_references.npz")
 
 CELL_SIZE = 0.0625
 FLOW_SIZES = (256, 1024, 2048, 4096, 8192, 16384)
 NOISE_TILE = 256
+# A GPU runs thousands of ticks after a restore, most of all while its energy is read. These cost
+# the same, and keep every cell moving.
+LASTING = {"decay": 0.0, "blur": 0.0}
 GPU_RUN = 24  # Ticks or copies that a GPU is timed over, which is one graph of ticks.
 IMAGE_SIZES = {
     "720p": (1280, 720),
@@ -93,16 +96,15 @@ class Bench:
     def tick(self, size: int) -> Prepared:
         flow = self._flow(size)
         velocity = np.tile(dense_tile(), (size // NOISE_TILE, size // NOISE_TILE, 1))
-        decay = parameter("decay").default
+        usual = {name: parameter(name).default for name in LASTING}
 
         def restore() -> None:
             flow.velocity = velocity
-            # A GPU runs thousands of ticks after a restore, and the field must stay dense.
-            flow.set(decay=0.0 if flow.device.uuid else decay)
+            flow.set(**LASTING if flow.device.uuid else usual)
 
         def summary() -> NDArray[Any]:
             restore()
-            flow.set(decay=decay)
+            flow.set(**usual)
             flow.step(4 / 60)
             steps = np.linspace(-0.5, 0.5, 23) * flow.extent
             return flow.sample(np.stack(np.meshgrid(steps, steps), -1))

@@ -20,12 +20,24 @@ def lamp_light(lamp, position, softness):
     return unit(gap), strength * lamp.intensity * np.array(lamp.light_color)
 
 
-def volume_light(lamps, resolution, position, normal):
+def volume_axes(lamps, sizes):
     low = np.min([np.subtract(lamp.position, lamp.range) for lamp in lamps], 0)
     high = np.max([np.add(lamp.position, lamp.range) for lamp in lamps], 0)
-    axes = [
-        np.linspace(*span) for span in zip(low, high, (resolution, resolution, 12), strict=True)
-    ]
+    return [np.linspace(*span) for span in zip(low, high, sizes, strict=False)]
+
+
+def through_grid(axes, color, direction, position):
+    """Both as a grid stores them, in 10 bits, and interpolates them."""
+    stored = (
+        np.rint(1023 * sat(np.concatenate([np.sqrt(color / 16), direction / 2 + 0.5], -1))) / 1023
+    )
+    inside = np.clip(position, [axis[0] for axis in axes], [axis[-1] for axis in axes])
+    found = RegularGridInterpolator(axes, stored)(inside)
+    return 16 * found[..., :3] ** 2, 2 * found[..., 3:] - 1
+
+
+def volume_light(lamps, resolution, position, normal):
+    axes = volume_axes(lamps, (resolution, resolution, 12))
     cells = np.stack(np.meshgrid(*axes, indexing="ij"), -1)
     lights = [
         lamp_light(lamp, cells, np.diff(axes[0])[0] * np.diff(axes[2])[0] / 4) for lamp in lamps
@@ -34,11 +46,21 @@ def volume_light(lamps, resolution, position, normal):
     direction = sum(to * dot(light, LUMINANCE) for to, light in lights) / (
         dot(color, LUMINANCE) + 1e-30
     )
-    stored = (
-        np.rint(1023 * sat(np.concatenate([np.sqrt(color / 16), direction / 2 + 0.5], -1))) / 1023
-    )
-    found = RegularGridInterpolator(axes, stored)(np.clip(position, low, high))
-    return 16 * found[..., :3] ** 2 * np.maximum(0.25 + dot(normal, found[..., 3:] - 0.5), 0)
+    color, direction = through_grid(axes, color, direction, position)
+    return color * np.maximum(0.25 + dot(normal, direction) / 2, 0)
+
+
+def glinting_lamp(lamps, settings, position):
+    axes = volume_axes(lamps, [2 * settings.volume_resolution - 1] * 2)
+    cells = np.stack(np.meshgrid(*axes, [settings.wave_offset], indexing="ij"), -1)[:, :, 0]
+    total, color, direction = 1e-30, 0, 0
+    for to, light in (lamp_light(lamp, cells, 0.01) for lamp in lamps):
+        half = to + unit(settings.camera_position - cells)
+        tilt = np.hypot(half[..., :1], half[..., 1:2]) / half[..., 2:]
+        weight = (dot(light, LUMINANCE) / (1 + (tilt / 0.2) ** 2) ** 2) ** 2
+        total, color, direction = total + weight, color + weight * light, direction + weight * to
+    color, direction = through_grid(axes, color / total, direction / total, position[..., :2])
+    return unit(direction), color * sat(10 * dot(direction, direction) - 9)
 
 
 class Lit:
@@ -79,8 +101,12 @@ class Lit:
             texture.top, turned(pixels.p, -0.6) / (1.37 * tile) + slid * np.array([-0.7, 0.4])
         )
         glint = sat(4 * (a[..., :1] * b[..., 1:2] - s.sparkle_threshold)) * sat(spare)
-        mask = mix(dot(pixels.behind, LUMINANCE), pixels.behind, s.sparkle_tint)
-        return self.matte()[0], glint * mask * (1 - self.alpha) * s.sparkle_intensity
+        source = pixels.behind
+        if s.sparkle_focus:
+            to, light = glinting_lamp(self.lamps, s, pixels.position)
+            source = s.sun_color * self.ggx(self.sun) + light * self.ggx(to)
+        peaks = glint * mix(dot(source, LUMINANCE), source, s.sparkle_tint) * (1 - self.alpha)
+        return self.matte()[0], source * s.sparkle_focus + peaks * s.sparkle_intensity
 
     def phong(self):
         s = self.s

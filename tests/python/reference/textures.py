@@ -45,7 +45,7 @@ class Texture:
 
     def carried(self, log2_footprint, tile, count, cycles, period, to_uv, xy, velocity):
         """The flow-mapped deviation from the mean."""
-        phases = (cycles + np.arange(count) / count) % 1
+        phases = (cycles + (count == 2) / 4 + np.arange(count) / count) % 1
         weights = 1 - abs(2 * phases - 1) if count == 2 else (1 - np.cos(2 * np.pi * phases)) / 3
         total = 0
         for i, (phase, weight) in enumerate(zip(phases, weights, strict=True)):
