@@ -1,6 +1,7 @@
-"""How often a build is called different from itself, and how often a 10% slowdown is found.
+"""How often a build is called different from itself, and how often a slowdown is found.
 
-The slowdown is planted by scaling one side's measured times, so the noise is the machine's own.
+The slowdown is real: that side ticks a taller grid, and draws a larger picture. Its size is given
+as it was measured, from runs that took turns with the others.
 """
 
 import argparse
@@ -9,68 +10,108 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
 import wakelab
+from wakelab.study import suite
 from wakelab.study.bench import load_bench
-from wakelab.study.costs import Rig
+from wakelab.study.compare import objections
+from wakelab.study.rig import Rig
 from wakelab.study.timing import estimate, measure, round_medians
 
-PLANTED = 1.1
-CASES = "tick/1024,frame/720p,lights/forward/16"
+CASES = "tick/1024,frame/720p"
+MORE_WORK = (1.125, 1.375)
+GATE = 5  # Percent.
+
+Run = dict[str, Any]
+
+
+def larger(size: tuple[int, int], work: float) -> tuple[int, int]:
+    return round(size[0] * work**0.5), round(size[1] * work**0.5)
 
 
 def within_a_run(repeats: int) -> None:
-    """As a sweep compares a point with its forward twin."""
-    trial = Rig(wakelab.Scene("lagoon", image_size=(640, 360))).trial({}, cold=False)
-    different = found = 0
+    """As a sweep compares a point with its twins."""
+    rig, size = Rig(wakelab.Scene("lagoon")), (640, 360)
+    trials = [rig.trial({"image_size": larger(size, w)}, cold=False) for w in (1, 1, MORE_WORK[0])]
+    different, found, sizes = 0, 0, []
     for _ in range(repeats):
-        a, b = (round_medians(s[..., 0]) for s in measure([trial, trial], wakelab.Timing()).samples)
-        _, low, high = estimate(a / b)
-        different += not low <= 1 <= high
-        found += low * PLANTED > 1
-    print(f"Within a run: called different in {different} of {repeats}; slowdown found in {found}")
+        a, b, slow = (round_medians(s[..., 0]) for s in measure(trials, wakelab.Timing()).samples)
+        different += not estimate(b / a).low <= 1 <= estimate(b / a).high
+        found += estimate(slow / a).low > 1
+        sizes.append(estimate(slow / a).median)
+    print(f"Within a run, of {repeats}: called different from itself in {different};", end=" ")
+    print(f"a slowdown of {np.median(sizes) - 1:.0%} found in {found}")
 
 
-def scaled(run: dict[str, Any], factor: float) -> dict[str, Any]:
-    samples = {
-        case: np.multiply(run["cases"][case]["samples_ms"], factor) for case in CASES.split(",")
-    }
-    return run | {"cases": {case: {"samples_ms": ms} for case, ms in samples.items()}}
+def slow_tick(work: float, bench: suite.Bench, size: int) -> suite.Prepared:
+    rows = round(size * work)
+    flow = wakelab.Flow((size, rows), size * suite.CELL_SIZE)
+    velocity = np.tile(suite.dense_tile(), (2 * size // 256, size // 256, 1))[:rows]
+    return suite.Prepared(
+        bench._trial(lambda: setattr(flow, "velocity", velocity), flow.time_ticks)
+    )
 
 
-def run_benchmarks(count: int) -> list[dict[str, Any]]:
-    """In new processes that start together."""
+def run_one(work: float, out: Path) -> None:
+    sizes = {name: larger(size, work) for name, size in suite.IMAGE_SIZES.items()}
+    with (
+        mock.patch.object(suite, "IMAGE_SIZES", sizes),
+        mock.patch.object(suite.Bench, "tick", partial(slow_tick, work)),
+        mock.patch.object(suite, "check"),  # More work gives other outputs.
+    ):
+        wakelab.bench(only=CASES, out=out, progress=False)
+
+
+def run_together(works: tuple[float, ...]) -> list[Run]:
+    """In new processes that start at once."""
     with tempfile.TemporaryDirectory() as folder:
-        outs = [Path(folder, f"{index}.json") for index in range(count)]
-        script = (
-            f"import sys, wakelab; wakelab.bench(only={CASES!r}, out=sys.argv[1], progress=False)"
-        )
-        for process in [subprocess.Popen([sys.executable, "-c", script, out]) for out in outs]:
+        outs = [Path(folder, f"{index}.json") for index in range(len(works))]
+        commands = [
+            [sys.executable, __file__, "--one", str(w), str(out)]
+            for w, out in zip(works, outs, strict=True)
+        ]
+        for process in [subprocess.Popen(command) for command in commands]:
             process.wait()
         return [load_bench(out) for out in outs]
 
 
-def count_verdicts(title: str, pairs: list[tuple[dict[str, Any], ...]]) -> None:
-    for name, factor in (("the same", 1), ("slowed", PLANTED)):
-        tables = [wakelab.compare(a, scaled(b, factor)) for a, b in pairs]
-        verdicts = Counter(verdict for table in tables for verdict in table.verdict)
-        print(f"{title}, {name}: {dict(verdicts)} of {verdicts.total()}")
+def count_verdicts(title: str, pairs: list[tuple[Run, ...]]) -> None:
+    tables = [wakelab.compare(*pair) for pair in pairs]
+    rows = [row for table in tables for row in table.itertuples() if "copy" not in row.case]
+    sizes = {
+        case: np.median([r.ratio for r in rows if r.case == case]) for case in CASES.split(",")
+    }
+    passed = sum(not objections(table, GATE) for table in tables)
+    print(f"{title} ({', '.join(f'{case} x{size:.2f}' for case, size in sizes.items())}):")
+    print(f"    {dict(Counter(row.verdict for row in rows))} of {len(rows)} cases;", end=" ")
+    print(f"--fail-above {GATE} passed {passed} of {len(tables)}")
 
 
 def between_runs(repeats: int) -> None:
-    """As `wakelab compare` does, for runs that alternated and for runs at different times."""
-    twins = [run_benchmarks(2) for _ in range(repeats)]
-    count_verdicts("Together", [pair for twin in twins for pair in itertools.permutations(twin)])
-    count_verdicts("Apart", list(itertools.permutations([first for first, _ in twins], 2)))
+    """As `wakelab compare` does, for runs that took turns and for runs at different times."""
+    works = (1, 1, *MORE_WORK)
+    sets = [run_together(works) for _ in range(repeats)]
+    for index, work in enumerate(works[1:], 1):
+        count_verdicts(
+            f"Together, {work} times the work", [(runs[0], runs[index]) for runs in sets]
+        )
+        apart = [(a[0], b[index]) for a, b in itertools.permutations(sets, 2)]
+        count_verdicts(f"Apart, {work} times the work", apart)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=8)
-    repeats = parser.parse_args().repeats
-    within_a_run(5 * repeats)
-    between_runs(repeats)
+    parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--one", nargs=2, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.one:
+        run_one(float(options.one[0]), Path(options.one[1]))
+    else:
+        within_a_run(4 * options.repeats)
+        between_runs(options.repeats)

@@ -2,6 +2,7 @@
 #include "frame/frame.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { VOLUME_LAYERS = 12 };
 
@@ -82,18 +83,32 @@ static wake_status gather(wake_scene *scene, void (*fill)(device *, const stage_
     return WAKE_OK;
 }
 
+static wake_status upload_lamps(wake_scene *scene, lights *lights) {
+    const int pitch = lights->sphere_pitch = round_up(lights->lamp_count, WIDEST_LANES);
+    const size_t sphere_bytes = sizeof(float[4]) * (size_t)pitch;
+    const size_t bytes = sphere_bytes + sizeof(lamp) * (size_t)lights->lamp_count;
+    float *spheres = NULL;
+    TRY(work_staging(scene, bytes, &spheres));
+    memset(spheres, 0, sphere_bytes);
+    lamp *lamps = (lamp *)(spheres + 4 * pitch);
+    for (int i = 0; i < lights->lamp_count; i++) {
+        lamps[i] = make_lamp(&scene->lamps.items[i], scene->values.camera_position);
+        for (int axis = 0; axis < 3; axis++)
+            spheres[axis * pitch + i] = lamps[i].position[axis];
+        spheres[3 * pitch + i] = lamps[i].range * lamps[i].range;
+    }
+    TRY(work_upload(scene, WORK_LAMPS, bytes, &lights->spheres));
+    lights->lamps = (const lamp *)(lights->spheres + 4 * pitch);
+    return WAKE_OK;
+}
+
 wake_status volume_stage(frame *frame) {
     wake_scene *scene = frame->scene;
     lights *lights = &frame->view.lights;
-    lamp *lamps = NULL;
     lights->lamp_count = lit_lamps(scene);
     if (lights->lamp_count == 0)
         return WAKE_OK;
-    TRY(work_staging(scene, sizeof *lamps * (size_t)lights->lamp_count, &lamps));
-    for (int i = 0; i < lights->lamp_count; i++)
-        lamps[i] = make_lamp(&scene->lamps.items[i], scene->values.camera_position);
-    TRY(work_upload(scene, WORK_LAMPS, sizeof *lamps * (size_t)lights->lamp_count, &lights->lamps));
-
+    TRY(upload_lamps(scene, lights));
     lights->volume = fit_volume(scene, lights->lamp_count);
     TRY(gather(scene, scene->device->run.fill_volume, &frame->view, &lights->volume, WORK_VOLUME,
                &scene->work.volume));

@@ -207,6 +207,8 @@ typedef struct lights {
     float sun[3]; // Toward it.
     const lamp *lamps;
     int lamp_count;
+    const float *spheres; // Planes of each lamp's x, y, z and range squared, padded with zeros.
+    int sphere_pitch;
     light_volume volume;
     // Over the same ground, with a layer at the level of each water body: the lamp that the eye is
     // likeliest to see reflected there.

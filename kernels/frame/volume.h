@@ -35,9 +35,17 @@ KERNEL lane_float cell_places(const light_volume *volume, int x) {
     return lane_to_float(lane_sequence(x)) * volume->cell_size[0] + volume->origin[0];
 }
 
-KERNEL bool reaches_row(const lamp *lamp, float y, float z) {
-    const float dy = lamp->position[1] - y, dz = lamp->position[2] - z;
-    return dy * dy + dz * dz < lamp->range * lamp->range;
+// A bit for each of the lamps from `first`, a lane each, that reaches the cells from x in a row.
+KERNEL unsigned lamps_reaching(const lights *lights, int first, const light_volume *volume, int x,
+                               float row_y, float row_z) {
+    const float *sphere = lights->spheres + first;
+    const int pitch = lights->sphere_pitch;
+    const lane_float along = lane_load(sphere);
+    const vec3 gap =
+        vec3_make(along - lane_clamp(along, cell_place(volume, 0, x),
+                                     cell_place(volume, 0, x + LANE_COUNT - 1)),
+                  lane_load(sphere + pitch) - row_y, lane_load(sphere + 2 * pitch) - row_z);
+    return lane_mask_bits(lane_less(vec3_dot(gap, gap), lane_load(sphere + 3 * pitch)));
 }
 
 KERNEL void fill_volume(const stage_view *view, int x, int y, int z) {
@@ -48,18 +56,17 @@ KERNEL void fill_volume(const stage_view *view, int x, int y, int z) {
     // Without this a lamp would be bright or dim by how close it happens to be to a cell.
     const float softness = 0.25f * volume->cell_size[0] * volume->cell_size[2];
     gathered_light sum = {vec3_all(0.0f), vec3_all(0.0f)};
-    for (int i = 0; i < lights->lamp_count; i++) {
-        const lamp *lamp = &lights->lamps[i];
-        if (!reaches_row(lamp, row_y, row_z))
-            continue;
-        const vec3 to_lamp = vec3_sub(vec3_of(lamp->position), position);
-        if (!lamp_reaches(lamp, to_lamp))
-            continue;
-        const incoming_light light = lamp_light(lamp, to_lamp, softness);
-        const vec3 arriving = vec3_scale(vec3_of(lamp->color), light.strength);
-        sum.color = vec3_add(sum.color, arriving);
-        sum.direction = vec3_add_scaled(sum.direction, light.direction, vec3_luminance(arriving));
-    }
+    for (int first = 0; first < lights->lamp_count; first += LANE_COUNT)
+        for (unsigned bits = lamps_reaching(lights, first, volume, x, row_y, row_z); bits;
+             bits &= bits - 1) {
+            const lamp *lamp = &lights->lamps[first + lowest_bit(bits)];
+            const vec3 to_lamp = vec3_sub(vec3_of(lamp->position), position);
+            const incoming_light light = lamp_light(lamp, to_lamp, softness);
+            const vec3 arriving = vec3_scale(vec3_of(lamp->color), light.strength);
+            sum.color = vec3_add(sum.color, arriving);
+            sum.direction =
+                vec3_add_scaled(sum.direction, light.direction, vec3_luminance(arriving));
+        }
     sum.direction = vec3_scale(sum.direction, 1.0f / lane_max(vec3_luminance(sum.color), 1e-12f));
     store_cell(volume, x, y, z, sum);
 }
@@ -81,20 +88,18 @@ KERNEL void fill_glints(const stage_view *view, int x, int y, int water) {
     const vec3 from_eye = vec3_normalize(position);
     gathered_light sum = {vec3_all(0.0f), vec3_all(0.0f)};
     lane_float weights = lane(1e-30f);
-    for (int i = 0; i < lights->lamp_count; i++) {
-        const lamp *lamp = &lights->lamps[i];
-        if (!reaches_row(lamp, row_y, level))
-            continue;
-        const vec3 to_lamp = vec3_sub(vec3_of(lamp->position), position);
-        if (!lamp_reaches(lamp, to_lamp))
-            continue;
-        const incoming_light light = lamp_light(lamp, to_lamp, BULB_SOFTNESS);
-        const vec3 arriving = vec3_scale(vec3_of(lamp->color), light.strength);
-        const lane_float weight = glint_weight(arriving, light.direction, from_eye);
-        sum.color = vec3_add_scaled(sum.color, arriving, weight);
-        sum.direction = vec3_add_scaled(sum.direction, light.direction, weight);
-        weights += weight;
-    }
+    for (int first = 0; first < lights->lamp_count; first += LANE_COUNT)
+        for (unsigned bits = lamps_reaching(lights, first, &lights->glints, x, row_y, level); bits;
+             bits &= bits - 1) {
+            const lamp *lamp = &lights->lamps[first + lowest_bit(bits)];
+            const vec3 to_lamp = vec3_sub(vec3_of(lamp->position), position);
+            const incoming_light light = lamp_light(lamp, to_lamp, BULB_SOFTNESS);
+            const vec3 arriving = vec3_scale(vec3_of(lamp->color), light.strength);
+            const lane_float weight = glint_weight(arriving, light.direction, from_eye);
+            sum.color = vec3_add_scaled(sum.color, arriving, weight);
+            sum.direction = vec3_add_scaled(sum.direction, light.direction, weight);
+            weights += weight;
+        }
     sum.color = vec3_scale(sum.color, 1.0f / weights);
     sum.direction = vec3_scale(sum.direction, 1.0f / weights);
     store_cell(&lights->glints, x, y, water, sum);

@@ -79,6 +79,7 @@ KERNEL lane_mask lane_int_equal(lane_int a, lane_int b) { return {a.value == b.v
 KERNEL lane_float lane_select(lane_mask m, lane_float a, lane_float b) { return m.value ? a : b; }
 KERNEL lane_int lane_int_select(lane_mask m, lane_int a, lane_int b) { return m.value ? a : b; }
 KERNEL bool lane_any(lane_mask mask) { return mask.value; }
+KERNEL unsigned lane_mask_bits(lane_mask mask) { return mask.value; }
 
 KERNEL lane_float lane_abs(lane_float x) { return {fabsf(x.value)}; }
 KERNEL lane_float lane_min(lane_float a, lane_float b) { return {fminf(a.value, b.value)}; }

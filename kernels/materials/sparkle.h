@@ -3,6 +3,8 @@
 
 #include "materials/lighting.h"
 
+#define FAINTEST_GLINT 0.004f
+
 // Two panning textures peak together now and then. From 0 to 1.
 KERNEL lane_float sparkle_peaks(const water_job *job, const water_pixel *pixel) {
     // Mip levels would average the peaks away, so the textures double in size instead, whenever a
@@ -37,6 +39,7 @@ KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *p
     if (near_lamps)
         light.diffuse = add_volume_light(light.diffuse, lights, &place, surface->normal);
     vec3 source = pixel->behind;
+    lane_float share = 1.0f - surface->alpha;
     if (settings->sparkle_focus > 0.0f) {
         highlights sum = sun_highlight(&job->view, surface);
         if (near_lamps) {
@@ -44,10 +47,13 @@ KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *p
             add_highlight(&sum, surface, lamp.direction, lamp.color);
         }
         light.specular = source = reflected_share(sum, surface);
+        // Most of the water reflects too little to sparkle, and there the textures are not read.
+        share *= lane_saturate(vec3_luminance(source) * (1.0f / FAINTEST_GLINT) - 1.0f);
+        if (!lane_any(pixel->active & lane_less(0.0f, share)))
+            return light;
     }
     const vec3 tinted = vec3_mix(vec3_all(vec3_luminance(source)), source, settings->sparkle_tint);
-    light.specular = vec3_add_scaled(light.specular, tinted,
-                                     sparkle_peaks(job, pixel) * (1.0f - surface->alpha) *
-                                         settings->sparkle_intensity);
+    light.specular = vec3_add_scaled(
+        light.specular, tinted, sparkle_peaks(job, pixel) * share * settings->sparkle_intensity);
     return light;
 }

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from wakelab.scene import Scene
     from wakelab.study.bench import bench
     from wakelab.study.compare import compare
+    from wakelab.study.findings import Finding, findings
     from wakelab.study.instructions import instructions
     from wakelab.study.report import report
     from wakelab.study.results import best, load, scene_at, to_csv
@@ -40,6 +41,7 @@ __all__ = [
     "Current",
     "Debris",
     "Device",
+    "Finding",
     "Fish",
     "Flow",
     "FlowMap",
@@ -70,6 +72,7 @@ __all__ = [
     "engine_settings",
     "explore",
     "export",
+    "findings",
     "instructions",
     "load",
     "parameters",
@@ -98,6 +101,7 @@ _LATE = {
     "scene": ("Scene",),
     "study.bench": ("bench",),
     "study.compare": ("compare",),
+    "study.findings": ("Finding", "findings"),
     "study.instructions": ("instructions",),
     "study.report": ("report",),
     "study.results": ("best", "load", "scene_at", "to_csv"),

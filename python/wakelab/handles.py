@@ -4,7 +4,8 @@ import os
 import threading
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 from wakelab.native import check, ffi
@@ -18,6 +19,7 @@ class _Life:
         self.owned = ffi.gc(address, destroy)
         self.lock = threading.RLock()
         self.ending = ""  # Why it can no longer be used.
+        self.calls: set[object] | None = None  # The functions called, while they are being listed.
 
 
 _lives: weakref.WeakSet[_Life] = weakref.WeakSet()
@@ -92,8 +94,19 @@ class Handle:
 
     def call(self, function: Callable[..., int | None], *arguments: Any) -> None:
         with self._life.lock:
+            if self._life.calls is not None:
+                self._life.calls.add(function)
             if status := function(self.address, *arguments):
                 check(status)
+
+    @contextmanager
+    def listing_calls(self) -> Iterator[set[object]]:
+        """The C functions that `call` runs meanwhile, on this object or on one inside it."""
+        self._life.calls = calls = set[object]()
+        try:
+            yield calls
+        finally:
+            self._life.calls = None
 
     def written(self, function: Callable[..., int]) -> bytearray:
         """What a function of (object, bytes, capacity, size) writes."""

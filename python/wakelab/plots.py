@@ -1,10 +1,11 @@
 """Plots of a sweep's results. Each returns a Matplotlib figure that shows itself in a notebook.
 
-Keywords select points, as in `scene_at`. Where a plot has no room for an axis it takes the median
-over it, and says so. Times from different devices are never pooled.
+Keywords select points, as in `scene_at`. Nothing is pooled: each scene, device and image size has
+its own panel, and an axis that a plot has no room for is held at its middle step, and named.
 """
 
 import io
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,20 @@ import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 
 from wakelab.scene import STAGES
-from wakelab.study.results import captions, select, short, swept, table
+from wakelab.study import slices
+from wakelab.study.lamp_curve import break_even as break_even
+from wakelab.study.lamp_curve import curve_of, sparkle_break_even
+from wakelab.study.results import captions, select, short, table
 from wakelab.table import unknown
 
 # Okabe and Ito's palette, which holds up under color blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#333333", "#999999")
-LIGHTING_COLORS = dict(zip(("sparkle", "forward", "matte", "phong"), PALETTE, strict=False))
+LIGHTING_COLORS = dict(
+    zip(("sparkle", "forward", "matte", "phong", "unlit"), PALETTE, strict=False)
+)
 MAX_LABELS = 40
 
 
@@ -36,11 +43,11 @@ def plain(text: object) -> str:
 
 
 def new_plot(
-    source: str, size: tuple[float, float], columns: int = 1, **shared: Any
+    source: str, size: tuple[float, float], columns: int = 1, rows: int = 1, **shared: Any
 ) -> tuple[Plot, list[Axes]]:
     figure = Plot(figsize=size, layout="constrained")
-    figure.supxlabel(plain(source), fontsize=8, color="#666666")
-    panels = list(figure.subplots(1, columns, squeeze=False, **shared)[0])
+    figure.supxlabel(plain(textwrap.fill(source, int(15 * size[0]))), fontsize=8, color="#666666")
+    panels = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
         axes.set_axisbelow(True)
@@ -48,23 +55,36 @@ def new_plot(
     return figure, panels
 
 
-def _source(results: xr.Dataset, *shown: str) -> str:
-    pooled = [name for name in swept(results) if shown and name not in (*shown, "device")]
-    note = f"; medians over {', '.join(pooled)}" if pooled else ""
-    return f"{results.attrs['devices']}; {results.attrs['timing']}{note}"
+def _source(results: xr.Dataset, note: str = "") -> str:
+    parts = slices.fixed_work(results), results.attrs["devices"], results.attrs["timing"], note
+    return "; ".join(filter(None, parts))
 
 
-def _rows(results: xr.Dataset, *needed: str) -> pd.DataFrame:
-    """The points that did not fail, with a caption and a lighting for each."""
-    rows = table(results).assign(caption=captions(results), rest=captions(results, "lighting"))
+def _title(title: str, where: str) -> str:
+    return plain(f"{title}\n{textwrap.fill(where, 52)}".strip())
+
+
+def _check(results: xr.Dataset, *needed: str) -> None:
+    known = table(results).columns
     for name in needed:
-        if name not in rows:
-            raise ValueError(
-                f"these results have an {unknown('result or axis', name, rows.columns)}"
-            )
-    if "lighting" not in rows:
-        rows["lighting"] = ""
-    return rows[rows["error"] == ""]
+        if name not in known:
+            raise ValueError(f"these results have an {unknown('result or axis', name, known)}")
+
+
+def _groups(results: xr.Dataset, along: list[str], *needed: str) -> list[tuple[str, pd.DataFrame]]:
+    _check(results, *needed)
+    if not (found := slices.groups(results, along)):
+        raise ValueError("every point that the plot would show has failed")
+    return found
+
+
+def _panels(source: str, count: int, size: tuple[float, float]) -> tuple[Plot, list[Axes]]:
+    """Two to a row."""
+    columns, rows = min(count, 2), -(-count // 2)
+    figure, panels = new_plot(source, (size[0] * columns, size[1] * rows), columns, rows)
+    for unused in panels[count:]:
+        unused.remove()
+    return figure, panels[:count]
 
 
 def _label_rows(axes: Axes, labels: list[str]) -> None:
@@ -82,35 +102,35 @@ def _interval(rows: pd.DataFrame, name: str) -> list[Any]:
 
 
 def cost(results: xr.Dataset, **where: Any) -> Plot:
-    """Each point's frame cost, and its water's cost as a share of forward's, with 95% intervals."""
+    """Each point's frame as measured and free of drift, and its water against forward's."""
     results = select(results, **where)
-    rows = _rows(results, "frame_ms")
-    places = {caption: place for place, caption in enumerate(dict.fromkeys(rows["rest"]))}
-    figure, (frame, ratio) = new_plot(
-        _source(results), (10.5, _height(len(places))), 2, sharey=True
-    )
-    for order, (lighting, group) in enumerate(rows.groupby("lighting", sort=False)):
-        y = group["rest"].map(places) + 0.22 * (order - (rows["lighting"].nunique() - 1) / 2)
-        style: dict[str, Any] = {
-            "fmt": "o",
-            "ms": 4,
-            "lw": 1,
-            "color": LIGHTING_COLORS.get(lighting),
-        }
-        frame.errorbar(
-            group["frame_ms"], y, xerr=_interval(group, "frame_ms"), label=lighting, **style
-        )
-        if lighting != "forward":
-            name = "water_cost_vs_forward"
-            ratio.errorbar(group[name], y, xerr=_interval(group, name), **style)
-    ratio.axvline(1, color=LIGHTING_COLORS["forward"], lw=1)
-    frame.set(title="Whole frame", xlabel="ms", xlim=(0, None))
-    ratio.set(title="Water alone, against forward", xlabel="ratio", xlim=(0, None))
-    _label_rows(frame, list(places))
-    for axes in (frame, ratio):
+    _check(results, "frame_ms")
+    rows = slices.measured(results)
+    labels = pd.Series(captions(results, "lighting"))[rows.index]
+    places = labels.map({label: place for place, label in enumerate(labels.unique())})
+    titles = {
+        "frame_ms": ("Whole frame, as measured", "ms"),
+        "relative_cost": ("Whole frame, free of drift", "ratio to one point timed beside it"),
+        "water_cost_vs_forward": ("Water alone", "ratio to forward"),
+    }
+    shown = [name for name in titles if name in rows]
+    source = _source(results, "bars are 95% intervals")
+    figure, panels = new_plot(source, (10.5, _height(labels.nunique())), len(shown), sharey=True)
+    for axes, name in zip(panels, shown, strict=True):
+        for order, (lighting, group) in enumerate(rows.groupby("lighting", sort=False)):
+            y = places[group.index] + 0.22 * (order - (rows["lighting"].nunique() - 1) / 2)
+            if (name, lighting) != ("water_cost_vs_forward", "forward"):
+                style: dict[str, Any] = {"fmt": "o", "ms": 4, "lw": 1, "label": lighting}
+                color = LIGHTING_COLORS[str(lighting)]
+                axes.errorbar(group[name], y, xerr=_interval(group, name), color=color, **style)
+        if name != "frame_ms":
+            axes.axvline(1, color="#666666", lw=1, zorder=1)
+        axes.set(title=titles[name][0], xlabel=titles[name][1], xlim=(0, 1.05 * axes.get_xlim()[1]))
         axes.grid(color="#e8e8e8")
-    if rows["lighting"].any():
-        frame.legend(loc="upper left", framealpha=1)
+    _label_rows(panels[0], list(labels.unique()))
+    if rows["lighting"].nunique() > 1:
+        handles = panels[0].get_legend_handles_labels()
+        figure.legend(*handles, loc="outside upper center", ncols=5, frameon=False)
     return figure
 
 
@@ -126,27 +146,22 @@ def stack_stages(axes: Axes, labels: list[str], stage_ms: np.ndarray) -> None:
 def stages(results: xr.Dataset, **where: Any) -> Plot:
     """Where each point's frame goes."""
     results = select(results, **where)
-    rows = _rows(results, "frame_ms")
+    _check(results, "frame_ms")
+    rows = slices.measured(results)
     rows = rows.iloc[:: -(-len(rows) // MAX_LABELS)]
+    labels = list(pd.Series(captions(results))[rows.index])
     figure, (axes,) = new_plot(_source(results), (10.5, _height(len(rows))))
-    stack_stages(axes, list(rows["caption"]), rows[[f"{s}_stage_ms" for s in STAGES]].to_numpy())
+    stack_stages(axes, labels, rows[[f"{stage}_stage_ms" for stage in STAGES]].to_numpy())
     return figure
-
-
-def _by_device(rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    several = rows["model"].nunique() > 1
-    return [(f", {model}" if several else "", group) for model, group in rows.groupby("model")]
 
 
 def heat_map(results: xr.Dataset, value: str, x: str, y: str, **where: Any) -> Plot:
     """One result over two axes."""
     results = select(results, **where)
-    devices = _by_device(_rows(results, value, x, y))
-    if "device" in (x, y):
-        devices = [("", _rows(results))]
-    figure, panels = new_plot(_source(results, x, y), (5.2 * len(devices), 4), len(devices))
-    for axes, (device, rows) in zip(panels, devices, strict=True):
-        grid = rows.groupby([y, x])[value].median().unstack()
+    groups = _groups(results, [x, y], value, x, y)
+    figure, panels = _panels(_source(results), len(groups), (5.2, 4))
+    for axes, (held, rows) in zip(panels, groups, strict=True):
+        grid = rows.pivot(index=y, columns=x, values=value)
         image = axes.imshow(grid.to_numpy(float), cmap="viridis", origin="lower", aspect="auto")
         for set_ticks, labels in ((axes.set_xticks, grid.columns), (axes.set_yticks, grid.index)):
             stride = -(-len(labels) // 10)
@@ -154,62 +169,76 @@ def heat_map(results: xr.Dataset, value: str, x: str, y: str, **where: Any) -> P
         for (row, column), cell in np.ndenumerate(grid) if grid.size <= 64 else ():
             color = "white" if np.less(image.norm(cell), 0.6) else "black"
             axes.text(column, row, f"{cell:.3g}", ha="center", va="center", color=color, fontsize=9)
-        axes.set(title=plain(value + device), xlabel=x, ylabel=y)
+        axes.set(title=_title(value, held), xlabel=x, ylabel=y)
         figure.colorbar(
             image, label=results[value].attrs.get("units", "") if value in results else "ms"
         )
     return figure
 
 
-def break_even(counts: Any, sparkle_ms: Any, forward_ms: Any) -> float | None:
-    """The light count from which forward stays dearer than sparkle, or None if it does not."""
-    excess = np.subtract(forward_ms, sparkle_ms)
-    cheaper = np.flatnonzero(excess <= 0)
-    if not len(cheaper):
-        return float(counts[0])
-    if (last := cheaper[-1]) == len(excess) - 1:
-        return None
-    return float(np.interp(0, excess[last : last + 2], counts[last : last + 2]))
-
-
-def draw_lights(axes: Axes, rows: pd.DataFrame, title: str = "") -> None:
-    columns = ["water_ms", "water_ms_ci_low", "water_ms_ci_high"]
-    curves = {}
-    for lighting, group in rows.groupby("lighting", sort=False):
-        curves[lighting] = curve = group.groupby("light_count")[columns].median()
-        color = LIGHTING_COLORS.get(lighting)
-        axes.plot(
-            curve.index, curve["water_ms"], "o-", ms=4, color=color, label=lighting or "water"
-        )
-        axes.fill_between(
-            curve.index, *curve[columns[1:]].T.to_numpy(), color=color, alpha=0.15, lw=0
-        )
-    if {"sparkle", "forward"} <= curves.keys():
-        both = pd.concat([curves[k]["water_ms"] for k in ("sparkle", "forward")], axis=1).dropna()
-        count = break_even(both.index.to_numpy(), *both.T.to_numpy())
-        if count is None:
-            axes.plot([], [], " ", label="no break-even in this range")
-        else:
-            at = "at or below" if count == both.index[0] else "at"
-            axes.axvline(
-                count, color="#666666", ls=":", label=f"break-even {at} {count:.0f} lights"
-            )
-    axes.set_xscale("symlog", linthresh=1, base=2)
-    counts = sorted(rows["light_count"].unique())
-    axes.set_xticks(counts, [f"{count:g}" for count in counts])
-    axes.set(title=plain(f"Water alone{title}"), xlabel="lights", ylabel="ms", ylim=(0, None))
+def _lamp_axis(axes: Axes, counts: list[float]) -> None:
+    """By the square root, which has room for 0 and spreads the small counts."""
+    axes.set_xscale("function", functions=(lambda x: np.sqrt(np.maximum(x, 0)), np.square))
+    axes.set_xticks(counts[:: -(-len(counts) // 9)])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set(
+        xlabel="lamps, on a square-root scale", xlim=(counts[0], max(counts[-1], counts[0] + 1))
+    )
     axes.grid(color="#e8e8e8")
-    axes.legend(frameon=False)
+
+
+def draw_lights(axes: Axes, rows: pd.DataFrame, value: str = "water_ms") -> None:
+    """A curve for each lighting, within its interval."""
+    counts: set[float] = set()
+    for lighting in rows["lighting"].unique():
+        curve, color = curve_of(rows, lighting), LIGHTING_COLORS[lighting]
+        counts.update(curve.index)
+        axes.plot(curve.index, curve[value], "o-", ms=4, color=color, label=lighting, clip_on=False)
+        if f"{value}_ci_low" in curve:
+            ends = curve[f"{value}_ci_low"], curve[f"{value}_ci_high"]
+            axes.fill_between(curve.index, *ends, color=color, alpha=0.15, lw=0)
+    _lamp_axis(axes, sorted(counts))
+    axes.set_ylim(min(axes.get_ylim()[0], 0) if value == "lighting_ms" else 0, None)
+
+
+def _mark_break_even(axes: Axes, rows: pd.DataFrame) -> None:
+    found = sparkle_break_even(rows)
+    if found and found.lamps is not None:
+        label = "break-even of sparkle and forward"
+        axes.axvline(found.lamps, color="#444444", ls=":", label=label)
+        place = axes.get_xaxis_transform()
+        axes.text(found.lamps, 0.98, f" {found.lamps:.0f}", transform=place, va="top")
+        high = axes.get_xlim()[1] if found.high is None else found.high
+        axes.axvspan(found.low or 0, high, color="#444444", alpha=0.08, lw=0)
+
+
+def has_lamp_curve(results: xr.Dataset) -> bool:
+    if "water_ms" not in results or "light_count" not in results.dims:
+        return False
+    return bool(slices.groups(results, ["light_count", "lighting"]))
 
 
 def lights(results: xr.Dataset, **where: Any) -> Plot:
-    """The water's cost against `light_count`, and where sparkle starts to pay."""
+    """The water's cost against `light_count`, where sparkle starts to pay, and what it loses."""
     results = select(results, **where)
-    devices = _by_device(_rows(results, "water_ms", "light_count"))
-    source = _source(results, "light_count", "lighting")
-    figure, panels = new_plot(source, (6.5 * len(devices), 4.2), len(devices))
-    for axes, (device, rows) in zip(panels, devices, strict=True):
-        draw_lights(axes, rows, device)
+    groups = _groups(results, ["light_count", "lighting"], "water_ms", "light_count")
+    titles = {
+        "lighting_ms": ("Lighting alone", "ms above the same water unlit"),
+        "water_ms": ("Water alone", "ms"),
+        "flip": ("Difference from forward", "mean FLIP"),
+    }
+    shown = [name for name in titles if name in results]
+    size = (max(3.8 * len(shown), 6.5), 0.6 + 3.5 * len(groups))
+    source = _source(results, "bands are 95% intervals")
+    figure, panels = new_plot(source, size, len(shown), len(groups))
+    for index, axes in enumerate(panels):
+        (held, rows), name = groups[index // len(shown)], shown[index % len(shown)]
+        draw_lights(axes, rows, name)
+        axes.set(title=_title(titles[name][0], held), ylabel=titles[name][1])
+        if name != "flip":
+            _mark_break_even(axes, rows)
+    handles = panels[0].get_legend_handles_labels()
+    figure.legend(*handles, loc="outside upper center", ncols=6, frameon=False)
     return figure
 
 
@@ -222,27 +251,22 @@ def pareto_front(rows: pd.DataFrame, cost: str, error: str) -> pd.DataFrame:
 def pareto(results: xr.Dataset, cost: str = "frame_ms", **where: Any) -> Plot:
     """Cost against FLIP's difference from forward, with the points that nothing beats on both."""
     results = select(results, **where)
-    devices = _by_device(_rows(results, cost, "flip"))
-    figure, panels = new_plot(_source(results), (6.5 * len(devices), 4.2), len(devices))
-    for axes, (device, rows) in zip(panels, devices, strict=True):
+    # With other lamps there is another picture to match, so each count has its own front.
+    apart = (*slices.WORK, "light_count")
+    _check(results, cost, "flip")
+    rows = slices.measured(results)
+    groups = slices.split(rows, [name for name in apart if name in results.dims])
+    figure, panels = _panels(_source(results), len(groups), (5.2, 3.6))
+    for axes, (held, rows) in zip(panels, groups, strict=True):
         for lighting, group in rows.groupby("lighting", sort=False):
-            color = LIGHTING_COLORS.get(lighting)
+            color = LIGHTING_COLORS[str(lighting)]
             axes.plot(
                 group[cost], group["flip"], "o", ms=5, alpha=0.75, color=color, label=lighting
             )
         front = pareto_front(rows, cost, "flip")
-        axes.step(
-            front[cost],
-            front["flip"],
-            "o-",
-            where="post",
-            color="#222222",
-            lw=1,
-            ms=9,
-            mfc="none",
-            label="Pareto front",
-        )
-        axes.set(title=plain(f"Cost against look{device}"), xlabel=cost, ylabel="FLIP from forward")
+        style: dict[str, Any] = {"color": "#222222", "lw": 1, "ms": 9, "mfc": "none"}
+        axes.step(front[cost], front["flip"], "o-", where="post", label="Pareto front", **style)
+        axes.set(title=_title("Cost against look", held), xlabel=cost, ylabel="FLIP from forward")
         axes.grid(color="#e8e8e8")
         axes.legend(frameon=False)
     return figure

@@ -1,11 +1,13 @@
 """Writing a file so that a failure leaves the old one, and never half of the new."""
 
+import json
 import os
 import secrets
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 DRAFT_PREFIX = ".writing-"
 
@@ -76,3 +78,8 @@ def replacing_together(
         yield {path: stack.enter_context(replacing(path)) for path in paths}
     for path in set(superseded).difference(paths):
         path.unlink()
+
+
+def as_json(value: Any) -> str:
+    """NaN and infinity, which JSON lacks, become null."""
+    return json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None), indent=1)

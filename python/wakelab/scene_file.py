@@ -77,6 +77,10 @@ class Description(Model):
     def parts(self) -> tuple[Part, ...]:
         return tuple(part for kind in KINDS for part in getattr(self, kind))
 
+    @property
+    def lamp_count(self) -> int:
+        return len(self.lamp) + sum(lanterns.count for lanterns in self.lanterns)
+
     def with_parts(self, parts: tuple[Part, ...]) -> Self:
         check_parts(parts)
         kinds = {name: tuple(p for p in parts if type(p) is kind) for name, kind in KINDS.items()}

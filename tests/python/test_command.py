@@ -9,6 +9,7 @@ import pytest
 from stages import TINY, pixels
 
 import wakelab
+from wakelab.command import sweep as sweep_command
 from wakelab.command.main import main
 from wakelab.study.plan import label
 
@@ -68,15 +69,27 @@ def test_a_clip_has_its_frames_in_the_picture_s_colors(name):
 def test_a_sweep_with_no_axes_runs_the_default_study(tmp_path, capsys):
     assert main(["sweep", *SMALL_OPTIONS, "--no-timing"]) == 0
     (folder,) = (tmp_path / "runs").iterdir()
-    assert dict(wakelab.load(folder).flip.sizes) == {
-        "decay": 3,
-        "blur": 3,
-        "choppiness": 3,
-        "lighting": 2,
-    }
+    assert dict(wakelab.load(folder).energy.sizes) == {"decay": 3, "blur": 3, "choppiness": 3}
+    assert dict(wakelab.load(folder / "lamps").flip.sizes) == {"light_count": 6, "lighting": 3}
     printed = capsys.readouterr()
-    assert "choppiness 2" in printed.out
-    assert "54/54" in printed.err
+    findings = json.loads((folder / "findings.json").read_text())
+    assert [each["kind"] for each in findings] == ["flip", "flicker", *["setting"] * 3]
+    assert " ".join(printed.out.split()).startswith(f"- {findings[0]['text']}")
+    assert (folder / "settings.png").exists()
+    assert "27/27" in printed.err
+
+
+def test_two_commands_do_not_share_a_folder(tmp_path):
+    for values in ("1,2", "3,4", "1,2"):
+        assert main(["sweep", *SMALL_OPTIONS, "--no-timing", "--haze", values]) == 0
+    folders = (tmp_path / "runs").iterdir()
+    assert sorted(list(wakelab.load(folder).haze) for folder in folders) == [[1, 2], [3, 4]]
+
+
+def test_an_option_keeps_the_rest_of_a_study_file_s_table(tmp_path):
+    (tmp_path / "own.toml").write_text("[study]\ntiming = {seconds = 0, min_rounds = 7}")
+    (study,) = sweep_command._studies("own.toml", {}, True, True, None).values()
+    assert study.method.timing == wakelab.Timing(seconds=0, min_rounds=7, cold=True)
 
 
 def test_a_timed_sweep_saves_its_views_and_prints_json(tmp_path, capsys):
@@ -88,6 +101,7 @@ def test_a_timed_sweep_saves_its_views_and_prints_json(tmp_path, capsys):
     assert [point["lighting"] for point in printed["points"]] == ["sparkle", "forward"]
     assert printed["points"][0]["frame_ms"] > 0
     assert printed["devices"]
+    assert "saving" in [finding["kind"] for finding in printed["findings"]]
     saved = {path.name for path in (tmp_path / "study").iterdir()}
     assert {"results.nc", "results.csv", "contact_sheet.png", "cost.png"} <= saved
     untimed = ["--decay", "1,2", "--no-timing", "--out", "study", "--overwrite"]
@@ -223,6 +237,7 @@ def test_listings_come_as_tables_and_as_json(capsys):
         ("bake --grid 2x2 --wave-resolution 16", "a grid of 2x2 cannot hold"),
         ("export --field wake --settle-time 0", "field must be flow"),
         ("params chopiness", "did you mean 'choppiness'"),
+        ("bench --rounds 2", "rounds: input should be greater than or equal to 6"),
         ("rendr", "render"),
     ],
 )

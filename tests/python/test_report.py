@@ -35,6 +35,8 @@ def test_sliders_and_the_sheet_choose_the_point(page, tmp_path):
     axes = {"decay": [0.3, 9], "light_count": [0, 16, 64], "lighting": ["sparkle", "forward"]}
     results = quick_sweep(timing=QUICK, metrics=["energy", "flip"], **axes)
     show(page, results, tmp_path)
+    said = page.locator("#findings li").all_inner_texts()
+    assert said == list(map(str, wakelab.findings(results)))
     first = page.get_attribute("#picture", "src")
     page.focus("input[name=decay]")
     page.keyboard.press("ArrowRight")
@@ -47,7 +49,7 @@ def test_sliders_and_the_sheet_choose_the_point(page, tmp_path):
     assert page.locator("#sliders output").all_inner_texts() == ["0.3", "64", "sparkle"]
     assert f"{results.frame_ms[0, 2, 0]:.4g} (" in page.inner_text("#figures")
     titles = page.eval_on_selector_all(".plots img", "images => images.map(image => image.alt)")
-    assert {"Stages of a frame", "Water alone", "Cost against look", "energy"} <= set(titles)
+    assert {"Stages of a frame", "Lighting alone", "energy"} <= set(titles)
     counts = wakelab.instructions(material="stylized", lighting=["forward", "sparkle"])
     assert [row.split()[:3] for row in page.locator("tr").all_inner_texts()[1:]] == [
         [row.material, row.lighting, str(row.instructions)] for row in counts.itertuples()

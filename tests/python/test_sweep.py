@@ -2,21 +2,23 @@
 
 import csv
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import PIL.Image
 import pytest
-from stages import QUICK, TINY, quick_sweep
+from stages import QUICK, TINY, pond, quick_sweep
 
 import wakelab
 from wakelab.scene import STAGES
-from wakelab.study import costs, metrics
+from wakelab.study import costs, metrics, sheet, worker
+from wakelab.study.rig import Rig
 
 
 @pytest.fixture(scope="module")
 def physics():
     axes = {"decay": [0.3, 0.8, 2], "blur": [0.01, 0.05, 0.2], "choppiness": [0, 0.5, 1]}
-    chosen = [name for name in metrics.BUILT_IN if name != "flip"]
+    chosen = [name for name in metrics.BUILT_IN if name not in ("flip", "flicker")]
     return wakelab.sweep(
         "lagoon", image_size=(320, 180), timing=False, metrics=chosen, progress=False, **axes
     )
@@ -82,33 +84,53 @@ def test_a_timed_point_has_its_costs_intervals_and_samples(timed):
 
 
 @pytest.mark.parametrize(
-    ("lighting", "expected"), [("sparkle", 72), ("matte", 72), ("forward", 80), ("phong", 64)]
+    ("lighting", "expected"),
+    [("sparkle", 72), ("matte", 72), ("forward", 80), ("phong", 64), ("unlit", 64)],
 )
 def test_the_water_s_cost_includes_the_stage_that_its_lighting_needs(lighting, expected):
     samples = np.tile([255, *2 ** np.arange(len(STAGES))], (1, 1, 1))
     assert costs.water_only(samples, lighting) == [expected]
 
 
-def test_drift_in_the_machine_is_not_taken_for_a_parameter_s_cost(monkeypatch):
+def test_times_stay_as_measured_and_drift_is_not_taken_for_a_parameter_s_cost(monkeypatch):
     calls = itertools.count()
 
     def time_frames(scene, count, cold):
         """Twice the cost at a decay of 3, on a machine that keeps slowing down."""
         cost = 2 if scene.get("decay") == 3 else 1
-        return np.full((count, 1 + len(STAGES)), cost * 1.004 ** next(calls))
+        return np.full((count, 1 + len(STAGES)), cost * 1.003 ** next(calls))
 
     monkeypatch.setattr(wakelab.Scene, "time_frames", time_frames)
     results = quick_sweep(timing=QUICK, decay=[1, 2, 3, 4, 5, 6])
-    assert results.drift.max() > 1.5 * results.drift.min()
-    for name in ("frame_ms", "water_ms"):
-        np.testing.assert_allclose(results[name] / results[name][0], [1, 1, 2, 1, 1, 1], rtol=0.02)
-    np.testing.assert_allclose(
-        results.frame_ms * results.drift, results.samples_ms.median(("round", "frame")), rtol=0.02
-    )
+    assert results.drift.max() > 1.4 * results.drift.min()
+    np.testing.assert_allclose(results.relative_cost, [1, 1, 2, 1, 1, 1], rtol=0.015)
+    samples = results.samples_ms
+    assert (samples.min(("round", "frame")) <= results.frame_ms_ci_low).all()
+    assert (samples.max(("round", "frame")) >= results.frame_ms_ci_high).all()
+    noise, *_, decay = wakelab.findings(results)
+    assert noise.kind == "noise"
+    assert decay.text.endswith(") at 3.")
+
+
+def test_no_point_fails_for_the_anchor_s_sake():
+    """The scene's own period is too long for 8 frames, and so is the first point's."""
+    results = quick_sweep(timing=QUICK, wave_frames=8, wave_period=[12, 4, 5])
+    assert [bool(error) for error in results.error.values] == [True, False, False]
+    assert results.relative_cost.count() == 2
+
+
+def test_flicker_is_what_pops_and_not_what_moves_steadily():
+    still = {"wave_height": 0, "normal_scale": 0, "sparkle_focus": False, "sparkle_threshold": 0.3}
+
+    def flicker(**settings):
+        return metrics.flicker(pond(**still | settings))
+
+    assert flicker(lighting="matte") == 0
+    assert flicker(sparkle_speed=10) > 10 * flicker(sparkle_speed=0.01) > 0
 
 
 def test_a_rig_restores_the_developed_flow_between_rounds():
-    rig = costs.Rig(wakelab.Scene("lagoon", **TINY))
+    rig = Rig(wakelab.Scene("lagoon", **TINY))
     before = rig.scene.flow.velocity
     trial = rig.trial({"lighting": "forward"}, cold=False)
     trial.restore()
@@ -180,18 +202,55 @@ def test_points_that_share_a_flow_share_its_simulation(monkeypatch):
     assert sorted(settled) == [1, 2, 3]
 
 
-def vandal(scene):
+def everything(scene):
     scene.set(exposure=9, flow_resolution=9)
     scene.add(wakelab.Water(level=3))
     scene.step(0.31)
-    return 0
 
 
-def test_a_user_s_metric_cannot_disturb_other_points():
-    plain = quick_sweep(metrics=[brightness, "energy"], choppiness=[0, 1])
-    disturbed = quick_sweep(metrics=[vandal, brightness, "energy"], choppiness=[0, 1])
-    for name in ("brightness", "energy", "picture"):
-        assert (plain[name] == disturbed[name]).all()
+VANDALS = {
+    "everything": everything,
+    "parameters": lambda scene: (scene.set(exposure=9, decay=7), scene.step(0.005)),
+    "a body's own": lambda scene: scene.set(water=0, opacity=0.1),
+    "a layer": lambda scene: (scene.set(rings=False), scene.step(0.1)),
+    "a texture": lambda scene: scene.set_texture("normal", np.eye(4)[..., None].repeat(3, 2)),
+    "the waves": lambda scene: scene.set(wave_seed=9),
+    "the current": lambda scene: setattr(scene.flow, "current", (3, 0)),
+    "the checkpoint": lambda scene: (scene.step(0.2), scene.checkpoint()),
+    "a splat": lambda scene: scene.flow.splat((0, 0), (9, 0), 9),
+    "steering": lambda scene: scene.steer(9, 30),
+    "closing": lambda scene: scene.close(),
+}
+
+
+def later_brightness(scene):
+    scene.step(0.1)
+    return brightness(scene)
+
+
+@pytest.fixture(scope="module")
+def undisturbed():
+    return quick_sweep(metrics=[later_brightness, "energy"], choppiness=[0, 1])
+
+
+@pytest.mark.parametrize("what", VANDALS)
+def test_a_user_s_metric_cannot_disturb_other_points_or_later_studies(undisturbed, what):
+    def vandal(scene):
+        VANDALS[what](scene)
+        return 0
+
+    with ThreadPoolExecutor(1) as pool:
+        for chosen in ([vandal, later_brightness, "energy"], [later_brightness, "energy"]):
+            disturbed = quick_sweep(metrics=chosen, choppiness=[0, 1], executor=pool)
+            for name in ("later_brightness", "energy", "picture"):
+                assert (undisturbed[name] == disturbed[name]).all()
+
+
+def test_a_metric_that_only_looks_and_steps_costs_no_new_scene(monkeypatch):
+    made, make = [], worker._make_rig
+    monkeypatch.setattr(worker, "_make_rig", lambda *given: made.append(1) or make(*given))
+    quick_sweep(metrics=[later_brightness], choppiness=[0, 1, 2])
+    assert len(made) == 1
 
 
 def picky(scene):
@@ -274,6 +333,39 @@ def test_plots_draw_what_was_measured(timed):
     assert heat.get_array().max() == timed.flip.max()
     for plot in (wakelab.plots.stages, wakelab.plots.lights, wakelab.plots.pareto):
         assert plot(timed)._repr_png_().startswith(b"\x89PNG")
+
+
+def test_no_plot_pools_unlike_work():
+    sizes = [(16, 9), (48, 27)]
+    results = quick_sweep(timing=QUICK, image_size=sizes, light_count=[0, 9], haze=[0, 1, 2])
+    panels = [axes for axes in wakelab.plots.lights(results).axes if "Water" in axes.get_title()]
+    for axes, size in zip(panels, ("16x9", "48x27"), strict=True):
+        assert f"image_size {size}, haze 1" in axes.get_title()
+        expected = results.water_ms.sel(image_size=size, haze=1)
+        np.testing.assert_array_equal(axes.lines[0].get_ydata(), expected)
+    heat = wakelab.plots.heat_map(results, "frame_ms", x="light_count", y="haze").axes[1].images[0]
+    np.testing.assert_array_equal(heat.get_array(), results.frame_ms[1].T)
+
+
+@pytest.mark.parametrize("name", ["caption", "rest", "figures", "index", "values"])
+def test_a_metric_may_have_any_free_name(tmp_path, name):
+    def metric(scene):
+        return scene.get("haze") + scene.get("bloom")
+
+    metric.__name__ = name
+    results = quick_sweep(timing=QUICK, metrics=[metric], haze=[1, 2], bloom=[0, 1])
+    wakelab.report(results, tmp_path / "report.html")
+    assert f"takes {name} from 1 to 2" in (tmp_path / "report.html").read_text()
+
+
+def test_a_sheet_s_rows_and_columns_are_its_axes():
+    results = quick_sweep(exposure=[0.1, 1], haze=[0, 50, 900])
+    layout = sheet._by_axes(results, "picture", "")
+    assert layout.beside == [["exposure 0.1"], ["exposure 1"]]
+    assert layout.above == [["haze 0"], ["haze 50"], ["haze 900"]]
+    assert layout.files == results.picture.values.tolist()
+    alone = sheet._one_at_a_time(results, "picture")
+    assert list(alone.files[0]) == list(results.picture.sel(haze=50).values)
 
 
 def test_break_even_is_where_forward_stays_dearer():

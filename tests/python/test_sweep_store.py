@@ -1,6 +1,7 @@
 """Stopping, resuming, extending and sharing out a sweep."""
 
 import errno
+import functools
 import os
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 import pytest
 from distributed import Client, LocalCluster
 from stages import QUICK, quick_sweep
@@ -102,7 +104,7 @@ def scaled(scene, factor):
         ({"choppiness": [0, 1]}, "swept parameters"),
         ({"timing": QUICK}, "timing"),
         ({"threads": 3}, "device cpu"),
-        ({"metrics": [partial(scaled, factor=2)]}, "metrics"),
+        ({"metrics": ["energy"]}, "metrics"),
         ("scene", "scene own"),
         ("texture", "scene own"),
         ("build", "build"),
@@ -251,3 +253,91 @@ def test_a_change_to_a_mesh_s_material_file_makes_another_study(tmp_path):
     (tmp_path / "flag.mtl").write_text("newmtl cloth\nKd 0 1 0")
     with pytest.raises(ValueError, match="holds another study"):
         quick_sweep(tmp_path / "own.toml", out=tmp_path / "study")
+
+
+def logged(function):
+    @functools.wraps(function)
+    def wrapper(scene):
+        return function(scene)
+
+    return wrapper
+
+
+KNOWN = {
+    "a dict": "SETTINGS = {{'k': {k}}}\ndef m(s): return SETTINGS['k']",
+    "an array": "A = np.ones((50, 50)); A[20, 30] = {k}\ndef m(s): return np.max(A[20])",
+    "a NumPy scalar": "N = np.int64({k})\ndef m(s): return N",
+    "a generator's global": "K = {k}\ndef m(s): return sum(K for _ in [0])",
+    "a keyword's default": "def m(s, *, k={k}): return k",
+    "a decorated body": "@logged\ndef m(s): return {k}",
+    "a helper": "def helper(): return {k}\ndef m(s): return helper()",
+    "a partial": "def m(s, a): return a[1]\nm = functools.partial(m, a=np.array([0, {k}]))",
+}
+UNKNOWN = {
+    "a method": "class C:\n    k = {k}\n    def m(self, s): return self.k\nm = C().m",
+    "a file": "np.save(FILE, {k})\ndef m(s): return np.load(FILE)",
+    "an opened file": "np.save(FILE, np.uint8({k}))\ndef m(s): return open(FILE, 'rb').read()[-1]",
+    "a module": "import os; os.environ['K'] = '{k}'\ndef m(s):\n  import os\n  return int(os.environ['K'])",
+}
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("what", [*KNOWN, *UNKNOWN])
+def test_a_metric_s_value_is_reused_only_if_the_metric_is_surely_the_same(
+    tmp_path, monkeypatch, what
+):
+    monkeypatch.setenv("K", "0")
+
+    def run(k):
+        space = {
+            "np": np,
+            "logged": logged,
+            "functools": functools,
+            "FILE": str(tmp_path / "k.npy"),
+        }
+        exec((KNOWN | UNKNOWN)[what].format(k=k), space)
+        results = quick_sweep(None, out=tmp_path / "study", metrics=[space["m"]], timing=QUICK)
+        return results, finished(tmp_path / "study")
+
+    (first, _), (changed, saved), (_, again) = run(1), run(2), run(2)
+    assert (first.m, changed.m) == (1, 2)
+    assert changed.samples_ms.equals(first.samples_ms)
+    assert (saved == again) == (what in KNOWN)
+
+
+def test_a_point_whose_picture_is_gone_or_damaged_is_measured_again(tmp_path):
+    names = quick_sweep(out=tmp_path, exposure=[1, 2]).picture.values
+    whole = [(tmp_path / name).read_bytes() for name in names]
+    (tmp_path / names[0]).unlink()
+    (tmp_path / names[1]).write_bytes(whole[1][:99])
+    quick_sweep(out=tmp_path, exposure=[1, 2])
+    assert [(tmp_path / name).read_bytes() for name in names] == whole
+
+
+def test_a_run_that_leaves_points_out_keeps_the_results_that_had_them(tmp_path):
+    quick_sweep(out=tmp_path, exposure=[1, 2])
+    with pytest.warns(UserWarning, match=r"is now .*results-1\.nc"):
+        quick_sweep(out=tmp_path, exposure=[2, 3])
+    assert list(wakelab.load(tmp_path / "results-1.nc").exposure) == [1, 2]
+    assert list(wakelab.load(tmp_path).exposure) == [2, 3]
+
+
+def test_a_moved_project_resumes_and_an_edited_file_is_noticed(tmp_path):
+    def paint(folder, seed):
+        texels = np.random.default_rng(seed).integers(0, 255, (8, 8, 3), np.uint8)
+        PIL.Image.fromarray(texels).save(folder / "normal.png")
+
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.mkdir()
+    paint(old, 0)
+    (old / "own.toml").write_text('[textures]\nnormal = "normal.png"\n[[water]]\n')
+    results = quick_sweep(old / "own.toml", out=old / "study", exposure=[1, 2])
+    expected, before = wakelab.scene_at(results, exposure=2).render(), finished(old / "study")
+    old.rename(new)
+    found = wakelab.scene_at(wakelab.load(new / "study"), exposure=2).render()
+    np.testing.assert_array_equal(found, expected)
+    results = quick_sweep(new / "own.toml", out=new / "study", exposure=[1, 2, 3])
+    assert before.items() < finished(new / "study").items()
+    paint(new, 1)
+    with pytest.raises(ValueError, match=r"has changed since it was measured, among .*normal\.png"):
+        wakelab.scene_at(results, exposure=2)

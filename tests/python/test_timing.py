@@ -1,6 +1,5 @@
 """The statistics, on simulated clocks, so that no test depends on this machine's speed."""
 
-import copy
 import itertools
 import json
 import random
@@ -181,36 +180,67 @@ def test_wrong_output_is_not_timed(monkeypatch):
         wakelab.bench(only="tick/256", progress=False)
 
 
-def test_compare_takes_the_shared_cases_and_can_fail_a_job(benchmark, tmp_path, capsys):
-    paths = []
-    for name, factor in (("base", 1), ("faster", 0.5), ("slower", 1.2)):
-        result = copy.deepcopy(benchmark)
-        result["yardstick_ms"] = []
-        del result["cases"]["copy/256" if factor == 1 else "frame/720p"]
-        result["cases"]["tick/256"]["samples_ms"] = (
-            factor * np.linspace(1, 1.001, 36).reshape(12, 3)
-        ).tolist()
-        paths.append(str(tmp_path / f"{name}.json"))
-        (tmp_path / f"{name}.json").write_text(json.dumps(result))
-    assert main(["compare", *paths, "--json", "--fail-above", "25"]) == 0
-    rows = json.loads(capsys.readouterr().out)
-    assert [(row["case"], row["verdict"]) for row in rows] == [
-        ("tick/256", "faster"),
-        ("tick/256", "slower"),
-    ]
-    assert main(["compare", *paths, "--fail-above", "10"]) == 1
-    assert "slower by more than 10%: tick/256" in capsys.readouterr().err
+def run_of(benchmark, times, speed=1.0, **changes):
+    """A benchmark with these round times for each case, on a processor that ran at `speed`."""
+    cases = {
+        case: {"samples_ms": np.repeat(np.resize(ms, 12)[:, None] / speed, 3, 1).tolist()}
+        for case, ms in times.items()
+    }
+    return benchmark | {"cases": cases, "yardstick_ms": [1 / speed] * 12} | changes
 
 
-def test_drift_in_one_processor_s_speed_is_left_out(benchmark):
+@pytest.mark.parametrize(
+    ("times", "words"),
+    [
+        ({"tick/256": 0.5, "frame/4K": 1.04, "copy/256": 2}, ""),
+        ({"tick/256": 1.2, "frame/4K": 1, "copy/256": 1}, "slower by more than 5%: tick/256"),
+        ({"tick/256": 1, "copy/256": 1}, "lacks frame/4K"),
+        (
+            {"tick/256": 1, "frame/4K": np.repeat([0.8, 1.3, 2], 4), "copy/256": 1},
+            "too noisy to rule out 5% slower: frame/4K (up to",
+        ),
+    ],
+)
+def test_the_gate_passes_only_on_evidence(benchmark, tmp_path, capsys, times, words):
+    base = dict.fromkeys(["tick/256", "frame/4K", "copy/256"], 1)
+    paths = [tmp_path / "base.json", tmp_path / "new.json"]
+    for path, each in zip(paths, (base, times), strict=True):
+        path.write_text(json.dumps(run_of(benchmark, each)))
+    assert main(["compare", *map(str, paths), "--json", "--fail-above", "5"]) == bool(words)
+    printed = capsys.readouterr()
+    assert [row["case"] for row in json.loads(printed.out)] == list(times)
+    assert words in printed.err
+
+
+def test_a_processor_that_has_slowed_is_not_taken_for_a_slower_build(benchmark):
     def run(speed, cost, host="here"):
-        cases = {"tick/256": {"samples_ms": np.full((12, 3), cost / speed)}}
         machine = benchmark["machine"] | {"host": host}
-        return benchmark | {"cases": cases, "yardstick_ms": [1 / speed] * 12, "machine": machine}
+        return run_of(benchmark, {"tick/256": cost}, speed, machine=machine)
 
-    table = wakelab.compare(run(1, 5), run(0.8, 5), run(0.9, 5.5), run(0.8, 5, host="there"))
-    assert list(table.verdict) == ["inconclusive", "slower", "slower"]
-    np.testing.assert_allclose(table.ratio, [1, 1.1, 1.25])
+    others = run(0.8, 5), run(0.3, 5), run(0.97, 5.5), run(1.3, 6.5), run(0.8, 5, host="there")
+    table = wakelab.compare(run(1, 5), *others)
+    assert list(table.verdict) == [*["inconclusive"] * 2, "slower", "inconclusive", "slower"]
+    np.testing.assert_allclose(table.ratio, table.ms / table.baseline_ms)
+    # A faster machine hides that build's 30%, and the gate does not take that for a pass.
+    assert compare.objections(wakelab.compare(run(1, 5), others[3]), 5)
+
+
+def test_a_sweep_on_a_busy_machine_is_not_called_slower():
+    calm = quick_sweep(timing=QUICK, device="cpu")
+    for name in ("samples_ms", "yardstick_ms"):
+        calm[name] = calm[name] * 0 + 1
+    busy = calm.assign(samples_ms=calm.samples_ms * 4.7, yardstick_ms=calm.yardstick_ms * 3.5)
+    slow = calm.assign(samples_ms=calm.samples_ms * 1.3)
+    unknown = slow.drop_vars("yardstick_ms")
+    verdicts = wakelab.compare(calm, calm, busy, slow, unknown).verdict
+    assert list(verdicts) == ["same", "inconclusive", "slower", "inconclusive"]
+
+
+def test_a_gpu_s_field_keeps_moving_while_its_energy_is_read():
+    flow = wakelab.Flow(64, 64 * suite.CELL_SIZE, device="cpu", **suite.LASTING)
+    flow.velocity = suite.dense_tile()[:64, :64]
+    flow.step(1000)
+    assert (flow.velocity != 0).any(-1).mean() > 0.8
 
 
 def test_runs_that_alternated_are_compared_round_by_round(benchmark):
@@ -225,6 +255,7 @@ def test_runs_that_alternated_are_compared_round_by_round(benchmark):
 
     table = wakelab.compare(run(0, 5), run(0.5, 5), run(0.5, 5.5), run(50, 5.5))
     assert list(table.verdict) == ["same", "slower", "inconclusive"]
+    np.testing.assert_allclose(table.ratio, table.ms / table.baseline_ms)
 
 
 def test_two_benchmarks_at_once_take_turns():

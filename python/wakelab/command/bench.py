@@ -24,18 +24,37 @@ def bench(
     cold: Annotated[
         bool, typer.Option("--cold", help="Flush the caches before each frame.")
     ] = False,
+    precision: Annotated[
+        float | None,
+        typer.Option(help="Stop when every interval is within this many percent. [default: 1]"),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="Stop after this long for each case. [default: 3]")
+    ] = None,
+    rounds: Annotated[
+        int | None, typer.Option(help="Never stop before this many rounds. [default: 12]")
+    ] = None,
     device: DeviceOption = "auto",
     overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Check and time a fixed suite of flows and frames."""
+    from pydantic import ValidationError
+
+    from wakelab.fields import explain
     from wakelab.study import bench as suite
     from wakelab.study.report import report
+    from wakelab.study.timing import Timing
 
     if out and out.suffix.lower() != ".json":
         raise ValueError(f"--out must end in .json, not {out.name!r}")
     check_free([out, out.with_suffix(".html")] if out else [], overwrite)
-    timing = suite.DEFAULT_TIMING.model_copy(update={"cold": cold})
+    given = {"precision": precision and precision / 100, "seconds": seconds, "min_rounds": rounds}
+    asked = {key: value for key, value in given.items() if value is not None} | {"cold": cold}
+    try:
+        timing = Timing.model_validate(suite.DEFAULT_TIMING.model_dump() | asked)
+    except ValidationError as error:
+        raise ValueError(explain(error).replace("min_rounds", "rounds")) from None
     result = suite.bench(device, only=only, timing=timing, out=out)
     if as_json:
         print_json(result)
@@ -58,7 +77,9 @@ def compare(
     ],
     fail_above: Annotated[
         float | None,
-        typer.Option(help="Fail if a case is found slower by more than this many percent."),
+        typer.Option(
+            help="Fail unless every case is shown to be at most this many percent slower."
+        ),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -89,12 +110,9 @@ def compare(
             ("case", "baseline ms", "ms", "ratio", "95% interval", "verdict"),
             lines,
         )
-    if fail_above is not None:
-        # A copy measures the machine, not the build.
-        slower = table[
-            (table.verdict == "slower")
-            & (table.ratio > 1 + fail_above / 100)
-            & ~table.case.str.startswith("copy/")
-        ]
-        if len(slower):
-            raise RuntimeError(f"slower by more than {fail_above:g}%: {'; '.join(slower.case)}")
+    if fail_above is None:
+        for result, cases in table.attrs["missing"].items():
+            if cases:
+                print(f"{result} lacks {'; '.join(cases)}", file=sys.stderr)
+    elif found := comparison.objections(table, fail_above):
+        raise RuntimeError(". ".join(found))

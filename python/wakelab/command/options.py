@@ -2,13 +2,13 @@
 
 import functools
 import inspect
-import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from wakelab.saving import as_json
 from wakelab.table import Parameter, parameters
 
 if TYPE_CHECKING:
@@ -92,9 +92,7 @@ def open_scene(
 
 
 def print_json(value: Any) -> None:
-    """NaN and infinity, which JSON lacks, become null."""
-    plain = json.loads(json.dumps(value), parse_constant=lambda _: None)
-    print(json.dumps(plain, indent=1))
+    print(as_json(value))
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -1,7 +1,10 @@
 """`wakelab sweep`."""
 
+import shutil
 import sys
+import textwrap
 from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,20 +15,18 @@ from wakelab.command.options import JsonOption, print_json, print_table
 if TYPE_CHECKING:
     import xarray as xr
 
-# What is swept when no option has several values. An option takes its axis's place.
-DEFAULT_AXES = {
-    "decay": [0.3, 0.8, 2.0],
-    "blur": [0.01, 0.05, 0.2],
-    "choppiness": [0.0, 1.0, 2.0],
-    "lighting": ["sparkle", "forward"],
-}
+    from wakelab.study.sweep import Study
+
 DEFAULT_IMAGE_SIZE = (640, 360)
 MAX_STEPS_SHOWN = 8
+MAX_WHOLE_TABLE = 20  # Points.
 
 _SUMMARY = {
     "frame_ms": "frame ms",
-    "water_cost_vs_forward": "water / forward",
+    "water_ms": "water ms",
+    "lighting_ms": "lighting ms",
     "flip": "FLIP",
+    "flicker": "flicker",
     "wake_half_life": "half-life s",
     "wake_area": "wake m²",
     "foam_cover": "foam",
@@ -33,25 +34,82 @@ _SUMMARY = {
 }
 
 
-def _print_summary(results: "xr.Dataset") -> None:
-    """For each value of each axis, medians over the other axes."""
-    from wakelab.study.results import short, swept, table
+def _print_points(results: "xr.Dataset") -> None:
+    """Every point of a small study. Of a large one, each axis with the others at their middles."""
+    from wakelab.study import slices
+    from wakelab.study.results import axes_of, captions, table
 
-    everything = table(results)
-    for model, rows in everything[everything["error"] == ""].groupby("model"):
-        shown = [name for name in _SUMMARY if name in rows]
-        # Forward against itself is 1 and 0 by definition, and would only dilute the others.
-        cheap = rows[rows["lighting"] != "forward"] if "lighting" in rows else rows
-        lines = []
-        for axis in [name for name in swept(results) if name != "device"] or ["error"]:
-            groups = list(
-                (rows if axis == "lighting" or cheap.empty else cheap).groupby(axis, sort=False)
-            )
-            for value, group in groups[:: -(-len(groups) // MAX_STEPS_SHOWN)]:
-                label = "all" if axis == "error" else f"{axis} {short(value)}"
-                lines.append([label, *(f"{group[name].dropna().median():.3g}" for name in shown)])
-        title = f"Medians on {model}; {results.attrs['timing']}"
-        print_table(title, ["", *(_SUMMARY[name] for name in shown)], lines)
+    title, parts = f"On {results.attrs['devices']}; {results.attrs['timing']}", [results]
+    if results["error"].size > MAX_WHOLE_TABLE:
+        if len(axes := axes_of(results)) > 1:
+            title += f"\nOne setting at a time, from {slices.hold_others(results, ())[1]}"
+        strides = {
+            axis: slice(None, None, -(-results.sizes[axis] // MAX_STEPS_SHOWN)) for axis in axes
+        }
+        parts = [
+            slices.hold_others(results, slices.names_on(results, axis))[0].isel({axis: stride})
+            for axis, stride in strides.items()
+        ]
+    shown = [name for name in _SUMMARY if name in results]
+    lines = [
+        [caption, *("failed" if row["error"] else f"{row[name]:.3g}" for name in shown)]
+        for part in parts
+        for caption, (_, row) in zip(captions(part), table(part).iterrows(), strict=True)
+    ]
+    print_table(title, ["", *(_SUMMARY[name] for name in shown)], lines)
+
+
+def _print(studies: list["xr.Dataset"], out: Path, as_json: bool) -> None:
+    from wakelab.study.findings import findings_of
+    from wakelab.study.results import table
+
+    main, *beside = studies
+    found = findings_of([*beside, main])
+    if as_json:
+        points = {"points": main} | {f"{Path(r.attrs['folder']).name}_points": r for r in beside}
+        return print_json(
+            {
+                "folder": str(out),
+                "devices": main.attrs["devices"],
+                "findings": list(map(asdict, found)),
+            }
+            | {key: table(results).to_dict("records") for key, results in points.items()}
+        )
+    width = min(shutil.get_terminal_size().columns, 100)
+    for finding in found:
+        print(textwrap.fill(finding.text, width, initial_indent="- ", subsequent_indent="  "))
+    for results in (*beside, main):
+        print()
+        _print_points(results)
+
+
+def _studies(
+    scene: str, settings: dict[str, list[Any]], timing: bool, cold: bool, clip_seconds: float | None
+) -> dict[str, "Study"]:
+    """By their folders within the sweep's."""
+    from wakelab.study.default_study import default_studies
+    from wakelab.study.study_file import is_study_file, read_study
+    from wakelab.study.sweep import make_study
+    from wakelab.study.timing import Timing
+
+    given = {name: values if len(values) > 1 else values[0] for name, values in settings.items()}
+    wanted: dict[str, dict[str, Any]]
+    if is_study_file(scene):
+        wanted = {"": read_study(scene) | given}
+    elif any(len(values) > 1 for values in settings.values()):
+        wanted = {"": {"scene": scene, "image_size": DEFAULT_IMAGE_SIZE} | given}
+    else:
+        wanted = default_studies(scene, given)
+    for keywords in wanted.values():
+        if not timing:
+            keywords["timing"] = False
+        elif cold:
+            own = keywords.get("timing")
+            own = own if isinstance(own, Timing) else Timing()
+            keywords["timing"] = own.model_copy(update={"cold": True})
+        if clip_seconds is not None:
+            keywords["clip_seconds"] = clip_seconds
+    return {folder: make_study(**keywords) for folder, keywords in wanted.items()}
 
 
 def sweep(
@@ -79,37 +137,19 @@ def sweep(
 ) -> None:
     """Measure look and cost over axes, such as --decay 0.3,0.8,2.
 
-    With no axis it sweeps decay, blur and choppiness, for sparkle and forward. The same command
-    resumes a sweep that was stopped.
+    With no axis it shows what decay, blur and choppiness do, and finds the number of lamps from
+    which sparkle is cheaper than forward shading. The same command resumes it.
     """
     from wakelab.study.provenance import digest
-    from wakelab.study.results import table
-    from wakelab.study.study_file import is_study_file, read_study
-    from wakelab.study.sweep import make_study, run_study
-    from wakelab.study.timing import Timing
+    from wakelab.study.sweep import run_study
     from wakelab.study.views import save_views
 
     if device:
         settings["device"] = device.split(",")
-    keywords: dict[str, Any]
-    if is_study_file(scene):
-        keywords = read_study(scene)
-    else:
-        has_axes = any(len(values) > 1 for values in settings.values())
-        keywords = {"scene": scene, "image_size": DEFAULT_IMAGE_SIZE} | (
-            {} if has_axes else DEFAULT_AXES
-        )
-    keywords |= {
-        name: values if len(values) > 1 else values[0] for name, values in settings.items()
-    }
-    if cold or not timing:
-        keywords["timing"] = timing and Timing(cold=True)
-    if clip_seconds is not None:
-        keywords["clip_seconds"] = clip_seconds
-    study = make_study(**keywords)
-    out = out or Path(
-        "runs", f"{Path(scene).stem}-{digest([study.identity(), study.scene_digests])[:6]}"
-    )
+    studies = _studies(scene, settings, timing, cold, clip_seconds)
+    # Each command has a folder of its own, so that none hides another's results.
+    whole = [(s.identity(), s.scene_digests, asdict(s.plan)) for s in studies.values()]
+    out = out or Path("runs", f"{Path(scene).stem}-{digest(whole)[:6]}")
 
     with ExitStack() as stack:
         executor = None
@@ -118,25 +158,25 @@ def sweep(
 
             client = stack.enter_context(need("distributed", "cluster").Client(scheduler))
             executor = client.get_executor(pure=False)
-        results = run_study(study, out, executor, progress=True, overwrite=overwrite)
+        results = [
+            run_study(study, out / folder, executor, progress=True, overwrite=overwrite)
+            for folder, study in studies.items()
+        ]
 
-    errors = [error for error in results["error"].values.ravel() if error]
-    if len(errors) < results["error"].size:
-        for kept in save_views(results, overwrite):
-            print(
-                f"Kept {kept}, which the sweep did not write: move it to get a new one",
-                file=sys.stderr,
-            )
-    if as_json:
-        points = table(results).to_dict("records")
-        print_json({"folder": str(out), "devices": results.attrs["devices"], "points": points})
-    else:
-        _print_summary(results)
+    for index, each in enumerate(results):
+        if (each["error"] == "").any():
+            for kept in save_views(each, overwrite, beside=results[1:] if index == 0 else ()):
+                print(
+                    f"Kept {kept}, which the sweep did not write: move it to get a new one",
+                    file=sys.stderr,
+                )
+    _print(results, out, as_json)
     print(
-        f"Saved in {out}: {', '.join(sorted(p.name for p in out.expanduser().glob('[!.]*.*')))}",
+        f"\nSaved in {out}: {', '.join(sorted(p.name for p in out.expanduser().glob('[!.]*.*')))}",
         file=sys.stderr,
     )
-    if errors:
+    outcomes = [error for each in results for error in each["error"].values.ravel()]
+    if errors := list(filter(None, outcomes)):
         raise RuntimeError(
-            f"{len(errors)} of {results['error'].size} points failed; the first: {errors[0]}"
+            f"{len(errors)} of {len(outcomes)} points failed; the first: {errors[0]}"
         )

@@ -10,13 +10,13 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from wakelab.hardware import DeviceRequest, resolve
+from wakelab.hardware import resolve
 from wakelab.saving import write_whole
 from wakelab.study import provenance, suite, telemetry
 from wakelab.study.costs import costs, raw_samples, stage_costs
-from wakelab.study.timing import Times, Timing, Trial, measure, round_medians
+from wakelab.study.timing import Times, Timing, Trial, measure
 from wakelab.study.turns import holding
-from wakelab.study.yardstick import yardstick
+from wakelab.study.yardstick import round_means, yardstick
 
 FORMAT_VERSION = 1
 DEFAULT_TIMING = Timing(precision=0.01, seconds=3, min_rounds=12)
@@ -73,9 +73,7 @@ def bench(
     with ExitStack() as stack:
         trials = [trial for _, trial in ready]
         if not chosen.uuid:
-            trials.append(
-                stack.enter_context(yardstick(DeviceRequest("cpu", threads).desc.threads))
-            )
+            trials.append(stack.enter_context(yardstick(threads)))
         bar = stack.enter_context(
             tqdm(desc="Timing", unit="round", leave=False, disable=not progress)
         )
@@ -108,7 +106,7 @@ def bench(
         "device": {"name": chosen.name, "uuid": chosen.uuid, "pci_address": chosen.pci_address},
         "timing": timing.describe(chosen.launches),
         "stop_reason": measured.stop_reason,
-        "yardstick_ms": [] if chosen.uuid else round_medians(measured.samples[-1][..., 0]).tolist(),
+        "yardstick_ms": [] if chosen.uuid else round_means(measured.samples[-1]),
         "round_starts": measured.round_starts,
         "cases": results,
         "skipped": skipped,

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ Source = str | Path | dict[str, Any] | xr.Dataset
 MARGIN = 0.03  # Separate runs of one build differ by about this, in ways that no one run can see.
 SAME = 0.05
 LEAST_PAIRS = 8
+# When the machine slows the yardstick by 1%, it may slow a case by anything from 0 to this many.
+SENSITIVITY = 2.0
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,9 @@ class Run:
     rounds: dict[str, Times]  # Each case's round medians, in order.
     place: Any = None  # Equal for runs on the very same device.
     starts: Times = field(default_factory=lambda: np.empty(0))  # Of each round.
-    yardstick: Times | float = 1.0  # Its time in each round.
+    # Its time in each round of each case.
+    yardstick: dict[str, Times] = field(default_factory=dict)
+    on_gpu: bool = False
 
 
 def _round_medians(samples: Any) -> Times:
@@ -54,18 +58,31 @@ def _sweep_run(name: str, results: xr.Dataset) -> Run:
         raise ValueError(f"{name} was not timed")
     if "device" in sweeps.axes_of(results):
         raise ValueError(f"{name} has several devices: select one, as in results.sel(device=...)")
-    rounds = {}
+    rounds, yardstick = {}, {}
     for index in np.ndindex(results["error"].shape):
         chosen = results.isel(dict(zip(sweeps.axes_of(results), index, strict=True)))
         if chosen["error"] == "":
             point = sweeps.point_at(chosen)
             case = ", ".join(f"{k} {label(v)}" for k, v in sorted(point.items()) if k != "device")
             rounds[case] = _round_medians(chosen["samples_ms"])
-    scenes = json.loads(results.attrs["scenes"])
+            if "yardstick_ms" in chosen:
+                yardstick[case] = chosen["yardstick_ms"].values[: len(rounds[case])]
+    scenes = json.loads(results.attrs.get("scene_digests", results.attrs["scenes"]))
+    place = (
+        results.attrs["devices"],
+        *(set(np.ravel(results[v]).tolist()) - {""} for v in ("uuid", "host")),
+    )
     conditions = {"kind": "sweep", "timing": _caches(results.attrs["timing"])} | {
         f"scene {n}": t for n, t in scenes.items()
     }
-    return Run(_label(name, results.attrs["devices"], results.attrs["timing"]), conditions, rounds)
+    return Run(
+        _label(name, results.attrs["devices"], results.attrs["timing"]),
+        conditions,
+        rounds,
+        place,
+        yardstick=yardstick,
+        on_gpu=bool(place[1]),
+    )
 
 
 def read_run(source: Source, position: int) -> Run:
@@ -85,7 +102,9 @@ def read_run(source: Source, position: int) -> Run:
     }
     machine = source["machine"]
     place = (source["model"], source["device"]["uuid"], machine["host"], machine["numpy"])
-    yardstick = np.array(source["yardstick_ms"]) if source["yardstick_ms"] else 1.0
+    yardstick = dict.fromkeys(
+        rounds if source["yardstick_ms"] else (), np.array(source["yardstick_ms"])
+    )
     return Run(
         _label(name, source["model"], source["timing"]),
         conditions,
@@ -93,6 +112,7 @@ def read_run(source: Source, position: int) -> Run:
         place,
         np.array(source["round_starts"]),
         yardstick,
+        bool(source["device"]["uuid"]),
     )
 
 
@@ -124,17 +144,42 @@ def _alternating(first: Run, other: Run) -> tuple[NDArray[np.intp], NDArray[np.i
     return rounds[kept], after[kept]
 
 
-def case_ratio(first: Run, other: Run, case: str) -> Estimate:
+class Comparison(NamedTuple):
+    """The ratio is always that of the two times."""
+
+    baseline_ms: float
+    ms: float
+    ratio: Estimate
+
+
+def _comparison(baseline_ms: float, ms: float, *possible: float) -> Comparison:
+    ends = (ms / baseline_ms, *possible)
+    return Comparison(baseline_ms, ms, Estimate(ms / baseline_ms, min(ends), max(ends)))
+
+
+def _paired(baseline: Times, times: Times) -> Comparison:
+    """The times are geometric means over the half of the pairs whose ratios are most typical."""
+    order = np.argsort(times / baseline)
+    typical = order[len(order) // 4 : len(order) - len(order) // 4]
+    means = (float(stats.gmean(each[typical])) for each in (baseline, times))
+    return _comparison(*means, *estimate(times / baseline))
+
+
+def compare_case(first: Run, other: Run, case: str) -> Comparison:
     baseline, times = first.rounds[case], other.rounds[case]
+    medians = float(np.median(baseline)), float(np.median(times))
     plain = ratio(baseline, times)
-    if first.place is None or first.place != other.place:
-        return plain
+    if first.place != other.place:
+        return _comparison(*medians, *plain)
     rounds, after = _alternating(first, other)
     if len(rounds) >= LEAST_PAIRS:
-        return estimate(times[rounds] / np.sqrt(baseline[after - 1] * baseline[after]))
-    middle, low, high = ratio(baseline / first.yardstick, times / other.yardstick)
-    # The yardstick is only a guide to the drift, so the plain ratio must be possible too.
-    return Estimate(middle, min(low, plain.median), max(high, plain.median))
+        return _paired(np.sqrt(baseline[after - 1] * baseline[after]), times[rounds])
+    if first.on_gpu:  # It has its device to itself.
+        return _comparison(*medians, *plain)
+    if case not in first.yardstick or case not in other.yardstick:
+        return _comparison(*medians, 0, np.inf)  # Nothing tells how busy the machine was.
+    drift = ratio(first.yardstick[case], other.yardstick[case]).median
+    return _comparison(*medians, *plain, *(end / drift**SENSITIVITY for end in plain))
 
 
 def verdict(found: Estimate) -> str:
@@ -149,15 +194,15 @@ def compare(baseline: Source, *others: Source) -> pd.DataFrame:
     """A row for each case that each of `others` shares with the baseline.
 
     They are benchmarks or timed sweeps, or their paths. The verdict is slower, faster, same or
-    inconclusive. Between benchmarks of one device the ratio leaves out the drift in its speed, so
-    it is not quite the ratio of the two times.
+    inconclusive. Between runs on one CPU, the interval allows for any change in that CPU's speed.
+    `attrs["missing"]` lists, for each result, the baseline's cases that it lacks.
     """
     if not others:
         raise ValueError("compare needs a baseline and at least one other result")
     first, *rest = (
         read_run(source, position) for position, source in enumerate((baseline, *others))
     )
-    lines = []
+    lines, missing = [], {}
     for run in rest:
         for condition in first.conditions:
             if (
@@ -168,10 +213,10 @@ def compare(baseline: Source, *others: Source) -> pd.DataFrame:
         shared = [case for case in first.rounds if case in run.rounds]
         if not shared:
             raise ValueError(f"{run.label} and {first.label} share no case")
+        missing[run.label] = [case for case in first.rounds if case not in run.rounds]
         for case in shared:
-            medians = np.median(first.rounds[case]), np.median(run.rounds[case])
-            found = case_ratio(first, run, case)
-            lines.append((first.label, run.label, case, *medians, *found, verdict(found)))
+            baseline_ms, ms, found = compare_case(first, run, case)
+            lines.append((first.label, run.label, case, baseline_ms, ms, *found, verdict(found)))
     columns = [
         "baseline",
         "result",
@@ -183,4 +228,31 @@ def compare(baseline: Source, *others: Source) -> pd.DataFrame:
         "ratio_ci_high",
         "verdict",
     ]
-    return pd.DataFrame(lines, columns=columns)
+    table = pd.DataFrame(lines, columns=columns)
+    table.attrs["missing"] = missing
+    return table
+
+
+def objections(table: pd.DataFrame, percent: float) -> list[str]:
+    """Why a comparison fails to show that every case is at most this much slower, if it does."""
+    limit = 1 + percent / 100
+    # A copy measures the machine, not the build.
+    rows = table[~table["case"].str.startswith("copy/")]
+    slower = rows[rows["ratio_ci_low"] > limit]
+    undecided = rows[(rows["ratio_ci_low"] <= limit) & ~(rows["ratio_ci_high"] <= limit)]
+    found = [
+        f"{result} lacks {'; '.join(cases)}"
+        for result, cases in table.attrs["missing"].items()
+        if cases
+    ]
+    if len(slower):
+        found.append(f"slower by more than {percent:g}%: {'; '.join(slower['case'])}")
+    if len(undecided):
+        cases = (
+            f"{row.case} (up to {row.ratio_ci_high - 1:.0%})" for row in undecided.itertuples()
+        )
+        found.append(
+            f"too noisy to rule out {percent:g}% slower: {'; '.join(cases)}. Start both runs "
+            "together, or give bench more --rounds"
+        )
+    return found

@@ -1,67 +1,17 @@
-"""What a scene's frames cost, alone and against forward shading."""
+"""What a scene's frames cost, alone and against forward shading and no lighting."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 
-from wakelab.scene import STAGES, Scene
+from wakelab.scene import STAGES
 from wakelab.study import telemetry
 from wakelab.study.plan import Point
-from wakelab.study.timing import Times, Timing, Trial, estimate, measure, outliers, round_medians
-
-
-class Rig:
-    """A scene, and the settled state that it can be put back into."""
-
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
-        self._remember()
-
-    def resettle(self, flow_settings: Point) -> None:
-        self.scene.time = self._time
-        self.scene.set(**flow_settings)
-        self.scene.settle()
-        self._remember()
-
-    def _remember(self) -> None:
-        self._time: float = self.scene.time
-        self._ticks = self.scene.flow.ticks
-        self.scene.checkpoint()
-
-    def _apply(self, settings: Point) -> None:
-        scene = self.scene
-        scene.set(**{name: value for name, value in settings.items() if scene.get(name) != value})
-        scene.time = self._time
-
-    def restore(self, settings: Point) -> None:
-        self._apply(settings)
-        if self.scene.flow.ticks != self._ticks:
-            self.scene.rewind()
-            self._ticks = self.scene.flow.ticks
-
-    @contextmanager
-    def lent(self) -> Iterator[None]:
-        """Undoes any change of the scene's parameters, parts, maps or flow."""
-        scene, before = self.scene, self.scene.describe()
-        try:
-            yield
-        finally:
-            if list(map(id, scene.parts)) != list(map(id, before.parts)):
-                scene.parts = before.parts
-            if scene.obstacles is not before.obstacles or scene.current is not before.current:
-                scene.obstacles, scene.current = before.obstacles, before.current
-            self._apply(before.parameters)
-            try:
-                scene.rewind()
-                self._ticks = scene.flow.ticks
-            except ValueError:  # The grid or the riders have been made anew.
-                self.resettle({})
-
-    def trial(self, settings: Point, cold: bool) -> Trial:
-        return Trial(partial(self.restore, settings), partial(self.scene.time_frames, cold=cold))
+from wakelab.study.rig import Rig
+from wakelab.study.timing import Times, Timing, estimate, measure, outliers, round_medians
+from wakelab.study.yardstick import round_means, yardstick
 
 
 def with_interval(name: str, samples: Times) -> dict[str, float]:
@@ -96,30 +46,48 @@ def raw_samples(samples: Times) -> dict[str, Any]:
     return {"samples_ms": frames.round(5).tolist(), "outliers": int(outliers(frames).sum())}
 
 
-def time_points(
-    rig: Rig, anchor: Rig, points: dict[str, Point], timing: Timing
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Times each point in alternation with the others, with its forward twin, and with `anchor`.
+def _against_twins(own: Times, lighting: str, forward: Times, unlit: Times) -> dict[str, float]:
+    """Paired round by round, so that the machine's drift cancels."""
+    water, forward_water = water_only(own, lighting), water_only(forward, "forward")
+    frames = round_medians(own[..., 0]) / round_medians(forward[..., 0])
+    return (
+        with_interval("cost_vs_forward", frames)
+        | with_interval("water_cost_vs_forward", water / forward_water)
+        | with_interval("saving_ms", forward_water - water)
+        | with_interval("lighting_ms", water - water_only(unlit, "unlit"))
+    )
 
-    The anchor is the same work in every batch of a study. Each round is scaled by how fast the
-    anchor ran in it, so that drift in the machine's speed is not taken for a parameter's cost.
+
+def time_points(
+    rig: Rig, anchor: Rig | None, points: dict[str, Point], timing: Timing, threads: int | None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Times each point in alternation with the others, with its twins, and with `anchor`.
+
+    Every figure in milliseconds is as it was measured. The anchor is the same work in every batch
+    of a study, so a cost relative to it is free of the drift in the machine's speed between them.
     """
-    pairs = [v for point in points.values() for v in (point, point | {"lighting": "forward"})]
-    variants = [variant for i, variant in enumerate(pairs) if variant not in pairs[:i]]
+    twins = [{"lighting": name} for name in ("forward", "unlit") if timing.twins]
+    wanted = [point | twin for point in points.values() for twin in ({}, *twins)]
+    variants = [variant for i, variant in enumerate(wanted) if variant not in wanted[:i]]
     trials = [rig.trial(variant, timing.cold) for variant in variants]
-    measured = measure([*trials, anchor.trial({}, timing.cold)], timing)
-    pace = round_medians(measured.samples[-1][..., 0])
+    device = rig.scene.device
+    with ExitStack() as stack:
+        others = [anchor.trial({}, timing.cold)] if anchor else []
+        others += [] if device.uuid else [stack.enter_context(yardstick(threads))]
+        measured = measure([*trials, *others], timing)
     for key, point in points.items():
         index, lighting = variants.index(point), point["lighting"]
         own = measured.samples[index]
-        forward = measured.samples[variants.index(point | {"lighting": "forward"})]
-        steady = own * (np.median(pace) / pace)[:, None, None]
-        values = costs(steady) | stage_costs(steady, lighting) | raw_samples(own)
-        values |= {"anchor_ms": float(np.median(pace)), "stop_reason": measured.stop_reason}
-        values |= with_interval(
-            "cost_vs_forward", round_medians(own[..., 0]) / round_medians(forward[..., 0])
-        )
-        values |= with_interval(
-            "water_cost_vs_forward", water_only(own, lighting) / water_only(forward, "forward")
-        )
-        yield key, values | telemetry.under_load(rig.scene.device, trials[index])
+        values = costs(own) | stage_costs(own, lighting) | raw_samples(own)
+        values["stop_reason"] = measured.stop_reason
+        if anchor:
+            pace = round_medians(measured.samples[len(trials)][..., 0])
+            values["anchor_ms"] = float(np.median(pace))
+            values |= with_interval("relative_cost", round_medians(own[..., 0]) / pace)
+        if twins:
+            beside = (measured.samples[variants.index(point | twin)] for twin in twins)
+            values |= _against_twins(own, lighting, *beside)
+        if not device.uuid:
+            values["yardstick_ms"] = round_means(measured.samples[-1])
+            values["busy_share"] = measured.waiting[index]
+        yield key, values | telemetry.under_load(device, trials[index])

@@ -13,6 +13,8 @@ from wakelab.scene import Scene
 
 WAKE_SPEED = 0.05  # m/s
 MAX_HALF_LIFE = 120.0  # s
+FLICKER_RATE = 60  # Frames a second.
+LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)
 
 
 def _squared_speed(flow: Flow) -> NDArray[np.float32]:
@@ -74,8 +76,22 @@ def flip(scene: Scene) -> float:
     return 0.0 if np.array_equal(own, forward) else flip_between(forward, own)
 
 
+def flicker(scene: Scene) -> float:
+    """In code values of luma, over the water: how far a frame is from the mean of its neighbors.
+
+    Steady motion mostly cancels in that, and what pops in or out does not.
+    """
+    lumas, water = [], scene.render("water") > 0
+    for frame in range(3):
+        scene.step(1 / FLICKER_RATE if frame else 0)
+        lumas.append(scene.render().pixels[..., :3][water] @ LUMA)
+    before, now, after = lumas
+    return float(np.abs(now - (before + after) / 2).mean()) if water.any() else math.nan
+
+
 class Metric(NamedTuple):
     function: Callable[[Scene], float]
+    title: str = ""  # What a finding calls it.
     unit: str = ""
     of_flow: bool = False  # It is the same for all points that share a flow.
 
@@ -84,12 +100,13 @@ class Metric(NamedTuple):
 BUILT_IN = {
     metric.function.__name__: metric
     for metric in (
-        Metric(active_tiles, of_flow=True),
-        Metric(energy, "m^4/s^2", of_flow=True),
-        Metric(wake_area, "m^2", of_flow=True),
-        Metric(wake_half_life, "s", of_flow=True),
-        Metric(foam_cover),
-        Metric(min_jacobian),
-        Metric(flip),
+        Metric(active_tiles, "the share of moving tiles", of_flow=True),
+        Metric(energy, "the wake's energy", "m^4/s^2", of_flow=True),
+        Metric(wake_area, "the wake's area", "m^2", of_flow=True),
+        Metric(wake_half_life, "the wake's half-life", "s", of_flow=True),
+        Metric(foam_cover, "the share of foam"),
+        Metric(min_jacobian, "the crests' least area (below 0 they fold)"),
+        Metric(flip, "the FLIP from forward"),
+        Metric(flicker, "the flicker"),
     )
 }

@@ -1,15 +1,14 @@
-"""What made a result: the build, the machine, and the content of a scene or a function."""
+"""What made a result: the build, the machine, and the content of a scene."""
 
 import hashlib
 import json
 import os
 import platform
 import re
-from collections.abc import Callable
+import tomllib
 from dataclasses import astuple
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -48,40 +47,25 @@ def _content_digest(path: Path) -> str:
     return digest([hashlib.sha256(array.tobytes()).hexdigest() for array in arrays])
 
 
+def files_digest(description: Description) -> str:
+    files = description.files()
+    contents = {file: _content_digest(file) for file in dict.fromkeys(files)}
+    return digest([contents[file] for file in files])
+
+
 def scene_digest(description: Description) -> str:
-    """Of the description, and of what is in the files that it refers to."""
-    return digest(
-        [
-            description.to_toml(),
-            [_content_digest(file) for file in dict.fromkeys(description.files())],
-        ]
-    )
+    """Of the description, and of what is in the files that it refers to, wherever they are."""
+    places = {path.as_posix() for file in description.files() for path in (file, file.parent)}
 
+    def without_places(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: without_places(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [without_places(each) for each in value]
+        return "a file" if isinstance(value, str) and value in places else value
 
-def _code_facts(value: Any) -> Any:
-    if isinstance(value, CodeType):
-        return [value.co_code.hex(), value.co_names, [_code_facts(c) for c in value.co_consts]]
-    if isinstance(value, frozenset):
-        return sorted(map(repr, value))
-    return (
-        repr(value)
-        if isinstance(value, str | bytes | int | float | tuple)
-        else type(value).__name__
-    )
-
-
-def function_digest(function: Callable[..., Any]) -> str:
-    """Of its code, and the plain values that it has captured or looks up. Not of what it calls."""
-    if isinstance(function, partial):
-        return digest(
-            [function_digest(function.func), repr(function.args), repr(function.keywords)]
-        )
-    code = getattr(function, "__code__", None)
-    if code is None:
-        return digest(repr(function))
-    captured = [cell.cell_contents for cell in function.__closure__ or ()]
-    looked_up = [function.__globals__.get(name) for name in code.co_names]
-    return digest([_code_facts(v) for v in (code, function.__defaults__, *captured, *looked_up)])
+    document = without_places(tomllib.loads(description.to_toml()))
+    return digest([document, files_digest(description)])
 
 
 @cache

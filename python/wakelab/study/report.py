@@ -3,8 +3,7 @@
 import base64
 import io
 import json
-import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +15,14 @@ import xarray as xr
 
 from wakelab import plots
 from wakelab.saving import write_whole
-from wakelab.study import bench, instructions, machine_code, provenance
-from wakelab.study.results import axes_of, plan_of, short, swept, table
-from wakelab.table import parameter
+from wakelab.study import bench, instructions, machine_code, provenance, slices
+from wakelab.study.findings import findings_of
+from wakelab.study.results import axes_of, metric_names, plan_of, short, swept, table
+from wakelab.study.sheet import contact_sheet
+from wakelab.study.store import FILES
 
 MAX_POINTS = 2000
 PIXEL_BUDGET = 60e6  # Over all pictures, which keeps a page near 15 MB.
-_FILES = ("picture", "flow_picture", "clip")
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("wakelab.study"), autoescape=True, undefined=jinja2.StrictUndefined
@@ -48,7 +48,7 @@ def _figures(row: pd.Series, results: xr.Dataset) -> list[tuple[str, str]]:
     """A point's results as text, each with its interval and unit."""
     lines = []
     for name, variable in results.data_vars.items():
-        if name not in row or name in (*_FILES, "uuid") or "_ci_" in str(name):
+        if name not in row or name in (*FILES, "uuid") or "_ci_" in str(name):
             continue
         if row[name] == "" or pd.isna(row[name]):
             continue
@@ -62,7 +62,7 @@ def _figures(row: pd.Series, results: xr.Dataset) -> list[tuple[str, str]]:
 def _explorer(results: xr.Dataset) -> dict[str, Any]:
     """What the page's script needs: the axes, the points in row-major order, and their files."""
     rows = table(results)
-    names = sorted({name for column in _FILES if column in rows for name in rows[column] if name})
+    names = sorted({name for column in FILES if column in rows for name in rows[column] if name})
     folder = Path(results.attrs["folder"])
     axes = []
     for dimension in plan_of(results).dimensions:
@@ -75,54 +75,55 @@ def _explorer(results: xr.Dataset) -> dict[str, Any]:
                 }
             )
     points = [
-        {column: row.get(column, "") for column in _FILES} | {"figures": _figures(row, results)}
+        {column: row.get(column, "") for column in FILES} | {"figures": _figures(row, results)}
         for _, row in rows.iterrows()
     ]
     files = {name: _embedded(folder / name, PIXEL_BUDGET / len(rows)) for name in names}
     return {"axes": axes, "points": points, "files": files}
 
 
+def _heat_maps(results: xr.Dataset) -> Iterator[plots.Plot]:
+    """Each metric that varies, over the two axes that move it most. The cost has its own plots."""
+    grid = [name for name in swept(results) if name in results.dims]
+    for name in metric_names(results) if len(grid) > 1 else ():
+        finite = results[name].where(np.isfinite(results[name])).to_series().dropna()
+        if finite.nunique() > 1:
+            moved = {axis: finite.groupby(axis).mean().std(ddof=0) for axis in grid}
+            x, y, *_ = sorted(grid, key=lambda axis: -moved[axis])
+            if slices.groups(results, [x, y]):
+                yield plots.heat_map(results, name, x, y)
+
+
 def _sweep_plots(results: xr.Dataset) -> Iterator[tuple[str, plots.Plot]]:
     if "frame_ms" in results:
+        if plots.has_lamp_curve(results):
+            yield "Cost", plots.lights(results)
         yield "Cost", plots.cost(results)
         yield "Cost", plots.stages(results)
-        if "light_count" in swept(results):
-            yield "Cost", plots.lights(results)
-        if "flip" in results:
+        if "flip" in results and not plots.has_lamp_curve(results):
             yield "Cost", plots.pareto(results)
-    grid = [name for name in swept(results) if name in results.dims]
-    measured = [
-        str(name)
-        for name, variable in results.data_vars.items()
-        if variable.dtype.kind == "f"
-        and variable.dims == results["error"].dims
-        and np.isfinite(variable).any()
-    ]
-    for name in measured if len(grid) > 1 else ():
-        if (
-            "_ci_" not in name
-            and name not in ("outliers", "frame_ms_p99")
-            and np.ptp(table(results)[name].dropna())
-        ):
-            # Over the two axes that move it most.
-            finite = results[name].where(np.isfinite(results[name]))
-            x, y, *_ = sorted(
-                grid, key=lambda axis: -finite.to_series().groupby(axis).mean().std(ddof=0)
-            )
-            yield "Heat maps", plots.heat_map(results, name, x, y)
+    for figure in _heat_maps(results):
+        yield "Heat maps", figure
 
 
 def _used(results: xr.Dataset, name: str) -> list[str]:
     """The materials or the lightings of a study's water."""
-    constants = plan_of(results).constants
     given = np.unique(results[name]).tolist() if name in results.coords else []
     used: list[str] = []
-    # As plain TOML, because the files that a scene names may be on another machine.
-    for scene in map(tomllib.loads, json.loads(results.attrs["scenes"]).values()):
-        usual = (scene.get("parameters", {}) | constants).get(name, parameter(name).default)
-        for water in scene.get("water", ()):
-            used += [water[name]] if name in water else given or [usual]
+    for scene in json.loads(results.attrs["scenes"]):
+        for water in slices.scene_values(results, scene).get("water", ()):
+            usual = given or [slices.usual_value(results, scene, name)]
+            used += [water[name]] if name in water else usual
     return used
+
+
+def _sheet(results: xr.Dataset) -> str | None:
+    if len(axes_of(results)) < 2 or (results["error"] != "").any():
+        return None
+    encoded = io.BytesIO()
+    pixels = contact_sheet(results, one_at_a_time=True).pixels
+    PIL.Image.fromarray(pixels).convert("RGB").save(encoded, "jpeg", quality=88)
+    return _data_uri("image/jpeg", encoded.getvalue())
 
 
 def _instructions(results: xr.Dataset) -> dict[str, Any] | None:
@@ -157,6 +158,8 @@ def _bench_plots(result: dict[str, Any]) -> Iterator[tuple[str, plots.Plot]]:
     if len(rows := cases[cases.index.str.startswith("lights/")]):
         figure, (axes,) = plots.new_plot(source, (6.5, 4.2))
         plots.draw_lights(axes, rows)
+        axes.set(title="Water alone", ylabel="ms")
+        axes.legend(frameon=False)
         yield "Plots", figure
     if "stage_ms" in cases:
         staged = cases["stage_ms"].dropna()
@@ -165,9 +168,19 @@ def _bench_plots(result: dict[str, Any]) -> Iterator[tuple[str, plots.Plot]]:
         yield "Plots", figure
 
 
-def report(results: xr.Dataset | dict[str, Any], path: str | Path) -> None:
-    """Writes a page that needs no other file and no network, for a sweep or a benchmark."""
-    page: dict[str, Any] = {"explorer": None, "table": None, "instructions": None}
+def report(
+    results: xr.Dataset | dict[str, Any], path: str | Path, *, beside: Sequence[xr.Dataset] = ()
+) -> None:
+    """Writes a page that needs no other file and no network, for a sweep or a benchmark.
+
+    The page opens with the findings and the lamp curves of the sweeps `beside` it too.
+    """
+    page: dict[str, Any] = dict.fromkeys(("explorer", "table", "instructions", "findings", "sheet"))
+    page["curves"] = [
+        _data_uri("image/png", plots.lights(each)._repr_png_())
+        for each in beside
+        if plots.has_lamp_curve(each)
+    ]
     if isinstance(results, xr.Dataset):
         count, constants = results["error"].size, plan_of(results).constants
         if count > MAX_POINTS:
@@ -182,6 +195,8 @@ def report(results: xr.Dataset | dict[str, Any], path: str | Path) -> None:
             "title": f"Sweep of {', '.join(json.loads(results.attrs['scenes']))}",
             "explorer": _explorer(results),
             "instructions": _instructions(results),
+            "findings": findings_of([*beside, results]),
+            "sheet": _sheet(results),
         }
     else:
         machine, figures, about = results["machine"], _bench_plots(results), results
@@ -196,7 +211,10 @@ def report(results: xr.Dataset | dict[str, Any], path: str | Path) -> None:
     sections: dict[str, list[tuple[str, str]]] = {}
     for section, figure in figures:
         sections.setdefault(section, []).append(
-            (figure.axes[0].get_title(), _data_uri("image/png", figure._repr_png_()))
+            (
+                figure.axes[0].get_title().partition("\n")[0],
+                _data_uri("image/png", figure._repr_png_()),
+            )
         )
     page["facts"] = {
         "Device": about["model"],

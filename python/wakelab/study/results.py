@@ -26,17 +26,24 @@ from wakelab.study.worker import Method
 from wakelab.table import parameter, parameters, unknown
 
 # The dimensions that a variable has beyond the study's own.
-_INNER = {"stage_ms": ("stage",), "samples_ms": ("round", "frame")}
+_INNER = {"stage_ms": ("stage",), "samples_ms": ("round", "frame"), "yardstick_ms": ("round",)}
 _ALWAYS = ("error", "picture", "flow_picture", "host", "ran_on", "model", "uuid")
-_COSTS = re.compile(r"(frame|water|stage)_ms(_ci_low|_ci_high|_p99)?")
+_UNPUBLISHED = ("build", "metric_identities")
 _RESERVED = re.compile(
-    r"(frame_ms|water_ms|(water_)?cost_vs_forward)(_ci_low|_ci_high|_p99)?|stage|round|frame|case|"
-    r"sample|scene|device|build|launches|drift|anchor_ms|clip|outliers|stop_reason|throttling|joules_per_frame|\w+_clock_mhz"
+    r"((frame|water|saving|lighting)_ms|(water_)?cost_vs_forward|relative_cost)(_ci_low|_ci_high|_p99)?|"
+    r"stage|round|frame|case|sample|point|scene|device|build|launches|metric_identities|drift|"
+    r"anchor_ms|busy_share|lit_lamps|clip|outliers|stop_reason|throttling|joules_per_frame|"
+    rf"\w+_clock_mhz|({'|'.join(STAGES)})_stage_ms"
 )
 
 
 def is_reserved(name: str) -> bool:
     return name in (*_INNER, *_ALWAYS, *BUILT_IN, *parameters()) or bool(_RESERVED.fullmatch(name))
+
+
+def metric_names(results: xr.Dataset) -> list[str]:
+    names = map(str, results.data_vars)
+    return [name for name in names if name in BUILT_IN or not is_reserved(name)]
 
 
 def _column(cells: dict[int, Any], count: int) -> np.ndarray:
@@ -50,15 +57,13 @@ def _column(cells: dict[int, Any], count: int) -> np.ndarray:
     return column
 
 
-def _at_typical_speed(dataset: xr.Dataset) -> xr.Dataset:
-    """Takes out how much slower each batch's machine was running than is typical of the study."""
+def _with_drift(dataset: xr.Dataset) -> xr.Dataset:
+    """How much slower each batch's machine was running than is typical of the study."""
     anchor = dataset["anchor_ms"]
     like_work = [axis for axis in anchor.dims if not {"scene", "device"} & set(anchor[axis].coords)]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Where all failed.
         drift = anchor / anchor.median(like_work) if like_work else xr.ones_like(anchor)
-    times = [name for name in dataset.data_vars if _COSTS.fullmatch(str(name))]
-    steady = {name: (dataset[name] / drift).assign_attrs(units="ms") for name in times}
-    return dataset.drop_vars("anchor_ms").assign(steady | {"drift": drift.assign_attrs(units="")})
+    return dataset.drop_vars("anchor_ms").assign(drift=drift.assign_attrs(units=""))
 
 
 def _launches(ways: dict[int, str], devices: dict[int, str]) -> str:
@@ -75,7 +80,8 @@ def assemble(
     for index, record in enumerate(records):
         for name, value in record.items():
             cells.setdefault(name, {})[index] = np.array(value) if name in _INNER else value
-    cells.pop("build", None)
+    for name in _UNPUBLISHED:
+        cells.pop(name, None)
     launches = _launches(cells.pop("launches", {}), cells["ran_on"])
     dimensions = [dimension.name for dimension in plan.dimensions]
     dataset = xr.Dataset()
@@ -91,7 +97,9 @@ def assemble(
         shaped = column.reshape((*plan.shape, *column.shape[1:]))
         dataset[name] = ((*dimensions, *_INNER.get(name, ())), shaped, unit)
     if "stage" in dataset.dims:
-        dataset = _at_typical_speed(dataset.assign_coords(stage=list(STAGES)))
+        dataset = dataset.assign_coords(stage=list(STAGES))
+    if "anchor_ms" in dataset:
+        dataset = _with_drift(dataset)
     return dataset.assign_attrs(
         format_version=FORMAT_VERSION,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -103,6 +111,18 @@ def assemble(
         axes=json.dumps({dimension.name: dimension.steps for dimension in plan.dimensions}),
         scenes=json.dumps({name: scene.to_toml() for name, scene in scenes.items()}),
     )
+
+
+def locate_scenes(
+    scenes: dict[str, Description], digests: dict[str, str], folder: Path
+) -> dict[str, str]:
+    """The attributes by which `scene_at` finds a scene's files after a move, and checks them."""
+    near = {
+        name: {"toml": scene.to_toml(folder), "files": provenance.files_digest(scene)}
+        for name, scene in scenes.items()
+        if scene.files()
+    }
+    return {"scene_digests": json.dumps(digests), "scenes_from_folder": json.dumps(near)}
 
 
 def save(dataset: xr.Dataset, folder: Path) -> xr.Dataset:
@@ -179,13 +199,33 @@ def point_at(results: xr.Dataset, **where: Any) -> Point:
     return point
 
 
+def _measured_scene(results: xr.Dataset, name: str) -> Description:
+    """With its files from where they were, or from beside the results if the project has moved."""
+    stored = json.loads(results.attrs["scenes"])[name]
+    near = json.loads(results.attrs.get("scenes_from_folder", "{}")).get(name)
+    if near is None:
+        return scene_file.parse(tomllib.loads(stored), name)
+    problem = ""
+    for text, folder in ((stored, None), (near["toml"], Path(results.attrs.get("folder", ".")))):
+        try:
+            description = scene_file.parse(tomllib.loads(text), name, folder)
+        except ValueError as error:
+            problem = problem or str(error)
+            continue
+        if provenance.files_digest(description) == near["files"]:
+            return description
+        files = ", ".join(dict.fromkeys(map(str, description.files())))
+        problem = f"a file of {name} has changed since it was measured, among {files:.300}"
+    raise ValueError(problem)
+
+
 def scene_at(results: xr.Dataset, *, device: str = "auto", **where: Any) -> Scene:
     """The scene of one point, settled as it was for its picture. `device` is where to make it."""
     if "device" in axes_of(results):
         results = results.isel(device=0)
     point = point_at(results, **where)
     name = point.pop("scene")
-    description = scene_file.parse(tomllib.loads(json.loads(results.attrs["scenes"])[name]), name)
+    description = _measured_scene(results, name)
     point["device"] = device
     scene = Scene(description, **point)
     scene.name = name

@@ -8,6 +8,7 @@ results.nc   all the points of the last run, as one dataset
 
 import fcntl
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -20,6 +21,11 @@ from wakelab.study.worker import Outcome
 
 FORMAT_VERSION = 1
 RESULTS = "results.nc"
+FILES = ("picture", "flow_picture", "clip")  # The variables that name a file in the folder.
+
+
+def _name_of(content: bytes, suffix: str) -> str:
+    return f"pictures/{hashlib.sha1(content).hexdigest()[:16]}{suffix}"
 
 
 class Store:
@@ -76,7 +82,9 @@ class Store:
         for path in (*self.folder.glob("points/*"), *self.folder.glob("pictures/*")):
             if re.fullmatch(r"[0-9a-f]{16}", path.stem):
                 path.unlink()
-        (self.folder / RESULTS).unlink(missing_ok=True)
+        for path in self.folder.glob("results*.nc"):
+            if re.fullmatch(r"results(-\d+)?", path.stem):
+                path.unlink()
         self._pins = {}
         self._write_manifest()
 
@@ -98,21 +106,41 @@ class Store:
         elif self._pins[what] != value:
             raise ValueError(self._clash(what, self._pins[what], value))
 
+    def first_given(self, what: str, value: Any) -> Any:
+        """The value that the study's first run gave for something that must not change."""
+        if what not in self._pins:
+            self.pin(what, json.dumps(value))
+        return json.loads(self._pins[what])
+
+    def set_aside_results(self) -> Path:
+        """Renames the last results, for a run that would leave out some of their points."""
+        names = (self.folder / f"results-{number}.nc" for number in itertools.count(1))
+        return (self.folder / RESULTS).rename(next(name for name in names if not name.exists()))
+
     def _path(self, key: str) -> Path:
         return self.folder / "points" / f"{key}.json"
 
     def read(self, key: str) -> dict[str, Any]:
-        """A point's values. One that is missing, or that a power cut has damaged, has an error."""
+        """A point's values. One that is missing or damaged, or has lost a file, has an error."""
         try:
-            return dict(json.loads(self._path(key).read_bytes()))
+            values = dict(json.loads(self._path(key).read_bytes()))
         except (FileNotFoundError, ValueError):
             return {"error": "not measured"}
+        whole = all(self._holds(values[variable]) for variable in FILES if variable in values)
+        return values if whole else {"error": "not measured"}
+
+    def _holds(self, name: str) -> bool:
+        """Whether a picture is there, with the content that its name is the digest of."""
+        try:
+            return _name_of((self.folder / name).read_bytes(), Path(name).suffix) == name
+        except FileNotFoundError:
+            return False
 
     def save(self, outcome: Outcome) -> None:
         values = dict(outcome.values)
         for variable, (suffix, content) in outcome.files.items():
-            values[variable] = f"pictures/{hashlib.sha1(content).hexdigest()[:16]}{suffix}"
-            if not (self.folder / values[variable]).exists():
+            values[variable] = _name_of(content, suffix)
+            if not self._holds(values[variable]):
                 write_whole(self.folder / values[variable], content)
         # Last, so that a point is never finished without its pictures.
         write_whole(self._path(outcome.key), json.dumps(values).encode())

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from wakelab.flow import Flow
 from wakelab.scene import Scene
-from wakelab.study.costs import Rig
+from wakelab.study.rig import Rig
 from wakelab.study.timing import Times, Trial
 from wakelab.table import parameter
 

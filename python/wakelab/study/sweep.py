@@ -6,9 +6,10 @@ import itertools
 import random
 import shutil
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,17 @@ from tqdm.auto import tqdm
 from wakelab import scene_file
 from wakelab.clip import frame_count
 from wakelab.hardware import resolve
+from wakelab.saving import as_json
 from wakelab.scene import Scene
 from wakelab.scene_file import Description
 from wakelab.study import provenance, results
 from wakelab.study.dispatch import run_locally, run_on
+from wakelab.study.findings import findings
+from wakelab.study.metric_identity import identity_of
 from wakelab.study.metrics import BUILT_IN, Metric
 from wakelab.study.plan import Plan, Point, flow_of, make_plan
 from wakelab.study.provenance import digest
-from wakelab.study.store import Store
+from wakelab.study.store import RESULTS, Store
 from wakelab.study.timing import Timing
 from wakelab.study.worker import Batch, Method, Outcome, failure
 from wakelab.table import parameter, unknown
@@ -34,6 +38,7 @@ SceneSource = str | Path | Scene
 MetricChoice = str | Callable[[Scene], float]
 
 TIMED_TOGETHER = 6  # Points. More would cancel drift better, and lose more to an interruption.
+LAMP_CURVE_TOGETHER = 24  # Points that differ only in their lighting and lamps.
 LOOKED_AT_TOGETHER = 32
 
 
@@ -77,16 +82,18 @@ class Study:
     def scene_digests(self) -> dict[str, str]:
         return {name: provenance.scene_digest(scene) for name, scene in self.scenes.items()}
 
+    def anchors(self, scene: str) -> list[Point]:
+        """Some of a scene's own points, of which the first that is valid will be its anchor."""
+        own = [point for point in self.plan.points() if point["scene"] == scene]
+        return [self._settings(own[index]) for index in (0, len(own) // 2, -1) if own]
+
     def identity(self) -> dict[str, Any]:
         """All that must stay the same for a folder's points to be reused."""
         method = self.method
         return {
             "list of swept parameters": sorted(self.plan.names),
             "list of fixed parameters": self.plan.constants,
-            "list of metrics": {
-                name: "" if name in BUILT_IN else provenance.function_digest(metric.function)
-                for name, metric in method.metrics.items()
-            },
+            "list of metrics": sorted(method.metrics),
             "timing": method.timing and method.timing.model_dump(),
             "clip length": method.clip_seconds,
             "build": provenance.build(),
@@ -100,7 +107,22 @@ class Study:
             k: v for k, v in point.items() if k not in ("scene", "device")
         }
 
-    def batches(self, points: dict[str, Point]) -> Iterator[Batch]:
+    def _together(self, flow: dict[str, Point]) -> Iterator[dict[str, Point]]:
+        """Splits the points of one flow. A curve of cost against lamps stays whole if it can."""
+        size = TIMED_TOGETHER if self.method.timing else LOOKED_AT_TOGETHER
+        curves: dict[str, list[str]] = {}
+        for key in sorted(flow, key=lambda key: flow[key].get("light_count", 0)):
+            curves.setdefault(repr(flow[key] | {"lighting": "", "light_count": 0}), []).append(key)
+        batch: dict[str, Point] = {}
+        for curve in map(iter, curves.values()):
+            while part := list(itertools.islice(curve, LAMP_CURVE_TOGETHER)):
+                if batch and len(batch) + len(part) > size:
+                    yield batch
+                    batch = {}
+                batch |= {key: flow[key] for key in part}
+        yield batch
+
+    def batches(self, points: dict[str, Point], anchors: dict[str, list[Point]]) -> Iterator[Batch]:
         """Of one device name. Flows come in random order, so that drift follows no axis."""
         flows: dict[str, dict[Any, dict[str, Point]]] = {}
         for key, point in points.items():
@@ -108,17 +130,11 @@ class Study:
             flow = tuple(flow_of(settings).values())
             flows.setdefault(point["scene"], {}).setdefault(flow, {})[key] = settings
         device = next(iter(points.values()))["device"]
-        size = TIMED_TOGETHER if self.method.timing else LOOKED_AT_TOGETHER
         for name, groups in flows.items():
+            scene = self.scenes[name], self.scene_digests[name]
             for group in random.sample(list(groups.values()), len(groups)):
-                # Points that differ only in lighting stay together, and share their forward twin.
-                items = iter(
-                    sorted(group.items(), key=lambda item: repr(item[1] | {"lighting": ""}))
-                )
-                while part := dict(itertools.islice(items, size)):
-                    yield Batch(
-                        self.method, self.scenes[name], self.scene_digests[name], device, part
-                    )
+                for part in self._together(group):
+                    yield Batch(self.method, *scene, device, part, tuple(anchors.get(name, ())))
 
 
 def make_study(
@@ -154,11 +170,7 @@ def make_study(
     if not isinstance(timing, bool | Timing):
         raise ValueError(f"timing must be True, False or a wakelab.Timing, not {timing!r:.60}")
     protocol = Timing() if timing is True else timing or None
-    # Without blur it is valid on any grid.
-    anchor = {name: v for name, v in plan.constants.items() if name not in places} | {"blur": 0.0}
-    return Study(
-        plan, scenes, Method(_choose_metrics(metrics), protocol, clip_seconds, threads, anchor)
-    )
+    return Study(plan, scenes, Method(_choose_metrics(metrics), protocol, clip_seconds, threads))
 
 
 def _save(store: Store, device: str, outcome: Outcome) -> None:
@@ -173,6 +185,68 @@ def _save(store: Store, device: str, outcome: Outcome) -> None:
     store.save(outcome)
 
 
+def _outcomes(
+    study: Study,
+    points: dict[str, Point],
+    anchors: dict[str, list[Point]],
+    executor: Executor | None,
+) -> Iterator[Outcome]:
+    # One device name at a time, because a busy CPU disturbs a GPU's launches.
+    for name in dict.fromkeys(point["device"] for point in points.values()):
+        own = {key: point for key, point in points.items() if point["device"] == name}
+        batches = study.batches(own, anchors)
+        yield from run_on(executor, batches) if executor else run_locally(name, batches)
+
+
+def _finish(
+    study: Study, store: Store, points: dict[str, Point], executor: Executor | None, progress: bool
+) -> None:
+    """Measures the points that are missing, and again the metrics that may have changed."""
+    own = {name: metric for name, metric in study.method.metrics.items() if name not in BUILT_IN}
+    identities = {name: identity_of(metric.function) for name, metric in own.items()}
+    missing, stale = {}, {}
+    for key, point in points.items():
+        record = store.read(key)
+        if "error" in record:
+            missing[key] = point
+        elif None in identities.values() or record["metric_identities"] != identities:
+            stale[key] = point
+    anchors = {
+        name: store.first_given(f"anchor of {name}", study.anchors(name))
+        for name in (study.scenes if study.method.timing else ())
+    }
+    only_own = replace(
+        study, method=replace(study.method, metrics=own, timing=None, clip_seconds=0)
+    )
+    done = len(points) - len(missing) - len(stale)
+    with tqdm(
+        total=len(points), initial=done, unit="point", smoothing=0, disable=not progress
+    ) as bar:
+        for outcome in itertools.chain(
+            _outcomes(study, missing, anchors, executor), _outcomes(only_own, stale, {}, executor)
+        ):
+            if outcome.key in stale and "error" not in outcome.values:
+                fresh = {name: outcome.values[name] for name in own}
+                outcome = Outcome(outcome.key, store.read(outcome.key) | fresh)
+            outcome.values["metric_identities"] = identities
+            _save(store, points[outcome.key]["device"], outcome)
+            bar.update()
+
+
+def _keep_wider_results(store: Store, points: dict[str, Point]) -> None:
+    """New results take the place of the folder's last, which must not hide any of their points."""
+    try:
+        earlier = results.plan_of(results.load(store.folder))
+    except (FileNotFoundError, ValueError):
+        return
+    if any(digest(point) not in points for point in earlier.points()):
+        kept = store.set_aside_results()
+        warnings.warn(
+            f"this sweep leaves out points that {RESULTS} had, so that file is now {kept}",
+            stacklevel=1,
+        )
+
+
 def run_study(
     study: Study,
     out: str | Path | None,
@@ -180,8 +254,8 @@ def run_study(
     progress: bool,
     overwrite: bool = False,
 ) -> xr.Dataset:
-    points = [(digest(point), point) for point in study.plan.points()]
-    names = list(dict.fromkeys(point["device"] for _, point in points))
+    points = {digest(point): point for point in study.plan.points()}
+    names = dict.fromkeys(point["device"] for point in points.values())
     # Before anything is written, so that a missing GPU leaves no folder behind.
     local = {} if executor else {name: resolve(name, study.method.threads) for name in names}
     if out is None:
@@ -195,23 +269,12 @@ def run_study(
         for name, device in local.items():
             store.pin(f"device {name}", provenance.model(device))
             store.pin(f"way of launching on {name}", device.launches)
-        left = {key: point for key, point in points if "error" in store.read(key)}
-        done = len(points) - len(left)
-        with tqdm(
-            total=len(points), initial=done, unit="point", smoothing=0, disable=not progress
-        ) as bar:
-            # One device name at a time, because a busy CPU disturbs a GPU's launches.
-            for name in names:
-                if own := {key: point for key, point in left.items() if point["device"] == name}:
-                    batches = study.batches(own)
-                    for outcome in (
-                        run_on(executor, batches) if executor else run_locally(name, batches)
-                    ):
-                        _save(store, name, outcome)
-                        bar.update()
-        records = (store.read(key) for key, _ in points)
-        dataset = results.assemble(study.plan, study.scenes, study.method, records)
-        return results.save(dataset, store.folder)
+        whereabouts = results.locate_scenes(study.scenes, study.scene_digests, store.folder)
+        _finish(study, store, points, executor, progress)
+        dataset = results.assemble(study.plan, study.scenes, study.method, map(store.read, points))
+        found = as_json([asdict(finding) for finding in findings(dataset)])
+        _keep_wider_results(store, points)
+        return results.save(dataset.assign_attrs(whereabouts, findings=found), store.folder)
 
 
 def sweep(

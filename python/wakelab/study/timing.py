@@ -21,8 +21,8 @@ from wakelab.fields import Model
 
 Times = NDArray[np.float64]
 
-MAX_ROUNDS = 64
-MAX_FRAMES = 32  # In a round.
+MAX_ROUNDS = 64  # Unless more are asked for.
+MIN_FRAMES, MAX_FRAMES = 2, 32  # In a round.
 ROUND_MS = 20.0  # What a round of one trial should last.
 STABLE = 0.05  # Warm-up ends once a round is no more than this much faster than the last.
 MAX_WARM_UP_ROUNDS = 10
@@ -33,14 +33,16 @@ class Timing(Model):
 
     It stops at the first of: every 95% interval within `precision` of its median; intervals that
     have stopped narrowing; `seconds` for each thing timed; 64 rounds. It never stops before
-    `min_rounds`. With `cold`, the caches are flushed before each frame.
+    `min_rounds`. With `cold`, the caches are flushed before each frame. With `twins`, a sweep also
+    times each point with forward shading and unlit, to compare it with.
     """
 
     precision: Annotated[float, Field(ge=0, le=1)] = 0.02
     seconds: Annotated[float, Field(ge=0, le=3600)] = 0.6
     # A median's 95% interval needs six samples.
-    min_rounds: Annotated[int, Field(ge=6, le=MAX_ROUNDS)] = 9
+    min_rounds: Annotated[int, Field(ge=6, le=1000)] = 9
     cold: bool = False
+    twins: bool = True
 
     def describe(self, launches: str) -> str:
         return f"{'cold' if self.cold else 'warm'} caches, {launches}"
@@ -91,6 +93,7 @@ class Measurement:
     samples: list[Times]  # For each trial: (round, frame, column).
     stop_reason: str
     round_starts: list[float]  # Seconds since the epoch.
+    waiting: list[float]  # For each trial, the share of its time that the caller was not running.
 
 
 def _warm_up(trial: Trial) -> int:
@@ -101,7 +104,7 @@ def _warm_up(trial: Trial) -> int:
         start = time.monotonic()
         ms = float(np.median(trial.run(frames)[:, 0]))
         with_flushes = (time.monotonic() - start) * 1e3 / frames
-        frames = int(np.clip(ROUND_MS / max(ms, with_flushes), 3, MAX_FRAMES))
+        frames = int(np.clip(ROUND_MS / max(ms, with_flushes), MIN_FRAMES, MAX_FRAMES))
         if ms > last * (1 - STABLE):
             break
         last = ms
@@ -120,7 +123,7 @@ def _stop_reason(widths: list[float], timing: Timing, seconds_each: float) -> st
         return "plateau"
     if seconds_each >= timing.seconds:
         return "time cap"
-    return "round cap" if rounds == MAX_ROUNDS else None
+    return "round cap" if rounds >= MAX_ROUNDS else None
 
 
 def measure(
@@ -134,6 +137,7 @@ def measure(
     rounds: list[list[Times]] = [[] for _ in trials]
     widths: list[float] = []
     starts: list[float] = []
+    clocks = np.zeros((len(trials), 2))  # Seconds by the wall, and on a core.
     seconds, reason = 0.0, None
     while reason is None:
         with turn():
@@ -142,9 +146,12 @@ def measure(
             for index in random.sample(range(len(trials)), len(trials)):
                 trials[index].restore()
                 # The first frame pays for the restore, and for the last trial's use of the caches.
+                clocks[index] -= time.monotonic(), time.thread_time()
                 rounds[index].append(trials[index].run(frames[index] + 1)[1:])
+                clocks[index] += time.monotonic(), time.thread_time()
             seconds += time.monotonic() - start
             estimates = [estimate(round_medians(np.array(done)[..., 0])) for done in rounds]
         widths.append(max((e.high - e.low) / (2 * e.median) for e in estimates))
         reason = _stop_reason(widths, timing, seconds / len(trials))
-    return Measurement([np.array(done) for done in rounds], reason, starts)
+    waiting = np.clip(1 - clocks[:, 1] / np.maximum(clocks[:, 0], 1e-9), 0, 1).tolist()
+    return Measurement([np.array(done) for done in rounds], reason, starts, waiting)

@@ -3,7 +3,7 @@
 import platform
 import threading
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -13,9 +13,10 @@ from wakelab.native import GpuLostError
 from wakelab.scene import Scene
 from wakelab.scene_file import Description
 from wakelab.study import provenance, snapshots
-from wakelab.study.costs import Rig, time_points
+from wakelab.study.costs import time_points
 from wakelab.study.metrics import BUILT_IN, Metric
 from wakelab.study.plan import Point, flow_of
+from wakelab.study.rig import Rig
 from wakelab.study.timing import Timing
 from wakelab.study.turns import holding
 
@@ -28,7 +29,6 @@ class Method:
     timing: Timing | None
     clip_seconds: float
     threads: int | None
-    anchor: Point  # The settings of the scene that every timed batch also times.
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Batch:
     scene_digest: str
     device: str
     points: dict[str, Point]  # By key, with parameters only.
+    # Every timed batch of a scene also times the first of these points that can be made.
+    anchors: tuple[Point, ...] = ()
 
 
 @dataclass
@@ -51,6 +53,10 @@ class Outcome:
     files: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # (suffix, content)
 
 
+def _make_rig(batch: Batch, settings: Point) -> Rig:
+    return Rig(Scene(batch.scene, device=batch.device, threads=batch.method.threads, **settings))
+
+
 class Worker:
     """Keeps the last scene and the last flow, for the next batch that shares them."""
 
@@ -58,7 +64,7 @@ class Worker:
         self._scene_key: object = None
         self._flow_key: object = None
         self._rig: Rig
-        self._anchor: tuple[object, Rig] | None = None
+        self._anchor: tuple[object, Rig | None] | None = None
         self._shared: Outcome
         self._resolve = cache(resolve)
 
@@ -68,57 +74,59 @@ class Worker:
         scene_key = (batch.scene_digest, batch.device, method.threads, tuple(first))
         flow = flow_of(first)
         flow_key = (scene_key, flow, tuple(method.metrics))
-        if flow_key == self._flow_key:
+        if flow_key == self._flow_key and not self._rig.spoiled:
             return
         self._flow_key = None
-        if scene_key != self._scene_key:
+        if scene_key != self._scene_key or self._rig.spoiled:
             self._scene_key = None
-            self._rig = Rig(Scene(batch.scene, device=batch.device, threads=method.threads, **flow))
+            self._rig = _make_rig(batch, flow)
             self._scene_key = scene_key
         else:
             self._rig.resettle(flow)
         self._shared = Outcome("", {}, {"flow_picture": snapshots.flow_picture(self._rig.scene)})
-        self._shared.values = self._metrics(method, flow, of_flow=True)
+        for name, metric in method.metrics.items():
+            if metric.of_flow:
+                self._rig.restore(flow)
+                self._shared.values[name] = float(metric.function(self._rig.scene))
         self._flow_key = flow_key
 
-    def _anchor_for(self, batch: Batch) -> Rig:
-        method = batch.method
-        key = (self._scene_key, method.anchor)
+    def _anchor_for(self, batch: Batch) -> Rig | None:
+        key = (self._scene_key, batch.anchors)
         if self._anchor is None or self._anchor[0] != key:
-            self._anchor = (
-                key,
-                Rig(
-                    Scene(batch.scene, device=batch.device, threads=method.threads, **method.anchor)
-                ),
-            )
+            self._anchor = (key, None)
+            for settings in batch.anchors:
+                with suppress(ValueError):  # That point reports why, if it is in the study.
+                    self._anchor = (key, _make_rig(batch, settings))
+                    break
         return self._anchor[1]
 
-    def _metrics(self, method: Method, point: Point, *, of_flow: bool) -> dict[str, float]:
-        values = {}
-        for name, metric in method.metrics.items():
-            if metric.of_flow == of_flow:
-                self._rig.restore(point)
-                # A user's function may do anything to the scene.
-                with nullcontext() if name in BUILT_IN else self._rig.lent():
-                    values[name] = float(metric.function(self._rig.scene))
-        return values
-
-    def _look(self, method: Method, key: str, point: Point) -> Outcome:
-        scene = self._rig.scene
+    def _restored(self, batch: Batch, point: Point) -> Scene:
+        self._prepare(batch)
         self._rig.restore(point)
+        return self._rig.scene
+
+    def _look(self, batch: Batch, key: str, point: Point) -> Outcome:
+        method, scene = batch.method, self._restored(batch, point)
+        lamps = min(scene.get("light_count"), batch.scene.lamp_count)
+        values = self._shared.values | {"lit_lamps": lamps}
         files = self._shared.files | {"picture": snapshots.picture(scene)}
         if method.clip_seconds:
             files["clip"] = snapshots.clip(scene, method.clip_seconds)
-        return Outcome(
-            key, self._shared.values | self._metrics(method, point, of_flow=False), files
-        )
+        for name, metric in method.metrics.items():
+            if not metric.of_flow:
+                scene = self._restored(batch, point)
+                trusted = name in BUILT_IN
+                values[name] = (
+                    metric.function(scene) if trusted else self._rig.lend(metric.function)
+                )
+        return Outcome(key, values, files)
 
     def _measure(self, batch: Batch) -> Iterator[Outcome]:
         self._prepare(batch)
         looked = {}
         for key, point in batch.points.items():
             try:
-                outcome = self._look(batch.method, key, point)
+                outcome = self._look(batch, key, point)
             except Exception as error:
                 yield failure(key, error)
                 continue
@@ -128,8 +136,10 @@ class Worker:
                 yield outcome
         if looked and batch.method.timing:
             points = {key: batch.points[key] for key in looked}
+            self._prepare(batch)
+            anchor, method = self._anchor_for(batch), batch.method
             for key, values in time_points(
-                self._rig, self._anchor_for(batch), points, batch.method.timing
+                self._rig, anchor, points, batch.method.timing, method.threads
             ):
                 looked[key].values |= values
                 yield looked[key]

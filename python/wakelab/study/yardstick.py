@@ -1,7 +1,7 @@
 """Fixed work that no build of wakelab changes, which shows how fast the processor is running.
 
 A shared or throttled processor's speed drifts by more than the changes that people look for. The
-yardstick runs in every round of a benchmark, so that a comparison can take the drift out.
+yardstick runs in every timed round, so that a comparison can allow for the drift.
 """
 
 import time
@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from wakelab.hardware import DeviceRequest
 from wakelab.study.timing import Times, Trial
 
 VALUES = 100_000  # Enough for the GIL to be free nearly always, and few enough to stay in cache.
@@ -24,8 +25,14 @@ def _piece(values: Times) -> None:
         np.exp(np.sin(values, out=scratch), out=scratch)
 
 
+def round_means(samples: Times) -> list[float]:
+    """Not medians, because most short runs escape a busy machine's interruptions."""
+    return [float(ms) for ms in samples[..., 0].mean(axis=1).round(5)]
+
+
 @contextmanager
-def yardstick(threads: int) -> Iterator[Trial]:
+def yardstick(wanted_threads: int | None) -> Iterator[Trial]:
+    threads = DeviceRequest("cpu", wanted_threads).desc.threads
     pieces = [np.linspace(0, 1, VALUES, dtype=np.float32)] * (PIECES_PER_THREAD * threads)
 
     def run(count: int) -> Times:
@@ -38,4 +45,4 @@ def yardstick(threads: int) -> Iterator[Trial]:
 
     # The pause lets the kernels' threads stop spinning.
     with ThreadPoolExecutor(threads) as pool:
-        yield Trial(lambda: time.sleep(0.01), run)
+        yield Trial(lambda: time.sleep(0.001), run)

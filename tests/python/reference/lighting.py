@@ -105,6 +105,7 @@ class Lit:
         if s.sparkle_focus:
             to, light = glinting_lamp(self.lamps, s, pixels.position)
             source = s.sun_color * self.ggx(self.sun) + light * self.ggx(to)
+            glint *= sat(dot(source, LUMINANCE) / 0.004 - 1)
         peaks = glint * mix(dot(source, LUMINANCE), source, s.sparkle_tint) * (1 - self.alpha)
         return self.matte()[0], source * s.sparkle_focus + peaks * s.sparkle_intensity
 

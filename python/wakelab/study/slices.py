@@ -1,0 +1,86 @@
+"""Cuts results down to points that are alike, so that nothing is pooled over unlike work."""
+
+import json
+import tomllib
+from collections.abc import Collection
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+
+from wakelab.study.plan import label
+from wakelab.study.results import axes_of, plan_of, short, swept, table
+from wakelab.table import parameter
+
+# What makes a frame another piece of work altogether. Each value gets a panel or a finding.
+WORK = ("scene", "device", "image_size")
+MAX_GROUPS = 8
+
+
+def setting(name: str, value: Any) -> str:
+    return short(value) if name in ("scene", "lighting", "material") else f"{name} {short(value)}"
+
+
+def names_on(results: xr.Dataset, axis: str) -> list[str]:
+    """The settings that advance along one of the study's dimensions."""
+    return [name for name in swept(results) if results[name].dims == (axis,)]
+
+
+def middle_step(results: xr.Dataset, axis: str) -> int:
+    return (results.sizes[axis] - 1) // 2
+
+
+def hold_others(results: xr.Dataset, free: Collection[str]) -> tuple[xr.Dataset, str]:
+    """Fixes each dimension that has none of the `free` settings at its middle step, and says so."""
+    held = [axis for axis in axes_of(results) if not set(names_on(results, axis)) & set(free)]
+    names = [name for axis in held if results.sizes[axis] > 1 for name in names_on(results, axis)]
+    chosen = results.isel({axis: middle_step(results, axis) for axis in held})
+    return chosen, ", ".join(setting(name, chosen[name].item()) for name in names)
+
+
+def scene_values(results: xr.Dataset, scene: str) -> dict[str, Any]:
+    """A scene's stored document, as plain TOML, because its files may be on another machine."""
+    return tomllib.loads(json.loads(results.attrs["scenes"])[scene])
+
+
+def usual_value(results: xr.Dataset, scene: str, name: str) -> Any:
+    """That of a parameter which is not swept."""
+    values = scene_values(results, scene).get("parameters", {}) | plan_of(results).constants
+    return values.get(name, parameter(name).default)
+
+
+def fixed_work(results: xr.Dataset) -> str:
+    """The scene and the size of its picture, such as "lagoon at 640x360", if neither is swept."""
+    plan = plan_of(results)
+    if "scene" in plan.names or "image_size" in plan.names:
+        return ""
+    scene = plan.constants["scene"]
+    return f"{scene} at {label(usual_value(results, scene, 'image_size'))}"
+
+
+def measured(results: xr.Dataset) -> pd.DataFrame:
+    """The rows of the points that did not fail, each with its lighting."""
+    rows = table(results)
+    if "lighting" not in rows:
+        scenes = rows["scene"] if "scene" in rows else plan_of(results).constants["scene"]
+        usual = {
+            s: usual_value(results, s, "lighting") for s in json.loads(results.attrs["scenes"])
+        }
+        rows["lighting"] = rows.assign(scene=scenes)["scene"].map(usual)
+    return rows[rows["error"] == ""]
+
+
+def split(rows: pd.DataFrame, names: list[str], held: str = "") -> list[tuple[str, pd.DataFrame]]:
+    """The rows for each value of some settings, up to MAX_GROUPS, each with its caption."""
+    if not names:
+        return [(held, rows)] if len(rows) else []
+    return [
+        (", ".join(filter(None, [*map(setting, names, values), held])), group)
+        for values, group in rows.groupby(names, sort=False)
+    ][:MAX_GROUPS]
+
+
+def groups(results: xr.Dataset, along: Collection[str]) -> list[tuple[str, pd.DataFrame]]:
+    """Points that differ only `along` some settings: a set for each scene, device and size."""
+    chosen, held = hold_others(results, (*along, *WORK))
+    return split(measured(chosen), [name for name in swept(chosen) if name not in along], held)
