@@ -22,7 +22,7 @@ def wait_for_quiet() -> None:
         time.sleep(pause)
         if time.process_time() - before < 0.1 * pause:
             return
-    raise RuntimeError("idle threads never stop spinning, as with OMP_WAIT_POLICY=active")
+    raise RuntimeError("idle threads never stop spinning")
 
 
 def race(turns: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, list[float]]:

@@ -81,7 +81,7 @@ def run_together(works: tuple[float, ...]) -> list[Run]:
         return [load_bench(out) for out in outs]
 
 
-def count_verdicts(title: str, pairs: list[tuple[Run, ...]]) -> None:
+def count_verdicts(title: str, pairs: list[tuple[Run, Run]]) -> None:
     tables = [wakelab.compare(*pair) for pair in pairs]
     rows = [row for table in tables for row in table.itertuples() if "copy" not in row.case]
     sizes = {

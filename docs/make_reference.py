@@ -55,7 +55,8 @@ STRIPS: dict[str, tuple[str, dict[str, Any], list[Any]]] = {
     "light_count": ("lagoon", {"lighting": "forward"}, [0, 16, 64, 256]),
     "scenery_reflection": ("lagoon", seen_from((0, -14, 1.6), (0, 4, 0.5)), [0, 1]),
     "caustics": ("reef", SHALLOWS, [0, 0.3, 0.6, 1]),
-    "sparkle_threshold": ("lagoon", WAKE, [0.4, 0.5, 0.6, 0.7]),
+    "sparkle_focus": ("lagoon", {}, [False, True]),
+    "sparkle_threshold": ("lagoon", {}, [0.3, 0.4, 0.52, 0.7]),
 }
 
 INTRODUCTION = """\

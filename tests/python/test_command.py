@@ -73,7 +73,7 @@ def test_a_sweep_with_no_axes_runs_the_default_study(tmp_path, capsys):
     assert dict(wakelab.load(folder / "lamps").flip.sizes) == {"light_count": 6, "lighting": 3}
     printed = capsys.readouterr()
     findings = json.loads((folder / "findings.json").read_text())
-    assert [each["kind"] for each in findings] == ["flip", "flicker", *["setting"] * 3]
+    assert [each["kind"] for each in findings] == ["flip", "flicker", *["setting"] * 5]
     assert " ".join(printed.out.split()).startswith(f"- {findings[0]['text']}")
     assert (folder / "settings.png").exists()
     assert "27/27" in printed.err
@@ -186,7 +186,7 @@ def test_a_study_file_as_windows_saves_it_reads_the_same(tmp_path):
     ("text", "words"),
     [
         ("[stdy]", "did you mean 'study'"),
-        ("version = 2.0", "needs a later wakelab"),
+        ("version = 3.0", "needs a later wakelab"),
         ("decay = 1\n[study]", "nothing outside it, such as 'decay'"),
         ("[study]\nscene = 3", "scene: input should be a valid string"),
         ("[study]\nscene = 'gone.toml'", "gone.toml"),

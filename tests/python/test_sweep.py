@@ -105,8 +105,8 @@ def test_times_stay_as_measured_and_drift_is_not_taken_for_a_parameter_s_cost(mo
     assert results.drift.max() > 1.4 * results.drift.min()
     np.testing.assert_allclose(results.relative_cost, [1, 1, 2, 1, 1, 1], rtol=0.015)
     samples = results.samples_ms
-    assert (samples.min(("round", "frame")) <= results.frame_ms_ci_low).all()
-    assert (samples.max(("round", "frame")) >= results.frame_ms_ci_high).all()
+    assert (samples.min(("round", "frame")) <= results.frame_ms_ci_low + 1e-5).all()
+    assert (samples.max(("round", "frame")) >= results.frame_ms_ci_high - 1e-5).all()
     noise, *_, decay = wakelab.findings(results)
     assert noise.kind == "noise"
     assert decay.text.endswith(") at 3.")

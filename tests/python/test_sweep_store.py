@@ -277,7 +277,7 @@ UNKNOWN = {
     "a method": "class C:\n    k = {k}\n    def m(self, s): return self.k\nm = C().m",
     "a file": "np.save(FILE, {k})\ndef m(s): return np.load(FILE)",
     "an opened file": "np.save(FILE, np.uint8({k}))\ndef m(s): return open(FILE, 'rb').read()[-1]",
-    "a module": "import os; os.environ['K'] = '{k}'\ndef m(s):\n  import os\n  return int(os.environ['K'])",
+    "a module": "import os; os.environ['K'] = '{k}'\ndef m(s): return int(os.environ['K'])",
 }
 
 
