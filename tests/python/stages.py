@@ -15,6 +15,17 @@ SMALL = {
 }
 
 
+class OldDlpack:
+    """Offers a buffer only as the capsule of DLPack before 1.0."""
+
+    def __init__(self, buffer):
+        self.__dlpack_device__ = buffer.__dlpack_device__
+        self.buffer = buffer
+
+    def __dlpack__(self, stream=None):
+        return self.buffer.__dlpack__()
+
+
 def pond(*parts, device="cpu", **settings):
     """Endless water with nothing under it, unless `parts` are given."""
     scene = wakelab.Scene(None, device=device, **SMALL | {"wave_tile": 16} | settings)

@@ -6,20 +6,9 @@ import sys
 
 import numpy as np
 import pytest
-from stages import pond
+from stages import OldDlpack, pond
 
 import wakelab
-
-
-class OldConsumer:
-    """Makes NumPy take the capsule of DLPack before 1.0."""
-
-    def __init__(self, buffer):
-        self.__dlpack_device__ = buffer.__dlpack_device__
-        self.buffer = buffer
-
-    def __dlpack__(self, stream=None):
-        return self.buffer.__dlpack__()
 
 
 def stirred(device="cpu", **settings):
@@ -30,7 +19,7 @@ def stirred(device="cpu", **settings):
 
 
 @pytest.mark.parametrize(
-    "consume", [np.from_dlpack, np.asarray, lambda b: np.from_dlpack(OldConsumer(b))]
+    "consume", [np.from_dlpack, np.asarray, lambda b: np.from_dlpack(OldDlpack(b))]
 )
 @pytest.mark.parametrize("decay", [1, [1, 2, 3]])
 def test_a_buffer_is_the_grid_and_outlives_its_flow(consume, decay):

@@ -89,6 +89,12 @@ def test_each_setting_says_what_it_changed_and_whether_that_cost_anything(clock,
     assert "changes nothing in the picture" in silt.text
 
 
+def test_a_wake_that_never_fades_is_told_in_words():
+    results = quick_sweep(metrics=["wake_half_life"], decay=[1, 0])
+    results["wake_half_life"][:] = [0.7, np.inf]
+    assert "from 0.7 s to beyond measure" in found(results, "setting")[0].text
+
+
 def test_sobol_samples_are_judged_by_rank():
     results = quick_sweep(metrics=["energy"], sobol={"decay": (0.1, 9), "haze": (0, 1)}, samples=16)
     assert list(map(str, wakelab.findings(results))) == [

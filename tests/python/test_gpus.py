@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from stages import QUICK, pond, quick_sweep
+from stages import QUICK, OldDlpack, pond, quick_sweep
 
 import wakelab
 from wakelab.command.main import main
@@ -22,15 +22,6 @@ class InterfaceOnly:
     def __init__(self, buffer, **changes):
         self.buffer = buffer
         self.__cuda_array_interface__ = buffer.__cuda_array_interface__ | changes
-
-
-class OldDlpack:
-    def __init__(self, buffer):
-        self.__dlpack_device__ = buffer.__dlpack_device__
-        self.buffer = buffer
-
-    def __dlpack__(self, stream=None):
-        return self.buffer.__dlpack__()
 
 
 def stirred(device="cuda"):

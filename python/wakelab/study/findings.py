@@ -176,6 +176,10 @@ def _title(name: str) -> str:
     return BUILT_IN[name].title if name in BUILT_IN else name
 
 
+def _amount(value: float, unit: str) -> str:
+    return f"{_number(value)} {unit}".strip() if np.isfinite(value) else "beyond measure"
+
+
 def _changes(line: xr.Dataset, labels: list[str]) -> tuple[list[str], dict[str, Any]]:
     """The metrics that change most along one axis, from its first step to the farthest."""
     changes = []
@@ -189,9 +193,10 @@ def _changes(line: xr.Dataset, labels: list[str]) -> tuple[list[str], dict[str, 
         step = len(values) - 1 - int(shares[::-1].argmax())
         if shares[step] > CHANGED:
             unit = line[name].attrs.get("units", "").replace("^2", "²").replace("^4", "⁴")
-            text = f"{_title(name)} from {_number(values[0])} to {_number(values[step])} {unit}"
+            start = _amount(values[0], "" if np.isfinite(values[step]) else unit)
+            text = f"{_title(name)} from {start} to {_amount(values[step], unit)}"
             at = "" if step == len(values) - 1 else f" at {labels[step]}"
-            changes.append((shares[step], name, text.strip() + at, values.tolist()))
+            changes.append((shares[step], name, text + at, values.tolist()))
     changes.sort(key=lambda change: -change[0])
     return [text for _, _, text, _ in changes[:3]], {name: v for _, name, _, v in changes}
 
