@@ -181,7 +181,7 @@ void parallel_for(int threads, int count, loop_body *body, const void *context) 
     if (pool->sleepers > 0)
         wake(pool, &pool->loop_started);
     take_part(pool, 0);
-    if ((pool->members -= OPEN) > 0)
+    if (atomic_fetch_sub(&pool->members, OPEN) > OPEN)
         await_members(pool);
 }
 

@@ -131,4 +131,5 @@ stages.quick_sweep(None, device="cuda:0", exposure=[2, 3, 4], metrics=[fails_at_
     assert failed.stdout.split() == ["2.0", "3.0"]
     assert "GpuLostError" in failed.stderr.splitlines()[-1]
     assert "restart the process" in failed.stderr.splitlines()[-1]
-    assert run().stdout.split() == ["3.0", "4.0"]
+    # The finished point comes last: a metric that reads outside state is computed again.
+    assert run().stdout.split() == ["3.0", "4.0", "2.0"]
