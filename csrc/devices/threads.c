@@ -27,6 +27,7 @@ typedef struct worker {
 } worker;
 
 // Each thread that calls parallel_for has a pool of its own.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what workers poll has its own line.
 struct pool {
     loop_body *body;
     const void *context;

@@ -92,7 +92,8 @@ def test_the_composite_example_has_land_under_water_and_posts_that_it_cuts(examp
 
     red, green, blue = color_at(-11, 9, 4.4)
     assert green > red > blue  # The hill's grass.
-    shallow, deep = color_at(2, 4, 0), color_at(10, 40, 0)
+    shallow = color_at(2, 4, 0)
+    deep = np.mean([color_at(10, y, 0) for y in range(36, 45)], axis=0)  # Across several ripples.
     assert shallow[1] > deep[1] + 50
     assert deep[2] > deep[0] + 70
     scene.step(4)
