@@ -55,7 +55,7 @@ endif()
 set(exact_kernels flow raster)
 set(shading_kernels frame riders shading)
 
-file(GLOB host_sources CONFIGURE_DEPENDS csrc/*/*.c)
+file(GLOB host_sources CONFIGURE_DEPENDS csrc/*/*.c csrc/flow/fields/*.c)
 list(FILTER host_sources EXCLUDE REGEX "/no_cuda\\.c$|/csrc/examples/[^/]*$")
 add_library(wakelab_host OBJECT ${host_sources} ${glad}/src/gl.c)
 target_link_libraries(wakelab_host PRIVATE wakelab_options)

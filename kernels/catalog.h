@@ -1,7 +1,7 @@
 // Every kernel that a back end supplies.
 #pragma once
 
-#include "flow/jobs.h"
+#include "flow/fields/table.h"
 #include "frame/jobs.h"
 #include "riders/jobs.h"
 
@@ -17,40 +17,36 @@ enum { WIDEST_LANES = 16 };
 
 // A map kernel is a body `name(job, x, y, z)` whose items are independent. Each back end has one
 // launcher for them all. They are listed by the file that compiles them.
-#define FLOW_MAP_KERNELS(KERNEL_ROW)                 \
-    KERNEL_ROW(stream_words, stream_job)             \
-    KERNEL_ROW(fill_words, fill_job)                 \
-    KERNEL_ROW(check_floats, check_job)              \
-    KERNEL_ROW(flow_import, flow_exchange_job)       \
-    KERNEL_ROW(flow_export, flow_exchange_job)       \
-    KERNEL_ROW(flow_export_basin, flow_basin_job)    \
-    KERNEL_ROW(flow_mark_solids, flow_solids_job)    \
-    KERNEL_ROW(flow_blur_up, flow_general_job)       \
-    KERNEL_ROW(flow_blur_across, flow_general_job)   \
-    KERNEL_ROW(flow_advect, flow_general_job)        \
-    KERNEL_ROW(flow_spread_rings, flow_rings_job)    \
-    KERNEL_ROW(flow_carry_tracers, flow_tracers_job) \
-    KERNEL_ROW(flow_survey, flow_survey_job)         \
-    KERNEL_ROW(flow_move, flow_move_job)             \
+#define FLOW_MAP_KERNELS(KERNEL_ROW)                        \
+    FIELD_KERNELS(KERNEL_ROW)                               \
+    KERNEL_ROW(stream_words, stream_job)                    \
+    KERNEL_ROW(fill_words, fill_job)                        \
+    KERNEL_ROW(check_floats, check_job)                     \
+    KERNEL_ROW(flow_import, flow_exchange_job)              \
+    KERNEL_ROW(flow_export, flow_exchange_job)              \
+    KERNEL_ROW(flow_export_boundaries, flow_boundaries_job) \
+    KERNEL_ROW(flow_mark_solids, flow_solids_job)           \
+    KERNEL_ROW(flow_dilate, flow_dilate_job)                \
+    KERNEL_ROW(flow_move, flow_move_job)                    \
     KERNEL_ROW(flow_sample, flow_sample_job)
 
-#define FRAME_MAP_KERNELS(KERNEL_ROW)          \
-    KERNEL_ROW(flipbook_blend, flipbook_job)   \
-    KERNEL_ROW(surface_vertices, surface_job)  \
-    KERNEL_ROW(query_surface, query_job)       \
-    KERNEL_ROW(crests_leave_foam, crests_job)  \
-    KERNEL_ROW(probe_surface, place_job)       \
-    KERNEL_ROW(place_objects, place_job)       \
-    KERNEL_ROW(object_vertices, transform_job) \
-    KERNEL_ROW(fill_volume, stage_view)        \
-    KERNEL_ROW(fill_glints, stage_view)        \
-    KERNEL_ROW(water_spans, culling_job)       \
-    KERNEL_ROW(cull_lamps, culling_job)        \
-    KERNEL_ROW(import_backdrop, import_job)    \
-    KERNEL_ROW(trace_skyline, skyline_job)     \
-    KERNEL_ROW(water_inspect, water_job)       \
-    KERNEL_ROW(merge_depth, depth_job)         \
-    KERNEL_ROW(tone_map, resolve_job)          \
+#define FRAME_MAP_KERNELS(KERNEL_ROW)                       \
+    KERNEL_ROW(flipbook_blend, flipbook_job)                \
+    KERNEL_ROW(surface_vertices, surface_job)               \
+    KERNEL_ROW(query_surface, query_job)                    \
+    KERNEL_ROW(crests_leave_foam, crests_job)               \
+    KERNEL_ROW(probe_surface, place_job)                    \
+    KERNEL_ROW(place_objects, place_job)                    \
+    KERNEL_ROW(object_vertices, transform_job)              \
+    KERNEL_ROW(fill_volume, frame_constants)                \
+    KERNEL_ROW(fill_glints, frame_constants)                \
+    KERNEL_ROW(water_spans, culling_job)                    \
+    KERNEL_ROW(cull_lamps, culling_job)                     \
+    KERNEL_ROW(import_backdrop, import_job)                 \
+    KERNEL_ROW(fill_reflection_depth, reflection_depth_job) \
+    KERNEL_ROW(water_inspect, water_job)                    \
+    KERNEL_ROW(merge_depth, depth_job)                      \
+    KERNEL_ROW(tone_map, resolve_job)                       \
     KERNEL_ROW(smooth_edges, resolve_job)
 
 // A row kernel is a body `name(job, row)` whose rows are independent. It makes several passes

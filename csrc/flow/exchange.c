@@ -13,8 +13,8 @@ static int rows_at_once(const flow_grid *grid) {
     return int_min(grid->rows, int_max(TRANSFER_CELLS / grid->pitch, 1));
 }
 
-static float *cells_at(const flow_grid *grid, flow_field field, int member, int row) {
-    return field.cells + member * grid->member_floats + (ptrdiff_t)row * 2 * grid->pitch;
+static float *cells_at(const flow_grid *grid, field_buffer field, int member, int row) {
+    return field.cells + member * grid->member_floats + (ptrdiff_t)row * grid->planes * grid->pitch;
 }
 
 wake_status flow_interleave(wake_flow *flow, wake_layer layer, int member, int first_row, int rows,
@@ -25,16 +25,19 @@ wake_status flow_interleave(wake_flow *flow, wake_layer layer, int member, int f
     const size_t bytes = sizeof(float[2]) * (size_t)rows * (size_t)grid->pitch;
     TRY(buffer_reserve(device, &flow->query_buffer, bytes));
     float *to = flow->query_buffer.memory;
+    const flow_field *fields[] = {[WAKE_LAYER_VELOCITY] = &flow->velocity,
+                                  [WAKE_LAYER_RINGS] = &flow->rings,
+                                  [WAKE_LAYER_TRACERS] = &flow->tracers};
     flow_await_writes(flow);
     if (layer > WAKE_LAYER_TRACERS) {
-        TRY(flow_refresh_basin(flow));
-        const flow_basin_job job = {*grid, flow_basin_of(flow), layer == WAKE_LAYER_OBSTACLES,
-                                    first_row, to};
-        device->run.flow_export_basin(device, &job, cells);
-    } else if (flow->layers[layer].state.cells) {
+        TRY(flow_refresh_boundaries(flow));
+        const flow_boundaries_job job = {*grid, flow_boundaries_of(flow),
+                                         layer == WAKE_LAYER_OBSTACLES, first_row, to};
+        device->run.flow_export_boundaries(device, &job, cells);
+    } else if (field_is_on(fields[layer])) {
         const flow_exchange_job job = {
-            .grid = *grid,
-            .cells = cells_at(grid, flow->layers[layer].state, member, first_row),
+            .grid = fields[layer]->grid,
+            .cells = cells_at(&fields[layer]->grid, fields[layer]->state, member, first_row),
             .to = to};
         device->run.flow_export(device, &job, cells);
     } else {
@@ -46,7 +49,7 @@ wake_status flow_interleave(wake_flow *flow, wake_layer layer, int member, int f
 
 wake_status wake_flow_read_layer(wake_flow *flow, wake_layer layer, float *values) {
     TRY(check_range("layer", layer, WAKE_LAYER_VELOCITY, WAKE_LAYER_OBSTACLES));
-    TRY(flow_refresh_layers(flow));
+    TRY(flow_refresh_fields(flow));
     const flow_grid *grid = &flow->grid;
     const int most = rows_at_once(grid);
     const size_t row_floats = 2 * (size_t)grid->columns, padded = 2 * (size_t)grid->pitch;
@@ -69,57 +72,98 @@ wake_status wake_flow_read(wake_flow *flow, float *velocity) {
     return wake_flow_read_layer(flow, WAKE_LAYER_VELOCITY, velocity);
 }
 
+static wake_status read_plane(wake_flow *flow, const flow_field *field, int plane, float *values) {
+    const size_t columns = (size_t)flow->grid.columns;
+    if (!field_is_on(field)) {
+        memset(values, 0,
+               sizeof(float) * columns * (size_t)flow->grid.rows * (size_t)flow->grid.members);
+        return WAKE_OK;
+    }
+    const flow_grid *grid = &field->grid;
+    const int most = rows_at_once(grid);
+    const size_t row_floats = (size_t)grid->planes * (size_t)grid->pitch;
+    TRY(list_reserve(&flow->staging, row_floats * (size_t)most));
+    const float *staged = flow->staging.items + (ptrdiff_t)plane * grid->pitch;
+    flow_await_writes(flow);
+    for (int member = 0; member < grid->members; member++)
+        for (int first = 0; first < grid->rows; first += most) {
+            const size_t rows = (size_t)int_min(most, grid->rows - first);
+            TRY(device_poll(flow->device));
+            flow->device->operations->download(flow->device, flow->staging.items,
+                                               cells_at(grid, field->state, member, first),
+                                               sizeof(float) * row_floats * rows);
+            for (size_t row = 0; row < rows; row++, values += columns)
+                memcpy(values, staged + row * row_floats, sizeof(float) * columns);
+        }
+    return device_status(flow->device);
+}
+
+wake_status wake_flow_read_field(wake_flow *flow, const char *name, float *values) {
+    TRY(flow_refresh_fields(flow));
+    for (int i = 0; i < FIELD_COUNT; i++) {
+        const int plane = find_word(FIELDS[i].plane_names, name);
+        if (plane >= 0)
+            return read_plane(flow, &flow->fields[i], plane, values);
+    }
+#define PLANE_NAMES(field, planes, names) " " names
+    return fail(WAKE_ERROR_NAME, "there is no field '%.100s', only:" FIELD_TABLE(PLANE_NAMES),
+                name);
+}
+
 void flow_await_writes(wake_flow *flow) {
-    if (flow->exposed)
+    if (flow->shared_out)
         flow->device->operations->synchronize_all(flow->device);
 }
 
-void flow_reclaim(wake_flow *flow) {
-    if (!flow->exposed)
+void flow_begin_change(wake_flow *flow) {
+    flow->revision++;
+    if (!flow->shared_out)
         return;
     flow_await_writes(flow);
-    layer_set_bounds(flow, flow->wake.state.bounds, INFINITY);
-    layer_set_bounds(flow, flow->wake.spare.bounds, INFINITY);
-    flow->exposed =
-        buffer_is_shared(&flow->wake.cells[0]) || buffer_is_shared(&flow->wake.cells[1]);
+    field_set_bounds(flow, flow->velocity.state.bounds, INFINITY);
+    field_set_bounds(flow, flow->velocity.spare.bounds, INFINITY);
+    flow->shared_out =
+        buffer_is_shared(&flow->velocity.cells[0]) || buffer_is_shared(&flow->velocity.cells[1]);
 }
 
 wake_status wake_flow_share(wake_flow *flow, wake_array *velocity) {
     const flow_grid *grid = &flow->grid;
-    *velocity = (wake_array){.data = flow->wake.state.cells,
+    *velocity = (wake_array){.data = flow->velocity.state.cells,
                              .dimensions = 4,
                              .shape = {grid->members, grid->rows, grid->columns, 2},
                              .strides = {grid->member_floats, 2L * grid->pitch, 1, grid->pitch}};
-    flow->exposed = true;
+    flow->shared_out = true;
     flow->history.valid = false;
-    return buffer_share(flow->device, layer_state_buffer(flow, &flow->wake), velocity);
+    return buffer_share(flow->device, field_state_buffer(&flow->velocity), velocity);
 }
 
-// Writes go into the spare field, because what they come from may be a view of the state.
+// Writes go into the spare buffer, because what they come from may be a view of the state.
 static void import_rows(wake_flow *flow, strided_floats from, int member, int first_row, int rows) {
     const flow_grid *grid = &flow->grid;
     const flow_exchange_job job = {.grid = *grid,
-                                   .cells = cells_at(grid, flow->wake.spare, member, first_row),
+                                   .cells = cells_at(grid, flow->velocity.spare, member, first_row),
                                    .from = from,
-                                   .bounds = flow->wake.fresh +
+                                   .bounds = flow->velocity.fresh +
                                              (ptrdiff_t)member * grid->tile_rows * grid->tile_pitch,
                                    .first_row = first_row};
     flow->device->run.flow_import(flow->device, &job, (item_count){grid->columns, rows, 1});
 }
 
 static void start_import(wake_flow *flow) {
-    flow_reclaim(flow);
-    layer_set_bounds(flow, flow->wake.spare.bounds, INFINITY); // In case it is left half written.
-    layer_set_bounds(flow, flow->wake.fresh, 0);
+    flow_begin_change(flow);
+    field_set_bounds(flow, flow->velocity.spare.bounds,
+                     INFINITY); // In case it is left half written.
+    field_set_bounds(flow, flow->velocity.fresh, 0);
 }
 
 static wake_status finish_import(wake_flow *flow) {
-    layer_turn_over(&flow->wake);
+    field_swap(&flow->velocity);
     flow->history.valid = false;
     return device_status(flow->device);
 }
 
-// The bits of magnitudes order as they do, and integers vectorize.
+// Positive floats sort in the same order as their bits, and the compiler vectorizes a loop over
+// integers, which it may not do with floats.
 float largest_magnitude(const float *values, size_t count) {
     int32_t most = 0;
     for (size_t i = 0; i < count; i++) {
@@ -191,7 +235,7 @@ wake_status wake_flow_sample(wake_flow *flow, const double *points, size_t count
     TRY(check_ranges("points", points, 2 * count, -WORLD_LIMIT, WORLD_LIMIT));
     if (count == 0)
         return WAKE_OK;
-    TRY(flow_refresh_basin(flow));
+    TRY(flow_refresh_boundaries(flow));
     flow_await_writes(flow);
     device *device = flow->device;
     const int members = flow->grid.members;
@@ -202,8 +246,8 @@ wake_status wake_flow_sample(wake_flow *flow, const double *points, size_t count
                        batch * (sizeof(flow_point) + sizeof(float[2]) * (size_t)members)));
     flow_point *uploaded = flow->query_buffer.memory;
     const flow_sample_job job = {.grid = flow->grid,
-                                 .basin = flow_basin_of(flow),
-                                 .cells = flow->wake.state.cells,
+                                 .boundaries = flow_boundaries_of(flow),
+                                 .cells = flow->velocity.state.cells,
                                  .points = uploaded,
                                  .velocities = (float *)(uploaded + batch),
                                  .stride = (int)batch};
@@ -228,7 +272,7 @@ wake_status wake_flow_sample(wake_flow *flow, const double *points, size_t count
 wake_status wake_flow_active_share(wake_flow *flow, double *shares) {
     const flow_grid *grid = &flow->grid;
     TRY(list_reserve(&flow->staging, flow_tile_count(grid)));
-    flow->device->operations->download(flow->device, flow->staging.items, flow->wake.nearby,
+    flow->device->operations->download(flow->device, flow->staging.items, flow->velocity.nearby,
                                        sizeof(float) * flow_tile_count(grid));
     const float *nearby = flow->staging.items;
     for (int member = 0; member < grid->members; member++) {

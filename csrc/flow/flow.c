@@ -1,4 +1,4 @@
-// A flow's life, storage and settings.
+// Creating and destroying a flow, its grid, and its settings.
 #include "flow/flow.h"
 
 #include <math.h>
@@ -28,9 +28,9 @@ double flow_to_cells(const wake_flow *flow, const double center_cell[2], int axi
     return world / flow->cell_size - center_cell[axis] + 0.5 * (cells - 1);
 }
 
-static void release_layers(wake_flow *flow) {
-    for (int i = 0; i < LAYER_COUNT; i++)
-        layer_release(flow->device, &flow->layers[i]);
+static void release_fields(wake_flow *flow) {
+    for (int i = 0; i < FIELD_COUNT; i++)
+        field_release(flow->device, &flow->fields[i]);
 }
 
 wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, double extent) {
@@ -39,16 +39,17 @@ wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, dou
     grid.tile_columns = round_up(columns, FLOW_TILE) / FLOW_TILE;
     grid.tile_rows = round_up(rows, FLOW_TILE) / FLOW_TILE;
     grid.tile_pitch = round_up(grid.tile_columns, WIDEST_LANES);
-    grid.member_floats = (ptrdiff_t)(rows + 2 * FLOW_BORDER) * 2 * grid.pitch;
+    grid = grid_with_planes(grid, PLANES_velocity);
 
-    flow_layer wake = {0};
-    TRY(layer_start(flow->device, &grid, &wake));
-    release_layers(flow);
+    flow_field velocity = {0};
+    TRY(field_start(flow->device, grid, &velocity));
+    release_fields(flow);
     buffer_release(flow->device, &flow->solid);
     buffer_release(flow->device, &flow->history.cells);
-    flow->wake = wake;
+    flow->velocity = velocity;
     flow->grid = grid;
     flow->layout++;
+    flow->revision++;
     flow->extent = extent;
     flow->cell_size = extent / columns;
     flow->rules_stale = flow->solid_stale = true;
@@ -58,11 +59,11 @@ wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, dou
     return WAKE_OK;
 }
 
-void flow_calm(wake_flow *flow) {
-    flow_reclaim(flow);
-    for (flow_layer *layer = flow->layers; layer < flow->layers + LAYER_COUNT; layer++) {
-        const buffer *all[] = {&layer->cells[0], &layer->cells[1], &layer->tiles};
-        for (int i = 0; i < 3 && layer->state.cells; i++)
+void flow_clear(wake_flow *flow) {
+    flow_begin_change(flow);
+    for (flow_field *field = flow->fields; field < flow->fields + FIELD_COUNT; field++) {
+        const buffer *all[] = {&field->cells[0], &field->cells[1], &field->tiles};
+        for (int i = 0; i < 3 && field_is_on(field); i++)
             flow->device->operations->clear(flow->device, all[i]->memory, all[i]->capacity);
     }
     flow->waiting.count = 0;
@@ -85,7 +86,7 @@ wake_status wake_flow_create(const wake_flow_desc *desc, const wake_setting *giv
     settings values = settings_defaults();
     TRY(flow_check_shape(desc->columns, desc->rows, desc->members, desc->extent));
     TRY(settings_apply(&values, FLOW_PARAMETERS, given, count, NULL));
-    TRY(flow_check_reach(&values, desc->extent / desc->columns));
+    TRY(flow_check_fields(&values, desc->extent / desc->columns));
     wake_flow *created = calloc(1, sizeof *created);
     if (!created)
         return fail_memory(sizeof *created);
@@ -101,15 +102,15 @@ void wake_flow_destroy(wake_flow *flow) {
     if (!flow)
         return;
     if (flow->device) {
-        release_layers(flow);
-        buffer_release(flow->device, &flow->current.texels);
-        buffer_release(flow->device, &flow->obstacles.texels);
+        release_fields(flow);
+        release_map(flow->device, &flow->current);
+        release_map(flow->device, &flow->obstacles);
         buffer_release(flow->device, &flow->solid);
         buffer_release(flow->device, &flow->history.cells);
         buffer_release(flow->device, &flow->rules);
         buffer_release(flow->device, &flow->source_buffer);
         buffer_release(flow->device, &flow->query_buffer);
-        buffer_release(flow->device, &flow->ballast);
+        buffer_release(flow->device, &flow->cache_flush);
         device_close(flow->device);
     }
     free(flow->members);
@@ -141,7 +142,7 @@ void wake_flow_describe(const wake_flow *flow, wake_flow_info *info) {
                              .ticks = flow->ticks};
 }
 
-void flow_adopt(wake_flow *flow, int member, const settings *values) {
+void flow_apply_settings(wake_flow *flow, int member, const settings *values) {
     double old_rate = flow->members[0].tick_rate;
     if (member == 0 && values->tick_rate != old_rate) {
         flow->rate_set_time = time_of_last_tick(flow);
@@ -150,6 +151,7 @@ void flow_adopt(wake_flow *flow, int member, const settings *values) {
         flow->history.valid = false;
     }
     flow->members[member] = *values;
+    flow->revision++;
     flow->rules_stale = true;
 }
 
@@ -159,13 +161,13 @@ wake_status wake_flow_set(wake_flow *flow, int member, const wake_setting *given
     const int first = member < 0 ? 0 : member, last = member < 0 ? members - 1 : member;
     const parameter_owner owner = last - first + 1 == members ? FLOW_PARAMETERS : MEMBER_PARAMETERS;
     // Every member is checked before any is changed.
-    for (int adopting = 0; adopting < 2; adopting++)
+    for (int applying = 0; applying < 2; applying++)
         for (int i = first; i <= last; i++) {
             settings values = flow->members[i];
             TRY(settings_apply(&values, owner, given, count, NULL));
-            TRY(flow_check_reach(&values, flow->cell_size));
-            if (adopting)
-                flow_adopt(flow, i, &values);
+            TRY(flow_check_fields(&values, flow->cell_size));
+            if (applying)
+                flow_apply_settings(flow, i, &values);
         }
     return WAKE_OK;
 }

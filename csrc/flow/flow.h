@@ -1,4 +1,4 @@
-// A flow, as its own files and the scene see it.
+// A flow's private interface: a grid, the fields on it, and what bounds and stirs them.
 #pragma once
 
 #include "devices/device.h"
@@ -12,21 +12,47 @@ typedef struct waiting_source {
     double elapsed; // Seconds from its start to the start of the next tick; negative if later.
 } waiting_source;
 
-// A pair of floats for each cell, in two buffers. Zero-initialized, it is off.
-typedef struct flow_layer {
+// The memory of one simulated field. Zero-initialized, the field is off.
+typedef struct flow_field {
+    flow_grid grid;
     buffer cells[2], tiles;
-    flow_field state, spare;
-    float *nearby; // From the last tick.
+    field_buffer state, spare;
+    float *nearby; // For each tile, above 0 if the last tick worked on it.
     float *fresh;  // Scratch for new bounds.
-} flow_layer;
+} flow_field;
 
-enum { LAYER_COUNT = WAKE_LAYER_TRACERS + 1 };
+// How a row of FIELD_TABLE behaves. Each is defined in its own file in fields/.
+typedef struct field_kind {
+    bool (*is_on)(const settings *values);
+    // Refuses settings that a grid with this size of cell cannot run. It may be NULL.
+    wake_status (*check)(const settings *values, double cell_size);
+    void (*tick)(wake_flow *flow);
+    // Roughly how many updates of each cell a tick makes, with settings that `check` has passed.
+    double (*cost)(const settings *values, double cell_size);
+    // What each kind of the caller's sources becomes in this field. They act on its first two
+    // planes.
+    source_kind sources[SOURCE_KINDS];
+} field_kind;
+
+#define DECLARE_FIELD_KIND(name, ...) extern const field_kind name##_field;
+FIELD_TABLE(DECLARE_FIELD_KIND)
+
+typedef struct field_row {
+    const field_kind *kind;
+    int planes;
+    const char *plane_names;
+} field_row;
+
+extern const field_row FIELDS[FIELD_COUNT];
 
 // A current or a mask of obstacles.
-typedef struct world_map {
+typedef struct stored_map {
     wake_map_desc desc;
-    buffer texels; // Empty if there is none.
-} world_map;
+    buffer texels;    // In the form that kernels read. Empty if there is no map.
+    LIST(char) given; // The caller's texels, if the flow `keeps_maps`.
+} stored_map;
+
+#define FIELD_MEMBER(name, ...) flow_field name;
 
 // The state one tick ago, from which a frame between ticks extrapolates.
 typedef struct flow_history {
@@ -38,20 +64,22 @@ typedef struct flow_history {
 
 struct wake_flow {
     device *device;
-    flow_grid grid;
+    flow_grid grid; // The velocity's.
     double extent, cell_size;
     union {
-        flow_layer layers[LAYER_COUNT];
+        flow_field fields[FIELD_COUNT];
         struct {
-            flow_layer wake, rings, tracers;
+            FIELD_TABLE(FIELD_MEMBER)
         };
     };
-    uint64_t layout; // Rises when the grid, the layers that are on, or the riders on them change.
+    uint64_t layout;   // Rises when the grid, the fields that are on, or the riders on them change.
+    uint64_t revision; // Rises whenever a sample of any field might change.
     flow_history history;
-    bool exposed; // The grid has been shared, and may have been written to.
+    bool shared_out; // The caller has had the velocity's memory, and may have written to it.
 
-    world_map current, obstacles;
-    float fastest_current; // Of its components.
+    stored_map current, obstacles;
+    bool keeps_maps;       // A scene's flow does, for packs.
+    float fastest_current; // The largest magnitude of either component.
     buffer solid;
     bool solid_stale;
 
@@ -64,7 +92,7 @@ struct wake_flow {
     double center[2];
     double center_cell[2]; // The center, in whole cells.
 
-    // The count and the remainder are apart, so that the clock is as exact after a month.
+    // Whole ticks are counted apart from the remainder, so that the clock loses no precision.
     int64_t ticks;
     double remainder;      // Of a tick.
     int64_t rate_set_tick; // When tick_rate last changed...
@@ -76,7 +104,7 @@ struct wake_flow {
 
     LIST(float) staging;
     buffer query_buffer;
-    buffer ballast; // Streamed through the caches to flush them.
+    buffer cache_flush; // Memory that is streamed through the caches before a cold timing.
 };
 
 // Called before each tick, with the seconds from the start of the step to the start of the tick.
@@ -92,77 +120,97 @@ wake_status flow_check_shape(int columns, int rows, int members, double extent);
 // Gives the flow a new, still grid. On failure the old one is kept.
 wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, double extent);
 
-// Takes values that have been checked.
-void flow_adopt(wake_flow *flow, int member, const settings *values);
+// Gives a member settings that have already been checked.
+void flow_apply_settings(wake_flow *flow, int member, const settings *values);
 
-// Stills the water, and drops what waits.
-void flow_calm(wake_flow *flow);
+// Zeroes every field, and discards the sources that wait.
+void flow_clear(wake_flow *flow);
 
 // A world coordinate in cells, where 0 is the center of the first. `axis` is 0 for x.
 double flow_to_cells(const wake_flow *flow, const double center_cell[2], int axis, double world);
 
-// layers.c
-size_t flow_field_bytes(const flow_grid *grid);
+// field.c
+
+// A grid of the same cells with another number of planes.
+flow_grid grid_with_planes(flow_grid grid, int planes);
+size_t field_bytes(const flow_grid *grid);
 size_t flow_tile_count(const flow_grid *grid);
 float *flow_first_cell(const flow_grid *grid, void *memory);
 
-// Gives a layer that is off still water. On failure it stays off.
-wake_status layer_start(device *device, const flow_grid *grid, flow_layer *layer);
-void layer_release(device *device, flow_layer *layer);
+static inline bool field_is_on(const flow_field *field) {
+    return field->state.cells != NULL;
+}
 
-// The buffer that holds the state.
-buffer *layer_state_buffer(const wake_flow *flow, flow_layer *layer);
+// Turns a field on, with zeros in every cell. On failure it stays off.
+wake_status field_start(device *device, flow_grid grid, flow_field *field);
+void field_release(device *device, flow_field *field);
 
-// Says of every tile of a field that it may hold this much.
-void layer_set_bounds(wake_flow *flow, float *bounds, float bound);
+// The one of `cells` that holds the state.
+buffer *field_state_buffer(flow_field *field);
+
+// Gives every tile the same bound.
+void field_set_bounds(wake_flow *flow, float *bounds, float bound);
 
 // The spare cells become the state, with the fresh bounds.
-void layer_turn_over(flow_layer *layer);
+void field_swap(flow_field *field);
 
-// Finds the tiles that are within `reach` cells of one that moves, or in `stirred` if not NULL.
-void layer_survey(wake_flow *flow, flow_layer *layer, double reach, const float *stirred);
+// Finds the tiles that need a tick: those within `reach` cells of a value that is not zero, and
+// those that are active in `stirred`, which is NULL or another field's bounds.
+void field_find_active(wake_flow *flow, flow_field *field, double reach, const float *stirred);
 
-// Sets up a pass over the surveyed tiles, and gives the layer the state that the pass will leave.
-flow_pass layer_pass(wake_flow *flow, flow_layer *layer);
+// Sets up a pass over those tiles, and gives the field the state that the pass will leave.
+flow_pass field_pass(wake_flow *flow, flow_field *field);
 
 // Shifts the state by whole cells.
-void layer_move(wake_flow *flow, flow_layer *layer, const int shift[2]);
+void field_move(wake_flow *flow, flow_field *field, const int shift[2]);
 
 static inline item_count flow_cells(const wake_flow *flow) {
     return (item_count){flow->grid.columns, flow->grid.rows, flow->grid.members};
 }
 
-// basin.c
+// boundaries.c
+void release_map(device *device, stored_map *map);
 
-// Marks the solid cells, if the obstacles or the window have changed. flow_basin_of needs it.
-wake_status flow_refresh_basin(wake_flow *flow);
-flow_basin flow_basin_of(const wake_flow *flow);
+// Marks the solid cells, if the obstacles or the window have changed. flow_boundaries_of needs it.
+wake_status flow_refresh_boundaries(wake_flow *flow);
+flow_boundaries flow_boundaries_of(const wake_flow *flow);
+
+// How many cells away the current can bring something from in a tick, counting interpolation.
+double flow_current_reach(const wake_flow *flow, double offset_scale);
 
 // tick.c
 
-// Refuses settings that would reach too far in a tick.
-wake_status flow_check_reach(const settings *values, double cell_size);
+// Refuses settings that any field that is on cannot run with cells of this size.
+wake_status flow_check_fields(const settings *values, double cell_size);
 
-// Follows the settings: starts and stops layers, and makes the members' rules.
-wake_status flow_refresh_layers(wake_flow *flow);
+// For a field's check: refuses a parameter's `value` if it moves things over `limit` cells a tick.
+wake_status flow_check_reach(const char *name, double value, double cells, double limit,
+                             double cell_size);
+
+// Turns fields on and off as the settings say, and uploads the members' rules if they have changed.
+wake_status flow_refresh_fields(wake_flow *flow);
 void flow_tick(wake_flow *flow);
+
+// fields/velocity.c
+wake_status flow_upload_rules(wake_flow *flow);
 
 // step.c
 
 // If it stops early, `seconds` is cut to how far the clock has gone.
 wake_status flow_step(wake_flow *flow, double *seconds, const tick_hook *hook);
-flow_view flow_view_from(const wake_flow *flow, const double camera[2]);
+flow_sampler flow_sampler_at(const wake_flow *flow, const double origin[2]);
 
 // exchange.c
 
-// Of absolute values; NaN if any is.
+// The largest absolute value, or NaN if any value is NaN.
 float largest_magnitude(const float *values, size_t count);
 
 // Before the grid is read: waits for the caller's writes to a shared one.
 void flow_await_writes(wake_flow *flow);
 
-// Before the grid changes: allows for whatever has been written into a shared one.
-void flow_reclaim(wake_flow *flow);
+// Call it before any field changes. It marks every tile of a shared grid as active, because the
+// caller may have written anywhere.
+void flow_begin_change(wake_flow *flow);
 
 // Rows of one member as pairs on the device, with grid.pitch of them in a row.
 wake_status flow_interleave(wake_flow *flow, wake_layer layer, int member, int first_row, int rows,

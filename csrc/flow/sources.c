@@ -68,7 +68,7 @@ wake_status wake_flow_stir(wake_flow *flow, const wake_stir *stirs, size_t count
 }
 
 wake_status wake_flow_drop(wake_flow *flow, const wake_drop *drops, size_t count) {
-    if (flow->members[0].rings == 0)
+    if (!rings_field.is_on(&flow->members[0]))
         return fail(WAKE_ERROR_VALUE, "a drop needs the parameter rings to be on");
     for (size_t i = 0; i < count; i++)
         TRY(check_range("depth", drops[i].depth, -100, 100));
@@ -137,20 +137,17 @@ static void cover(flow_add_job *job, const flow_source *source) {
     job->tile_top = int_max(job->tile_top, (source->top - 1) / FLOW_TILE + 1);
 }
 
-static void add_to_layer(wake_flow *flow, flow_layer *layer) {
-    const bool rings = layer == &flow->rings;
-    flow_add_job job = {.grid = flow->grid,
-                        .field = layer->state,
-                        .current = flow_basin_of(flow).current,
+static void add_to_field(wake_flow *flow, const flow_field *field, const field_kind *takes) {
+    flow_add_job job = {.grid = field->grid,
+                        .field = field->state,
+                        .current = flow_boundaries_of(flow).current,
                         .sources = flow->source_buffer.memory,
                         .tile_left = flow->grid.tile_columns,
                         .tile_bottom = flow->grid.tile_rows};
     for (size_t i = 0; i < flow->waiting.count; i++) {
         const waiting_source *waiting = &flow->waiting.items[i];
-        source_kind kind = waiting->kind;
-        if (rings && kind == SOURCE_STIR)
-            kind = SOURCE_HULL;
-        if (rings == (kind == SOURCE_HULL || kind == SOURCE_DROP) &&
+        const source_kind kind = takes->sources[waiting->kind];
+        if (kind != SOURCE_NONE &&
             place_source(flow, waiting, kind, &flow->sources.items[job.source_count]))
             cover(&job, &flow->sources.items[job.source_count++]);
     }
@@ -170,9 +167,9 @@ wake_status flow_reserve_sources(wake_flow *flow, size_t more) {
 
 bool flow_add_waiting(wake_flow *flow) {
     bool splatted = false;
-    add_to_layer(flow, &flow->wake);
-    if (flow->rings.state.cells)
-        add_to_layer(flow, &flow->rings);
+    for (int i = 0; i < FIELD_COUNT; i++)
+        if (field_is_on(&flow->fields[i]))
+            add_to_field(flow, &flow->fields[i], FIELDS[i].kind);
     size_t kept = 0;
     for (size_t i = 0; i < flow->waiting.count; i++) {
         waiting_source waiting = flow->waiting.items[i];

@@ -5,13 +5,13 @@
 // What must be the same where a state is restored. It has no padding.
 typedef struct state_shape {
     char version[24];
-    int64_t columns, rows, members, layers;
+    int64_t columns, rows, members, fields;
     uint64_t extent_bits, fingerprint;
 } state_shape;
 
 typedef struct state_header {
     state_shape shape;
-    double tick_rate; // In which the clock counts.
+    double tick_rate; // The saved clock counts ticks of this rate.
     uint64_t waiting, has_history;
 } state_header;
 
@@ -47,16 +47,15 @@ static state_header header_of(const state_owner *owner) {
                            .waiting = flow->waiting.count,
                            .has_history = flow->history.valid};
     memcpy(&header.shape.extent_bits, &flow->extent, sizeof flow->extent);
-    for (int i = 0; i < LAYER_COUNT; i++)
-        header.shape.layers |= (flow->layers[i].state.cells != NULL) << i;
+    for (int i = 0; i < FIELD_COUNT; i++)
+        header.shape.fields |= field_is_on(&flow->fields[i]) << i;
     return header;
 }
 
-// Gives the sizes of what it has walked.
+// Measures, saves or restores the whole state, and returns the number of bytes that it covered.
 static state_copy walk_all(const state_owner *owner, state_header header, state_direction direction,
                            state_copy copy) {
     wake_flow *flow = owner->flow;
-    const size_t field_bytes = flow_field_bytes(&flow->grid);
     copy.host_bytes = copy.device_bytes = 0;
     state_walk walk = {flow->device, direction, copy};
     state_on_host(&walk, &header, sizeof header);
@@ -68,15 +67,15 @@ static state_copy walk_all(const state_owner *owner, state_header header, state_
     state_on_host(&walk, flow->center_cell, sizeof flow->center_cell);
     state_on_host(&walk, &flow->history.wanted, sizeof flow->history.wanted);
     state_on_host(&walk, flow->waiting.items, sizeof(waiting_source) * header.waiting);
-    for (flow_layer *layer = flow->layers; layer < flow->layers + LAYER_COUNT; layer++)
-        if (layer->state.cells) {
-            state_on_device(&walk, layer_state_buffer(flow, layer)->memory, field_bytes);
-            state_on_device(&walk, layer->state.bounds,
+    for (flow_field *field = flow->fields; field < flow->fields + FIELD_COUNT; field++)
+        if (field_is_on(field)) {
+            state_on_device(&walk, field_state_buffer(field)->memory, field_bytes(&field->grid));
+            state_on_device(&walk, field->state.bounds,
                             sizeof(float) * flow_tile_count(&flow->grid));
         }
     if (header.has_history) {
         state_on_host(&walk, flow->history.center_cell, sizeof flow->history.center_cell);
-        state_on_device(&walk, flow->history.cells.memory, field_bytes);
+        state_on_device(&walk, flow->history.cells.memory, field_bytes(&flow->grid));
     }
     if (owner->visit)
         owner->visit(owner->context, &walk);
@@ -84,13 +83,13 @@ static state_copy walk_all(const state_owner *owner, state_header header, state_
 }
 
 wake_status state_measure(const state_owner *owner, state_copy *copy) {
-    TRY(flow_refresh_layers(owner->flow));
+    TRY(flow_refresh_fields(owner->flow));
     *copy = walk_all(owner, header_of(owner), STATE_MEASURE, *copy);
     return WAKE_OK;
 }
 
 wake_status state_save(const state_owner *owner, const state_copy *copy) {
-    flow_reclaim(owner->flow);
+    flow_begin_change(owner->flow);
     walk_all(owner, header_of(owner), STATE_SAVE, *copy);
     return device_status(owner->flow->device);
 }
@@ -104,7 +103,7 @@ static wake_status read_header(const state_owner *owner, const state_copy *copy,
     memcpy(header, copy->host, sizeof *header);
     if (memcmp(&header->shape, &shape, sizeof shape) != 0)
         return fail(WAKE_ERROR_VALUE,
-                    "that state was saved with another grid, or other layers, movers or riders");
+                    "that state was saved with another grid, or other fields, movers or riders");
     if (header->waiting > copy->host_bytes ||
         walk_all(owner, *header, STATE_MEASURE, *copy).host_bytes != copy->host_bytes)
         return fail(WAKE_ERROR_VALUE, "that state is not of the size that it was saved in");
@@ -114,12 +113,12 @@ static wake_status read_header(const state_owner *owner, const state_copy *copy,
 wake_status state_restore(const state_owner *owner, const state_copy *copy) {
     wake_flow *flow = owner->flow;
     state_header header = {0};
-    TRY(flow_refresh_layers(flow));
+    TRY(flow_refresh_fields(flow));
     TRY(read_header(owner, copy, &header));
     TRY(list_reserve(&flow->waiting, header.waiting));
     if (header.has_history)
-        TRY(buffer_reserve(flow->device, &flow->history.cells, flow_field_bytes(&flow->grid)));
-    flow_reclaim(flow);
+        TRY(buffer_reserve(flow->device, &flow->history.cells, field_bytes(&flow->grid)));
+    flow_begin_change(flow);
     walk_all(owner, header, STATE_RESTORE, *copy);
     flow->waiting.count = header.waiting;
     flow->history.valid = header.has_history;
@@ -127,7 +126,7 @@ wake_status state_restore(const state_owner *owner, const state_copy *copy) {
     if (header.tick_rate != flow->members[0].tick_rate) {
         const settings now = flow->members[0];
         flow->members[0].tick_rate = header.tick_rate;
-        flow_adopt(flow, 0, &now);
+        flow_apply_settings(flow, 0, &now);
     }
     return device_status(flow->device);
 }

@@ -6,7 +6,7 @@
 
 typedef enum state_direction { STATE_MEASURE, STATE_SAVE, STATE_RESTORE } state_direction;
 
-// Where a copy lies.
+// The memory that holds a copy of the state.
 typedef struct state_copy {
     bool split; // What is on the device stays there. Otherwise it all goes to the host.
     char *host, *device;
@@ -27,7 +27,7 @@ typedef struct state_owner {
     wake_flow *flow;
     void (*visit)(void *context, state_walk *walk); // NULL if there is nothing else.
     void *context;
-    uint64_t fingerprint; // Of the shape of what `visit` walks.
+    uint64_t fingerprint; // A hash of the counts and kinds of what `visit` walks.
 } state_owner;
 
 // Fills in the sizes that state_save needs.

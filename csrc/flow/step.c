@@ -8,20 +8,22 @@ static const double MAX_STEP = 3600;
 // What one step may have queued on a GPU, and so has to finish after it is told to stop.
 enum { MAX_QUEUED_TICKS = 240, MAX_QUEUED_CELLS = 1 << 29 };
 
-// A multiple of 2 and 3, so that a layer's buffers are back where they were at the next batch.
+// A field rotates 2 buffers of cells and 3 of bounds, so after a multiple of 6 ticks the next batch
+// has the same addresses.
 enum { BATCH_TICKS = 24 };
 
-// Ticks allocate nothing after this, so none is left half done.
+// Allocates all that the ticks need, so that running out of memory cannot stop one halfway.
 static wake_status prepare_ticks(wake_flow *flow, const tick_hook *hook) {
     TRY(flow_reserve_sources(flow, hook ? hook->sources : 0));
-    TRY(flow_refresh_basin(flow));
+    TRY(flow_refresh_boundaries(flow));
     if (flow->history.wanted)
-        TRY(buffer_reserve(flow->device, &flow->history.cells, flow_field_bytes(&flow->grid)));
-    flow_reclaim(flow);
+        TRY(buffer_reserve(flow->device, &flow->history.cells, field_bytes(&flow->grid)));
+    flow_begin_change(flow);
     return WAKE_OK;
 }
 
-// What a hook queues can differ from tick to tick, and a batch is fast only if it repeats.
+// A GPU replays a batch quickly only if it is the same as an earlier one. A hook's work can differ
+// from tick to tick, so with a hook each tick is submitted on its own.
 static wake_status pause_between_ticks(wake_flow *flow, const tick_hook *hook, int done) {
     const int cells = flow->grid.columns * flow->grid.rows * flow->grid.members;
     if (hook || done % BATCH_TICKS == 0)
@@ -31,10 +33,10 @@ static wake_status pause_between_ticks(wake_flow *flow, const tick_hook *hook, i
     return device_poll(flow->device);
 }
 
-static void remember(wake_flow *flow) {
+static void save_history(wake_flow *flow) {
     flow->device->operations->copy(flow->device, flow->history.cells.memory,
-                                   layer_state_buffer(flow, &flow->wake)->memory,
-                                   flow_field_bytes(&flow->grid));
+                                   field_state_buffer(&flow->velocity)->memory,
+                                   field_bytes(&flow->grid));
     flow->history.center_cell[0] = flow->center_cell[0];
     flow->history.center_cell[1] = flow->center_cell[1];
 }
@@ -42,11 +44,11 @@ static void remember(wake_flow *flow) {
 static wake_status tick(wake_flow *flow, const tick_hook *hook, double start, bool keep_history) {
     if (hook)
         TRY(hook->run(hook->context, start));
-    TRY(flow_refresh_basin(flow)); // The hook may have moved the window.
+    TRY(flow_refresh_boundaries(flow)); // The hook may have moved the window.
     if (keep_history)
-        remember(flow);
+        save_history(flow);
     const bool splatted = flow_add_waiting(flow);
-    // An impulse is no trend: carrying it on would overshoot.
+    // A splat is a single impulse, so extrapolating from this tick would overshoot.
     flow->history.valid = keep_history && !splatted;
     flow_tick(flow);
     flow->ticks++;
@@ -65,14 +67,14 @@ static wake_status run_ticks(wake_flow *flow, double *seconds, const tick_hook *
     const double before = flow->remainder, total = before + asked * rate;
     const int due = (int)floor(total + slack);
     flow->history.wanted |= hook && total - due > slack;
-    TRY(flow_refresh_layers(flow));
+    TRY(flow_refresh_fields(flow));
     if (due > 0)
         TRY(prepare_ticks(flow, hook));
     for (int done = 0; done < due; done++) {
         if (done > 0)
             TRY(pause_between_ticks(flow, hook, done));
         TRY(tick(flow, hook, (done - before) / rate, flow->history.wanted && done == due - 1));
-        // The clock as it stands if this tick is the last.
+        // The clock is kept up to date, in case the step is interrupted before the next tick.
         *seconds = fmax(done + 1 - before, 0) / rate;
         flow->remainder = fmax(before - (done + 1), 0);
     }
@@ -82,6 +84,7 @@ static wake_status run_ticks(wake_flow *flow, double *seconds, const tick_hook *
 }
 
 wake_status flow_step(wake_flow *flow, double *seconds, const tick_hook *hook) {
+    flow->revision++;
     device_start_batch(flow->device);
     const wake_status status = run_ticks(flow, seconds, hook);
     device_finish_batch(flow->device);
@@ -106,30 +109,30 @@ wake_status wake_flow_set_center(wake_flow *flow, double x, double y) {
     }
     if (shift[0] == 0 && shift[1] == 0)
         return WAKE_OK;
-    flow_reclaim(flow);
+    flow_begin_change(flow);
     flow->solid_stale = true;
-    for (int i = 0; i < LAYER_COUNT; i++)
-        if (flow->layers[i].state.cells)
-            layer_move(flow, &flow->layers[i], shift);
+    for (int i = 0; i < FIELD_COUNT; i++)
+        if (field_is_on(&flow->fields[i]))
+            field_move(flow, &flow->fields[i], shift);
     return device_status(flow->device);
 }
 
-flow_view flow_view_from(const wake_flow *flow, const double camera[2]) {
-    flow_view view = {.grid = flow->grid,
-                      .basin = flow_basin_of(flow),
-                      .rings = flow->rings.state.cells,
-                      .tracers = flow->tracers.state.cells,
-                      .ahead = (float)(flow->remainder / flow->members[0].tick_rate),
-                      .cells_per_meter = (float)(1 / flow->cell_size),
-                      .cells = {flow->wake.state.cells}};
+flow_sampler flow_sampler_at(const wake_flow *flow, const double origin[2]) {
+    flow_sampler sampler = {.grid = flow->grid,
+                            .boundaries = flow_boundaries_of(flow),
+                            .ahead = (float)(flow->remainder / flow->members[0].tick_rate),
+                            .cells_per_meter = (float)(1 / flow->cell_size),
+                            .velocities = {flow->velocity.state.cells}};
+    for (int i = 0; i < FIELD_COUNT; i++)
+        sampler.fields[i] = flow->fields[i].state.cells;
     if (flow->history.valid && flow->remainder > 1e-6) {
-        view.cells[1] = flow_first_cell(&flow->grid, flow->history.cells.memory);
-        view.lead = (float)flow->remainder;
+        sampler.velocities[1] = flow_first_cell(&flow->grid, flow->history.cells.memory);
+        sampler.lead = (float)flow->remainder;
     }
     for (int axis = 0; axis < 2; axis++) {
-        view.camera[0][axis] = (float)flow_to_cells(flow, flow->center_cell, axis, camera[axis]);
-        view.camera[1][axis] =
-            (float)flow_to_cells(flow, flow->history.center_cell, axis, camera[axis]);
+        sampler.origin[0][axis] = (float)flow_to_cells(flow, flow->center_cell, axis, origin[axis]);
+        sampler.origin[1][axis] =
+            (float)flow_to_cells(flow, flow->history.center_cell, axis, origin[axis]);
     }
-    return view;
+    return sampler;
 }

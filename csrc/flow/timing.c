@@ -3,12 +3,13 @@
 
 static const size_t ROW_BYTES = sizeof(float[STREAM_ROW_ITEMS][4]);
 
-// Copies the first half of the ballast to the second, each of at least `bytes`.
+// Copies the first half of the cache_flush to the second, each of at least `bytes`.
 static wake_status stream(wake_flow *flow, size_t bytes) {
     const size_t rows = (bytes + ROW_BYTES - 1) / ROW_BYTES;
-    TRY(buffer_reserve(flow->device, &flow->ballast, 2 * rows * ROW_BYTES));
-    const stream_job job = {.from = flow->ballast.memory,
-                            .to = (float *)flow->ballast.memory + rows * ROW_BYTES / sizeof(float)};
+    TRY(buffer_reserve(flow->device, &flow->cache_flush, 2 * rows * ROW_BYTES));
+    const stream_job job = {.from = flow->cache_flush.memory,
+                            .to = (float *)flow->cache_flush.memory +
+                                  rows * ROW_BYTES / sizeof(float)};
     flow->device->run.stream_words(flow->device, &job,
                                    (item_count){STREAM_ROW_ITEMS, (int)rows, 1});
     return WAKE_OK;

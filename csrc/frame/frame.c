@@ -41,7 +41,7 @@ static void note_drawn(const frame *frame) {
                                  .components = 4};
     if (frame->desc.channel <= WAKE_CHANNEL_LINEAR)
         scene->lit = (lit_frame){.records = records,
-                                 .merge = {*camera, frame->layers, records.buffer->memory}};
+                                 .merge = {*camera, frame->bodies, records.buffer->memory}};
     scene->drawn = records;
     scene->drawn.is_image = makes_image(&frame->desc);
     if (scene->drawn.is_image)

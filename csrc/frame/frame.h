@@ -14,12 +14,12 @@ typedef struct frame {
     wake_render_desc desc;
     bool has_backdrop; // The caller's: in `desc`, or from `source`.
     const backdrop_source *source;
-    stage_view view;
+    frame_constants view;
 
     wave_field waves[MAX_WATERS]; // surface
-    mesh_view waters[MAX_WATERS], objects;
+    projected_mesh waters[MAX_WATERS], objects;
     const uint64_t *object_keys; // raster
-    layer_keys layers;
+    body_keys bodies;
     int colors; // backdrop, then water: which buffer of the workspace they are in.
 } frame;
 
@@ -45,7 +45,7 @@ wake_status water_stage(frame *frame);
 wake_status resolve_stage(frame *frame);
 
 // view.c
-stage_view make_view(const settings *values);
+frame_constants make_view(const settings *values);
 size_t padded_pixels(const camera *camera);
 item_count pixel_items(const camera *camera);
 

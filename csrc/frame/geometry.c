@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static wake_status reserve_vertices(wake_scene *scene, int plane, int count, mesh_view *mesh) {
+static wake_status reserve_vertices(wake_scene *scene, int plane, int count, projected_mesh *mesh) {
     const size_t floats = 4 * (size_t)round_up(count, WIDEST_LANES);
     TRY(work_reserve(scene, WORK_VERTICES + plane, 3 * floats * sizeof(float), &mesh->clip));
     mesh->screen = mesh->clip + floats;
@@ -121,8 +121,8 @@ wake_status surface_stage(frame *frame) {
     return frame->has_backdrop ? WAKE_OK : transform_objects(frame);
 }
 
-static wake_status add_mesh(const frame *frame, int plane, const mesh_view *mesh, raster_jobs *jobs,
-                            const uint64_t **keys) {
+static wake_status add_mesh(const frame *frame, int plane, const projected_mesh *mesh,
+                            raster_jobs *jobs, const uint64_t **keys) {
     raster_job *job = &jobs->meshes[jobs->count++];
     *job = (raster_job){.camera = frame->view.camera, .mesh = *mesh};
     TRY(work_reserve(frame->scene, WORK_KEYS + plane,
@@ -136,11 +136,11 @@ wake_status raster_stage(frame *frame) {
     wake_scene *scene = frame->scene;
     // A GPU queues a few strips for each triangle, and more for large ones.
     raster_jobs jobs = {.scratch_pairs = (int)(padded_pixels(&frame->view.camera) / 4)};
-    frame->layers.count = scene->water_count;
+    frame->bodies.count = scene->water_count;
     if (!frame->has_backdrop)
         TRY(add_mesh(frame, 0, &frame->objects, &jobs, &frame->object_keys));
-    for (int water = 0; water < frame->layers.count; water++)
-        TRY(add_mesh(frame, 1 + water, &frame->waters[water], &jobs, &frame->layers.keys[water]));
+    for (int water = 0; water < frame->bodies.count; water++)
+        TRY(add_mesh(frame, 1 + water, &frame->waters[water], &jobs, &frame->bodies.keys[water]));
     TRY(work_reserve(scene, WORK_RASTER, sizeof(int32_t[2]) * (size_t)jobs.scratch_pairs,
                      &jobs.scratch));
     scene->device->run.rasterize(scene->device, &jobs);

@@ -67,8 +67,9 @@ static bool needs_glints(const wake_scene *scene) {
 }
 
 // Fills one of the volumes of `view`, in a buffer of the workspace.
-static wake_status gather(wake_scene *scene, void (*fill)(device *, const stage_view *, item_count),
-                          const stage_view *view, light_volume *volume, int buffer,
+static wake_status gather(wake_scene *scene,
+                          void (*fill)(device *, const frame_constants *, item_count),
+                          const frame_constants *view, light_volume *volume, int buffer,
                           sampler *sampler) {
     const int *size = volume->size, pitch = volume->pitch;
     const size_t words = 2 * (size_t)pitch * (size_t)size[1] * (size_t)size[2];
@@ -138,7 +139,7 @@ wake_status culling_stage(frame *frame) {
                  words = (size_t)round_up(lights->lamp_count, 32) / 32;
     TRY(work_reserve(scene, WORK_LAMP_LISTS,
                      sizeof(uint32_t) * words * rows * (size_t)lights->tile_pitch, &lights->lists));
-    culling_job job = {.camera = *camera, .lights = *lights, .layers = frame->layers};
+    culling_job job = {.camera = *camera, .lights = *lights, .bodies = frame->bodies};
     TRY(work_reserve(scene, WORK_SPANS, sizeof(float[2]) * rows * (size_t)camera->pitch,
                      &job.spans));
     scene->device->run.water_spans(scene->device, &job,

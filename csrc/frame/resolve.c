@@ -68,7 +68,7 @@ wake_status resolve_stage(frame *frame) {
     if (frame->desc.channel != WAKE_CHANNEL_IMAGE)
         false_color(scene, frame->desc.channel, &job);
     if (scene->values.wireframe != 0)
-        job.wires = frame->layers;
+        job.wires = frame->bodies;
     const size_t pixels = padded_pixels(&job.camera);
     TRY(work_reserve(scene, WORK_IMAGE, sizeof(uint32_t) * pixels, &job.image));
     // Anti-aliasing loads, and then ignores, the pixel before the first.

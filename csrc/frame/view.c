@@ -19,12 +19,12 @@ static camera make_camera(const settings *values) {
     return made;
 }
 
-stage_view make_view(const settings *values) {
+frame_constants make_view(const settings *values) {
     const double azimuth = radians(values->sun_azimuth), elevation = radians(values->sun_elevation);
-    stage_view view = {.camera = make_camera(values),
-                       .lights.sun = {(float)(cos(azimuth) * cos(elevation)),
-                                      (float)(sin(azimuth) * cos(elevation)),
-                                      (float)sin(elevation)}};
+    frame_constants view = {.camera = make_camera(values),
+                            .lights.sun = {(float)(cos(azimuth) * cos(elevation)),
+                                           (float)(sin(azimuth) * cos(elevation)),
+                                           (float)sin(elevation)}};
     settings_narrow(&view.settings, values);
     return view;
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SKYLINE_ROWS = 540 }; // At most.
+enum { REFLECTION_DEPTH_ROWS = 540 }; // At most.
 
 static gradient make_gradient(const water_body *body) {
     const settings *values = &body->values;
@@ -77,8 +77,8 @@ static water_job make_job(const frame *frame, int water) {
     water_job job = {.view = frame->view,
                      .waves = *waves,
                      .mesh = frame->waters[water],
-                     .layers = frame->layers,
-                     .layer = water,
+                     .bodies = frame->bodies,
+                     .body = water,
                      .gradient = make_gradient(&scene->waters[water]),
                      .drift = {drift * waves->wind[0], drift * waves->wind[1]},
                      .normal = scene->textures[TEXTURE_normal].view,
@@ -103,7 +103,7 @@ static void shade(device *device, const water_job *job, bool inspecting) {
         device, job, pixel_items(&job->view.camera));
 }
 
-static wake_status trace_skyline(const frame *frame, skyline *skyline) {
+static wake_status fill_reflection_depth(const frame *frame, reflection_depth *reflection_depth) {
     wake_scene *scene = frame->scene;
     const camera *camera = &frame->view.camera;
     bool needed = false;
@@ -111,16 +111,17 @@ static wake_status trace_skyline(const frame *frame, skyline *skyline) {
         needed |= scene->waters[water].values.scenery_reflection > 0;
     if (!needed)
         return WAKE_OK;
-    const int step = round_up(camera->height, SKYLINE_ROWS) / SKYLINE_ROWS;
+    const int step = round_up(camera->height, REFLECTION_DEPTH_ROWS) / REFLECTION_DEPTH_ROWS;
     const item_count cells = {round_up(camera->width, step) / step,
                               round_up(camera->height, step) / step, 1};
-    skyline->step = step;
-    skyline->pitch = round_up(cells.x, WIDEST_LANES);
-    TRY(work_reserve(scene, WORK_SKYLINE, sizeof(float) * (size_t)skyline->pitch * (size_t)cells.y,
-                     &skyline->nearness));
-    const skyline_job job = {*camera, frame->layers, scene->work.buffers[frame->colors].memory,
-                             *skyline};
-    scene->device->run.trace_skyline(scene->device, &job, cells);
+    reflection_depth->step = step;
+    reflection_depth->pitch = round_up(cells.x, WIDEST_LANES);
+    TRY(work_reserve(scene, WORK_REFLECTION_DEPTH,
+                     sizeof(float) * (size_t)reflection_depth->pitch * (size_t)cells.y,
+                     &reflection_depth->inverse_depth));
+    const reflection_depth_job job = {*camera, frame->bodies,
+                                      scene->work.buffers[frame->colors].memory, *reflection_depth};
+    scene->device->run.fill_reflection_depth(scene->device, &job, cells);
     return WAKE_OK;
 }
 
@@ -129,20 +130,20 @@ wake_status water_stage(frame *frame) {
     const size_t bytes = sizeof(float[4]) * padded_pixels(&frame->view.camera);
     const bool inspecting = frame->desc.channel > WAKE_CHANNEL_LINEAR;
     const bool nearest_only = inspecting || scene->values.single_layer != 0;
-    skyline skyline = {0};
+    reflection_depth reflection_depth = {0};
     if (!inspecting)
-        TRY(trace_skyline(frame, &skyline));
+        TRY(fill_reflection_depth(frame, &reflection_depth));
     // A channel is written even where there is no body to inspect.
-    const int bodies = int_max(scene->water_count, inspecting);
-    for (int rank = (nearest_only ? int_min(bodies, 1) : bodies) - 1; rank >= 0; rank--) {
+    const int count = int_max(scene->water_count, inspecting);
+    for (int rank = (nearest_only ? int_min(count, 1) : count) - 1; rank >= 0; rank--) {
         const int other = WORK_COLORS + (frame->colors == WORK_COLORS);
         float *colors = NULL;
         TRY(work_reserve(scene, other, bytes, &colors));
-        for (int water = 0; water < bodies; water++) {
+        for (int water = 0; water < count; water++) {
             water_job job =
                 scene->water_count > 0 ? make_job(frame, water) : (water_job){.view = frame->view};
             job.channel = (int)frame->desc.channel;
-            job.skyline = skyline;
+            job.reflection_depth = reflection_depth;
             job.rank = rank;
             job.fills = water == 0;
             job.behind = scene->work.buffers[frame->colors].memory;

@@ -21,8 +21,8 @@ wake_status blend_flipbook(wake_scene *scene, wave_moment moment) {
 }
 
 wake_status prepare_surface(wake_scene *scene) {
-    TRY(flow_refresh_layers(scene->flow));
-    TRY(flow_refresh_basin(scene->flow));
+    TRY(flow_refresh_fields(scene->flow));
+    TRY(flow_refresh_boundaries(scene->flow));
     flow_await_writes(scene->flow);
     return blend_flipbook(scene, WAVES_NOW);
 }
@@ -48,7 +48,7 @@ wave_field make_wave_field(const wake_scene *scene, int water, wave_moment momen
     // As far as vertices can go toward the crests before a choppiness of 1 folds the surface.
     const double reach = fmin(book->peak_wavelength / radians(180),
                               0.8 / fmax(book->compression * values->wave_height, 1e-12));
-    flow_view flow = flow_view_from(scene->flow, eye);
+    flow_sampler flow = flow_sampler_at(scene->flow, eye);
     flow.ahead += (float)(time_of(scene, moment) - scene->time);
     return (wave_field){
         .slopes = {.records = blended,

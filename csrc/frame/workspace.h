@@ -17,14 +17,14 @@ enum {
     WORK_GLINTS,
     WORK_SPANS,
     WORK_LAMP_LISTS,
-    WORK_SKYLINE,
+    WORK_REFLECTION_DEPTH,
     WORK_GLOW,
     WORK_TONED,
     WORK_IMAGE,
     WORK_QUERIES,
     WORK_FLAG,
     WORK_WAVES,                                 // One for each wave_moment.
-    WORK_COLORS = WORK_WAVES + 2,               // Two, which water layers go between.
+    WORK_COLORS = WORK_WAVES + 2,               // Two, which water bodies go between.
     WORK_VERTICES = WORK_COLORS + 2,            // One for the objects, and one for each body.
     WORK_KEYS = WORK_VERTICES + 1 + MAX_WATERS, // The same.
     WORK_COUNT = WORK_KEYS + 1 + MAX_WATERS

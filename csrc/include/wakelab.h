@@ -277,8 +277,12 @@ typedef enum wake_layer {
 // `pairs` is members x rows x columns x 2 floats.
 wake_status wake_flow_read_layer(wake_flow *flow, wake_layer layer, float *pairs);
 
-// Writes velocities from an array of that shape on the flow's own device. Waits for all work on
-// that device.
+// One simulated quantity by name, as members x rows x columns floats: velocity_x, velocity_y,
+// rings, ring_rate, foam or silt. It is zeros while its field is off.
+wake_status wake_flow_read_field(wake_flow *flow, const char *name, float *values);
+
+// Writes members x rows x columns x 2 velocities from an array on the flow's own device. Waits for
+// all work on that device.
 wake_status wake_flow_write_array(wake_flow *flow, const wake_array *velocity);
 
 // The grid itself, in that shape, with all work on it finished. It shows the state, and may be
@@ -293,12 +297,12 @@ wake_status wake_flow_sample(wake_flow *flow, const double *points, size_t count
 // For each member, the share of tiles that the last tick did not skip.
 wake_status wake_flow_active_share(wake_flow *flow, double *shares);
 
-// Everything that stepping changes: the clock, the window, the layers, and the sources that wait.
+// Everything that stepping changes: the clock, the window, the fields, and the sources that wait.
 // Gives the state's `size`, and unless `state` is NULL writes it there, in `capacity` bytes at
 // most.
 wake_status wake_flow_save_state(wake_flow *flow, void *state, size_t capacity, size_t *size);
 
-// Takes what this version saved from a flow with the same grid and layers, on any device. It is no
+// Takes what this version saved from a flow with the same grid and fields, on any device. It is no
 // file format: the shape and size are checked, and the rest is trusted.
 wake_status wake_flow_restore_state(wake_flow *flow, const void *state, size_t size);
 
@@ -470,7 +474,7 @@ wake_status wake_scene_restore_state(wake_scene *scene, const void *state, size_
 // Keeps a copy of that state on the device.
 wake_status wake_scene_checkpoint(wake_scene *scene);
 
-// Goes back to that copy. It fails if the grid, layers, movers or riders are no longer the same.
+// Goes back to that copy. It fails if the grid, fields, movers or riders are no longer the same.
 wake_status wake_scene_rewind(wake_scene *scene);
 
 // The clock of the waves, textures and movers. Setting it runs no ticks.

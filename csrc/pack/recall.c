@@ -85,7 +85,7 @@ static wake_status recall_flipbook(wake_scene *scene, pack_contents *contents) {
 }
 
 static wake_status recall_current(wake_scene *scene, pack_contents *contents) {
-    const world_map *map = &scene->flow->current;
+    const stored_map *map = &scene->flow->current;
     if (!map->texels.memory)
         return WAKE_OK;
     contents->current.desc = map->desc;
@@ -96,7 +96,7 @@ static wake_status recall_current(wake_scene *scene, pack_contents *contents) {
 
 // From the flow's table of sums.
 static wake_status recall_obstacles(wake_scene *scene, pack_contents *contents) {
-    const world_map *map = &scene->flow->obstacles;
+    const stored_map *map = &scene->flow->obstacles;
     if (!map->texels.memory)
         return WAKE_OK;
     const size_t columns = (size_t)map->desc.columns, rows = (size_t)map->desc.rows;

@@ -48,14 +48,20 @@ static wake_status find(parameter_owner owner, const char *name, int *parameter)
     return fail(WAKE_ERROR_NAME, "%s has no parameter '%.100s'", owner.name, name);
 }
 
-static wake_status find_choice(const wake_parameter *row, const char *choice, double *index) {
-    *index = 0;
-    for (const char *word = row->choices; *word; ++*index) {
-        size_t length = strcspn(word, " ");
-        if (length == strlen(choice) && strncmp(word, choice, length) == 0)
-            return WAKE_OK;
-        word += length + (word[length] == ' ');
+int find_word(const char *words, const char *word) {
+    for (int index = 0; *words; index++) {
+        const size_t length = strcspn(words, " ");
+        if (length == strlen(word) && strncmp(words, word, length) == 0)
+            return index;
+        words += length + (words[length] == ' ');
     }
+    return -1;
+}
+
+static wake_status find_choice(const wake_parameter *row, const char *choice, double *index) {
+    *index = find_word(row->choices, choice);
+    if (*index >= 0)
+        return WAKE_OK;
     if (row->type != WAKE_CHOICE)
         return fail(WAKE_ERROR_VALUE, "%s takes a number, not '%.100s'", row->name, choice);
     return fail(WAKE_ERROR_VALUE, "%s must be one of (%s), not '%.100s'", row->name, row->choices,

@@ -28,3 +28,6 @@ void settings_narrow(kernel_settings *to, const settings *from);
 
 // Checks a value that goes by another name against the range of a row.
 wake_status check_like(int parameter, const char *name, double value);
+
+// The index of a word among some that are separated by spaces, or -1.
+int find_word(const char *words, const char *word);

@@ -60,7 +60,7 @@ wake_status wake_scene_checkpoint(wake_scene *scene) {
 }
 
 wake_status wake_scene_rewind(wake_scene *scene) {
-    TRY(flow_refresh_layers(scene->flow));
+    TRY(flow_refresh_fields(scene->flow));
     if (scene->checkpoint.layout != scene->flow->layout)
         return fail(WAKE_ERROR_VALUE,
                     "the scene has no checkpoint with the grid, layers and riders that it has now");

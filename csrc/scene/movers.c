@@ -111,7 +111,7 @@ wake_status wake_scene_step(wake_scene *scene, double seconds) {
 wake_status wake_scene_settle(wake_scene *scene) {
     const double rate = scene->flow->members[0].tick_rate, now = scene->time;
     const double seconds = rint(scene->values.settle_time * rate) / rate;
-    flow_calm(scene->flow);
+    flow_clear(scene->flow);
     send_riders_home(scene);
     scene->flow->remainder = 0;
     scene->time -= seconds;

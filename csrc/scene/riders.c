@@ -64,7 +64,7 @@ static wake_status upload_group(wake_scene *scene, const double *homes, rider_gr
     for (size_t which = 0; which < RIDER_PLACE; which++) {
         // The lanes past the last rider repeat it, so that what they do changes nothing.
         for (size_t slot = 0, i = 0; slot < pitch; slot++, i += i + 1 < count)
-            plane[slot] = which < RIDER_LUCK
+            plane[slot] = which < RIDER_RANDOM
                               ? (float)(homes[3 * i + which] - group->origin[which])
                               : random_share(group->desc.seed, (int64_t)(2 * i + which));
         scene->device->operations->upload(scene->device,
@@ -151,7 +151,7 @@ static spray_source follow_mover(wake_scene *scene, rider_group *group, double t
                            .dent = (float)(0.015 * group->desc.scale),
                            .rings = flow->rings.state,
                            .tracers =
-                               values->foam_rate > 0 ? flow->tracers.state : (flow_field){0}};
+                               values->foam_rate > 0 ? flow->tracers.state : (field_buffer){0}};
     for (int axis = 0; axis < 2; axis++) {
         source.velocity[axis] = (float)((to.position[axis] - from.position[axis]) / tick);
         source.moved[axis] = (float)(to.position[axis] - group->origin[axis]);
@@ -171,15 +171,15 @@ wake_status tick_riders(wake_scene *scene, double time) {
         settings_narrow(&job.settings, &scene->values);
         job.settings.churn_speed = (float)scene->flow->members[0].churn_speed;
         for (int die = 0; die < 4; die++)
-            job.dice[die] = random_share(~group->desc.seed, 4 * llrint(time * rate) + die);
+            job.random[die] = random_share(~group->desc.seed, 4 * llrint(time * rate) + die);
         if (kind == WAKE_RIDER_FISH || kind == WAKE_RIDER_PLANT)
             TRY(upload_movers(scene, group, time, &job));
         if (kind == WAKE_RIDER_FISH)
             roam(scene, group, time, &job);
         if (kind == WAKE_RIDER_SPRAY)
             job.spray = follow_mover(scene, group, time, 1 / rate);
-        TRY(flow_refresh_basin(scene->flow));
-        job.flow = flow_view_from(scene->flow, group->origin);
+        TRY(flow_refresh_boundaries(scene->flow));
+        job.flow = flow_sampler_at(scene->flow, group->origin);
         job.flow.lead = 0;
         scene->device->run.riders_tick(scene->device, &job, (item_count){group->desc.count, 1, 1});
     }

@@ -26,7 +26,7 @@ static wake_status check_together(const settings *values) {
     const int resolution = (int)values->wave_resolution;
     if (resolution & (resolution - 1))
         return fail(WAKE_ERROR_VALUE, "wave_resolution must be a power of two, not %d", resolution);
-    return flow_check_reach(values, values->flow_extent / values->flow_resolution);
+    return flow_check_fields(values, values->flow_extent / values->flow_resolution);
 }
 
 static wake_status set_scene(wake_scene *scene, const wake_setting *given, int count) {
@@ -38,7 +38,7 @@ static wake_status set_scene(wake_scene *scene, const wake_setting *given, int c
     const int cells = (int)values.flow_resolution;
     if (cells != scene->flow->grid.columns || values.flow_extent / cells != scene->flow->cell_size)
         TRY(flow_regrid(scene->flow, cells, cells, 1, values.flow_extent));
-    flow_adopt(scene->flow, 0, &values);
+    flow_apply_settings(scene->flow, 0, &values);
     scene->joined.stale |= values.light_count != scene->values.light_count;
     scene->values = values;
     for (int water = 0; water < scene->water_count; water++)

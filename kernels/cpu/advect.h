@@ -120,11 +120,11 @@ KERNEL void advect_near_row(const flow_tick_job *job, ring *ring, int row, const
                 for (int p = 0; p < 2; p++, first += NEAR_PITCH) {
                     const lane_float cells[3] = {lane_load(first), lane_load(first + 1),
                                                  lane_load(first + 2)};
-                    sums[p][up] = flow_weigh(cells, weights[0], 3);
+                    sums[p][up] = flow_weighted_sum(cells, weights[0], 3);
                 }
             }
             for (int p = 0; p < 2; p++)
-                upstream[p] = flow_weigh(sums[p], weights[1], 3);
+                upstream[p] = flow_weighted_sum(sums[p], weights[1], 3);
             largest = lane_max(largest, finish_cells(result, x, here, upstream));
         }
         most[tile] = largest;

@@ -3,11 +3,10 @@
 #include "cpu/targets.h"
 #include "cpu/tick.h"
 #include "flow/exchange.h"
-#include "flow/rings.h"
+#include "flow/fields/kernels.h"
 #include "flow/sources.h"
 #include "flow/stream.h"
 #include "flow/tiles.h"
-#include "flow/tracers.h"
 
 static void add_to_band(const flow_add_job *job, const flow_source *source, int member, int band) {
     const flow_grid *grid = &job->grid;
@@ -17,7 +16,7 @@ static void add_to_band(const flow_add_job *job, const flow_source *source, int 
         float *bound = job->field.bounds + flow_tile(grid, member, x / FLOW_TILE, band);
         lane_float most = lane(*bound);
         for (int y = bottom; y < top; y++) {
-            float *cell = flow_row(grid, job->field.cells, member, y) + x;
+            float *cell = job->field.cells + flow_cell(grid, x, y, member);
             lane_float velocity[2] = {lane_load(cell), lane_load(cell + grid->pitch)};
             flow_add_source(source, &job->current, x, y, velocity);
             for (int p = 0; p < 2; p++) {

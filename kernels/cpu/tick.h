@@ -195,7 +195,7 @@ static bool launch_flow_tick(device *cpu, flow_tick_job *job) {
     plan.run_tiles = longest_run(reach, job->radius) / FLOW_TILE;
 
     share_out(&plan, reach, moving_tiles, threads);
-    const flow_field result = job->spare;
+    const field_buffer result = job->spare;
     job->spare = job->state;
     job->state = result;
     return true;

@@ -1,11 +1,10 @@
 // The flow on CUDA.
 #include "cuda/tick.cuh"
 #include "flow/exchange.h"
-#include "flow/rings.h"
+#include "flow/fields/kernels.h"
 #include "flow/sources.h"
 #include "flow/stream.h"
 #include "flow/tiles.h"
-#include "flow/tracers.h"
 
 #include <utility>
 

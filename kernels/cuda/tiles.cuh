@@ -31,7 +31,7 @@ struct tile_thread {
 #pragma unroll
         for (int i = 0; i < CELLS_PER_THREAD; i++) {
             if (column < grid.columns && row(i) < grid.rows)
-                visit(i, row(i), member * grid.member_floats + (row(i) * 2 * grid.pitch + column));
+                visit(i, row(i), flow_cell(&grid, column, row(i), member));
         }
     }
 

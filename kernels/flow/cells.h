@@ -1,4 +1,4 @@
-// Addressing and interpolation of the velocity grid.
+// Addressing and interpolation of the fields.
 #pragma once
 
 #include "flow/jobs.h"
@@ -12,6 +12,12 @@ typedef struct flow_place {
     lane_float across, up;
 } flow_place;
 
+// The offset of a cell's first plane from the first cell of the field that has this grid.
+KERNEL ptrdiff_t flow_cell(const flow_grid *grid, int column, int row, int member) {
+    return member * grid->member_floats + (row * grid->planes * grid->pitch + column);
+}
+
+// The start of a row in a field of two planes, such as the velocity. `grid` must be that field's.
 KERNEL float *flow_row(const flow_grid *grid, float *cells, int member, int row) {
     return cells + member * grid->member_floats + (ptrdiff_t)row * 2 * grid->pitch;
 }
@@ -20,9 +26,10 @@ KERNEL int flow_tile(const flow_grid *grid, int member, int tile_column, int til
     return (member * grid->tile_rows + tile_row) * grid->tile_pitch + tile_column;
 }
 
-// Every item of a tile writes the same bound, so they need not take turns.
-KERNEL void flow_note_motion(float *bound, lane_float first, lane_float second) {
-    if (*bound < INFINITY && lane_any(lane_less(0.0f, lane_abs(first) + lane_abs(second))))
+// Marks a tile as active if any `size` is above 0. All of a tile's items write the same bound, so
+// they need no atomics.
+KERNEL void flow_mark_active(float *bound, lane_float size) {
+    if (*bound < INFINITY && lane_any(lane_less(0.0f, size)))
         *bound = INFINITY;
 }
 
@@ -37,8 +44,8 @@ KERNEL flow_place flow_split(lane_float x, lane_float y) {
     return place;
 }
 
-// The same from (column, row), however far. A place outside the grid is drawn in to the zero
-// border.
+// The place (x, y) cells from (column, row). One outside the grid is clamped to the border of
+// zeros.
 KERNEL flow_place flow_locate(const flow_grid *grid, lane_int column, lane_int row, lane_float x,
                               lane_float y) {
     flow_place place = flow_split(lane_clamp(x, -BEYOND_ANY_GRID, BEYOND_ANY_GRID),
@@ -50,7 +57,8 @@ KERNEL flow_place flow_locate(const flow_grid *grid, lane_int column, lane_int r
 
 // The weighted sum of `count` cells in a line. Cells whose weight is 0 change no bit of it, so a
 // back end may take in more of them than a sample needs.
-KERNEL lane_float flow_weigh(const lane_float cells[], const lane_float weights[], int count) {
+KERNEL lane_float flow_weighted_sum(const lane_float cells[], const lane_float weights[],
+                                    int count) {
     lane_float sum = cells[0] * weights[0];
     for (int i = 1; i < count; i++)
         sum = lane_fma(cells[i], weights[i], sum);
@@ -61,26 +69,39 @@ KERNEL lane_float flow_interpolate(lane_float4 corners, flow_place place) {
     const lane_float across[2] = {1.0f - place.across, place.across};
     const lane_float up[2] = {1.0f - place.up, place.up};
     const lane_float low[2] = {corners.x, corners.y}, high[2] = {corners.z, corners.w};
-    const lane_float rows[2] = {flow_weigh(low, across, 2), flow_weigh(high, across, 2)};
-    return flow_weigh(rows, up, 2);
+    const lane_float rows[2] = {flow_weighted_sum(low, across, 2),
+                                flow_weighted_sum(high, across, 2)};
+    return flow_weighted_sum(rows, up, 2);
 }
 
-// The same weights for the three cells around a guess that is off by less than a cell.
+// Linear interpolation weights for three cells in a line, at `error` cells from the middle one.
+// `error` is between -1 and 1.
 KERNEL void flow_spread_weights(lane_float error, lane_float weights[3]) {
     weights[2] = lane_max(error, 0.0f);
     weights[1] = 1.0f - lane_abs(error);
     weights[0] = weights[2] - error;
 }
 
-KERNEL void flow_gather(const flow_grid *grid, const float *cells, flow_place place,
-                        lane_float4 corners[2]) {
-    lane_gather_cells(cells, grid->pitch, 2 * grid->pitch, -1, place.column, place.row, corners);
+// The four cells around a place, from the plane `first` and the next. The last plane has no next,
+// and is given twice.
+KERNEL void flow_gather_planes(const flow_grid *grid, const float *cells, int planes, int first,
+                               flow_place place, lane_float4 corners[2]) {
+    lane_gather_cells(cells + first * grid->pitch, first + 1 < planes ? grid->pitch : 0,
+                      planes * grid->pitch, -1, place.column, place.row, corners);
+}
+
+// Interpolates every plane of a field at a place.
+KERNEL void flow_sample_planes(const flow_grid *grid, const float *cells, int planes,
+                               flow_place place, lane_float values[]) {
+    for (int first = 0; first < planes; first += 2) {
+        lane_float4 corners[2];
+        flow_gather_planes(grid, cells, planes, first, place, corners);
+        for (int p = first; p < int_min(first + 2, planes); p++)
+            values[p] = flow_interpolate(corners[p - first], place);
+    }
 }
 
 KERNEL void flow_velocity(const flow_grid *grid, const float *cells, flow_place place,
                           lane_float velocity[2]) {
-    lane_float4 corners[2];
-    flow_gather(grid, cells, place, corners);
-    velocity[0] = flow_interpolate(corners[0], place);
-    velocity[1] = flow_interpolate(corners[1], place);
+    flow_sample_planes(grid, cells, 2, place, velocity);
 }

@@ -1,7 +1,7 @@
 // Between the caller's arrays and the grid.
 #pragma once
 
-#include "flow/basin.h"
+#include "flow/boundaries.h"
 
 // Lanes past the last column repeat it.
 KERNEL lane_float load_strided(const strided_floats *values, int column, int row, int component) {
@@ -31,8 +31,8 @@ KERNEL void flow_import(const flow_exchange_job *job, int column, int row, int u
         lane_store(cell + p * job->grid.pitch, values[p]);
     }
     const int tile_row = (job->first_row + row) / FLOW_TILE;
-    flow_note_motion(job->bounds + flow_tile(&job->grid, 0, column / FLOW_TILE, tile_row),
-                     values[0], values[1]);
+    flow_mark_active(job->bounds + flow_tile(&job->grid, 0, column / FLOW_TILE, tile_row),
+                     lane_abs(values[0]) + lane_abs(values[1]));
 }
 
 KERNEL void flow_export(const flow_exchange_job *job, int column, int row, int unused) {
@@ -42,14 +42,15 @@ KERNEL void flow_export(const flow_exchange_job *job, int column, int row, int u
                 lane_load(cell + job->grid.pitch));
 }
 
-KERNEL void flow_export_basin(const flow_basin_job *job, int column, int row, int unused) {
+KERNEL void flow_export_boundaries(const flow_boundaries_job *job, int column, int row,
+                                   int unused) {
     (void)unused;
     const int grid_row = job->first_row + row;
     lane_float pair[2] = {lane(0.0f), lane(0.0f)};
     if (!job->solids)
-        flow_current_of_cells(&job->basin.current, column, grid_row, pair);
-    else if (job->basin.solid)
-        pair[0] = lane_load(job->basin.solid + (grid_row * job->grid.pitch + column));
+        flow_current_of_cells(&job->boundaries.current, column, grid_row, pair);
+    else if (job->boundaries.solid)
+        pair[0] = lane_load(job->boundaries.solid + (grid_row * job->grid.pitch + column));
     lane_store2(job->to + 2 * ((ptrdiff_t)row * job->grid.pitch + column), pair[0], pair[1]);
 }
 
@@ -60,8 +61,8 @@ KERNEL void flow_sample(const flow_sample_job *job, int point, int unused, int m
     lane_float velocity[2];
     flow_velocity(&job->grid, job->cells + member * job->grid.member_floats,
                   flow_locate(&job->grid, column, row, record.z, record.w), velocity);
-    flow_add_basin(&job->grid, &job->basin, lane_to_float(column) + record.z,
-                   lane_to_float(row) + record.w, velocity);
+    flow_add_boundaries(&job->grid, &job->boundaries, lane_to_float(column) + record.z,
+                        lane_to_float(row) + record.w, velocity);
     lane_store2(job->velocities + 2 * ((ptrdiff_t)member * job->stride + point), velocity[0],
                 velocity[1]);
 }

@@ -14,39 +14,42 @@ enum {
     FLOW_MAX_RADIUS = 256 // Cells that a blur may reach.
 };
 
-// A row holds its x plane and then its y plane, each `pitch` floats. Everything outside the grid
-// is zero and stays so, which lets kernels clamp an index where they would otherwise test it.
+// How a field lies in memory. A row holds each of its planes in turn, `pitch` floats apiece.
+// Everything outside the grid is zero and stays so, which lets kernels clamp an index where they
+// would otherwise test it.
 typedef struct flow_grid {
     int columns, rows;
     int members; // Independent flows that tick together.
+    int planes;  // Floats for each cell.
     int pitch;
     int tile_columns, tile_rows;
     int tile_pitch;
     ptrdiff_t member_floats;
 } flow_grid;
 
-// One of a layer's two buffers.
-typedef struct flow_field {
+// One of a field's two buffers.
+typedef struct field_buffer {
     float *cells;  // Column 0 of row 0 of member 0.
-    float *bounds; // For each tile, at least its largest component: 0 only if it is still.
-} flow_field;
+    float *bounds; // For each tile, an upper bound on its values. It is 0 only if they all are.
+} field_buffer;
 
-// A map that is fixed in the world, as a grid sees it: texel = cell * scale + offset.
-typedef struct flow_chart {
+// A map that is fixed in the world. The texel under a grid's cell is cell * scale + offset.
+typedef struct world_map {
     const float *texels; // NULL if there is none.
     int columns, rows;
     float scale[2], offset[2];
-} flow_chart;
+} world_map;
 
-typedef struct flow_basin {
-    flow_chart current; // Pairs.
-    const float
-        *solid; // 1 in an obstacle, in rows of `pitch` with a border. NULL if there is none.
-} flow_basin;
+// The current and the obstacles.
+typedef struct flow_boundaries {
+    world_map current; // Pairs of velocities.
+    // 1 in an obstacle and 0 elsewhere, laid out as a field with one plane. NULL without obstacles.
+    const float *solid;
+} flow_boundaries;
 
 typedef struct flow_solids_job {
     flow_grid grid;
-    flow_chart mask; // The count of solid texels below and to the left of each corner.
+    world_map mask; // The count of solid texels below and to the left of each corner.
     float *solid;
 } flow_solids_job;
 
@@ -58,8 +61,15 @@ typedef struct flow_rule {
     float weights[FLOW_MAX_RADIUS + 1]; // From the center outward.
 } flow_rule;
 
-// Splats and stirs act on the velocities. Drops, and the hulls of stirs, act on the rings.
-typedef enum source_kind { SOURCE_SPLAT, SOURCE_STIR, SOURCE_DROP, SOURCE_HULL } source_kind;
+// Splats and stirs add velocity. A drop dents a surface, and a hull moves its dent along.
+typedef enum source_kind {
+    SOURCE_NONE,
+    SOURCE_SPLAT,
+    SOURCE_STIR,
+    SOURCE_DROP,
+    SOURCE_HULL,
+    SOURCE_KINDS
+} source_kind;
 
 // An impulse, or the part of a motion that falls in one tick.
 typedef struct flow_source {
@@ -77,68 +87,48 @@ typedef struct flow_source {
 
 typedef struct flow_add_job {
     flow_grid grid;
-    flow_field field;
-    flow_chart current;
+    field_buffer field;
+    world_map current;
     const flow_source *sources;
     int source_count;
     int tile_left, tile_bottom, tile_right, tile_top; // The tiles that any source may touch.
 } flow_add_job;
 
 // Finds, for each tile, the largest bound in a window of tiles around it.
-typedef struct flow_survey_job {
+typedef struct flow_dilate_job {
     flow_grid grid;
     const float *bounds;
-    const float *stirred; // NULL, or bounds that count in their own tile too.
+    const float *stirred; // NULL, or another field's bounds, which count in their own tile only.
     float *nearby;
     int left, bottom, right, top; // Inclusive offsets.
     float least;                  // Above 0 to make every tile count as moving.
     int unused;
-} flow_survey_job;
+} flow_dilate_job;
 
 // A tick in open water. It leaves its result in `state`, and may exchange the two fields to do so.
 typedef struct flow_tick_job {
     flow_grid grid;
-    flow_field state, spare;
-    float *nearby; // From a survey that covers the blur radius.
+    field_buffer state, spare;
+    float *nearby; // The bounds, dilated by the blur radius.
     const flow_rule *rules;
     int radius; // The largest of any member.
-    int skips;  // Whether tiles that turn out to be still may be struck from `nearby`.
+    int skips;  // Whether the tick may zero `nearby` for tiles that turn out to be still.
 } flow_tick_job;
 
-// From one of a layer's buffers to the other.
+// A pass reads one of a field's buffers, and writes the other.
 typedef struct flow_pass {
     flow_grid grid;
-    flow_basin basin;
+    flow_boundaries boundaries;
     const float *from;
-    flow_field to;       // With its bounds as they were.
+    field_buffer to;     // Its bounds are still those of the values that it holds.
     float *fresh;        // Its new bounds, which start as zeros.
-    const float *nearby; // From a survey that covers the pass's reach.
+    const float *nearby; // The bounds, dilated by the distance that the pass reads across.
 } flow_pass;
-
-typedef struct flow_general_job {
-    flow_pass pass;
-    const flow_rule *rules;
-    float obstacle_drag;
-} flow_general_job;
-
-typedef struct flow_rings_job {
-    flow_pass pass;
-    float seconds;
-    float cells; // That a ring travels in that time.
-    float retained;
-} flow_rings_job;
-
-typedef struct flow_tracers_job {
-    flow_pass pass;
-    const float *wake;
-    float offset_scale, churn_speed;
-    float retained[2], made[2]; // In a tick, of foam and of silt.
-} flow_tracers_job;
 
 typedef struct flow_move_job {
     flow_grid grid;
-    flow_field from, to;
-    const float *nearby; // From a survey that covers the shift.
+    field_buffer from, to;
+    const float *nearby; // The bounds, dilated by the shift.
     int shift[2];
 } flow_move_job;
 
@@ -172,13 +162,13 @@ typedef struct flow_exchange_job {
     float *to; // With grid.pitch pairs in a row.
 } flow_exchange_job;
 
-typedef struct flow_basin_job {
+typedef struct flow_boundaries_job {
     flow_grid grid;
-    flow_basin basin;
+    flow_boundaries boundaries;
     bool solids; // Or else the current.
     int first_row;
     float *to; // With grid.pitch pairs in a row.
-} flow_basin_job;
+} flow_boundaries_job;
 
 typedef struct fill_job {
     float *to;
@@ -193,21 +183,9 @@ typedef struct flow_point {
 
 typedef struct flow_sample_job {
     flow_grid grid;
-    flow_basin basin;
+    flow_boundaries boundaries;
     const float *cells;
     const flow_point *points;
     float *velocities; // Pairs; `stride` of them for each member.
     int stride;
 } flow_sample_job;
-
-// A flow as it is seen from a point: the camera, in a frame.
-typedef struct flow_view {
-    flow_grid grid;
-    flow_basin basin;
-    const float *rings, *tracers; // NULL while they are off.
-    float ahead;                  // Seconds since the last tick.
-    float cells_per_meter;
-    const float *cells[2]; // Now, and one tick ago.
-    float camera[2][2];    // The camera, in the cells of each.
-    float lead;            // The part of a tick by which the picture is ahead of the grid.
-} flow_view;

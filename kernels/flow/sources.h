@@ -1,7 +1,7 @@
 // Splats, stirs and drops: the first step of a tick.
 #pragma once
 
-#include "flow/basin.h"
+#include "flow/boundaries.h"
 
 // The mean of the bump k = max(1 - |q|^2, 0)^2 over a straight move of `travel` radii, at a point
 // that starts `along` ahead of the body and `across` beside it.
@@ -29,12 +29,12 @@ KERNEL lane_float flow_dimple(lane_float x, lane_float y) {
 }
 
 // A body drags on the water by its velocity through it, and pushes it sideways only.
-KERNEL void flow_add_stir(const flow_source *source, const flow_chart *chart, int column, int row,
+KERNEL void flow_add_stir(const flow_source *source, const world_map *map, int column, int row,
                           lane_float x, lane_float y, lane_float velocity[2]) {
     const lane_float along = x * source->direction[0] + y * source->direction[1];
     const lane_float across = y * source->direction[0] - x * source->direction[1];
     lane_float current[2];
-    flow_current_of_cells(chart, column, row, current);
+    flow_current_of_cells(map, column, row, current);
     const lane_float u = source->velocity[0] - current[0], v = source->velocity[1] - current[1];
     const lane_float weight = flow_mean_bump(along, across, source->travel) * source->gain;
     const lane_float speed = lane_sqrt(u * u + v * v), sideways = (y * u - x * v) * source->push;
@@ -43,7 +43,7 @@ KERNEL void flow_add_stir(const flow_source *source, const flow_chart *chart, in
 }
 
 // Adds one source to the cells from (column, row).
-KERNEL void flow_add_source(const flow_source *source, const flow_chart *current, int column,
+KERNEL void flow_add_source(const flow_source *source, const world_map *current, int column,
                             int row, lane_float values[2]) {
     lane_float x = lane_to_float(lane_sequence(column - source->column)) - source->fraction[0];
     lane_float y = lane((float)(row - source->row) - source->fraction[1]);

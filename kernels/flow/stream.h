@@ -1,4 +1,4 @@
-// A plain copy through the caches: the yardstick for a tick, and the way to flush them.
+// A plain copy through the caches: the lower bound on a tick's time, and the way to flush them.
 #pragma once
 
 #include "flow/jobs.h"

@@ -1,7 +1,8 @@
 // Blur, advection and decay: the rest of a tick.
 //
-// passes.h has the general arrangement of these, and each back end a faster one for open water.
-// Multiply-adds are explicit and contraction is off, so that every arrangement gives the same bits.
+// fields/velocity.h has the general arrangement of these, and each back end a faster one for open
+// water. Multiply-adds are explicit and contraction is off, so that every arrangement gives the
+// same bits.
 #pragma once
 
 #include "flow/cells.h"

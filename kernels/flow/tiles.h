@@ -7,7 +7,7 @@
 
 #include "flow/cells.h"
 
-KERNEL void flow_survey(const flow_survey_job *job, int tile_column, int tile_row, int member) {
+KERNEL void flow_dilate(const flow_dilate_job *job, int tile_column, int tile_row, int member) {
     const flow_grid *grid = &job->grid;
     int last_row = int_min(tile_row + job->top, grid->tile_rows - 1);
     const int tile = flow_tile(grid, member, tile_column, tile_row);
@@ -31,8 +31,10 @@ KERNEL void flow_move(const flow_move_job *job, int column, int row, int member)
         return;
     int from_row = int_min(int_max(row + job->shift[1], -1), grid->rows);
     int from_column = int_min(int_max(column + job->shift[0], -LANE_COUNT), grid->columns);
-    const float *from = flow_row(grid, job->from.cells, member, from_row) + from_column;
-    float *to = flow_row(grid, job->to.cells, member, row) + column;
-    lane_store(to, flow_inside(grid, column, lane_load(from)));
-    lane_store(to + grid->pitch, flow_inside(grid, column, lane_load(from + grid->pitch)));
+    const float *from = job->from.cells + flow_cell(grid, from_column, from_row, member);
+    float *to = job->to.cells + flow_cell(grid, column, row, member);
+    LANE_KEEP_LOOP
+    for (int p = 0; p < grid->planes; p++)
+        lane_store(to + p * grid->pitch,
+                   flow_inside(grid, column, lane_load(from + p * grid->pitch)));
 }

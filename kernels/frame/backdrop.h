@@ -7,15 +7,16 @@
 
 // Clouds lie on a shallow dome. They are lit where they thin toward the sun.
 KERNEL vec3 clouded_sky(const backdrop_job *job, vec3 direction) {
-    const stage_view *view = &job->view;
+    const frame_constants *view = &job->view;
     const kernel_settings *settings = &view->settings;
     const float disk_cosine = 0.99985f, tiles = 0.16f;
     const vec3 clear = haze_color(view, direction);
     if (!lane_any(lane_less(0.0f, direction.z)))
         return clear;
     const lane_float sunward = vec3_dot(direction, vec3_of(view->lights.sun));
-    const lane_float disk = lane_ease((sunward - disk_cosine) * (4.0f / (1.0f - disk_cosine))) *
-                            lane_saturate(direction.z * 200.0f);
+    const lane_float disk =
+        lane_smoothstep((sunward - disk_cosine) * (4.0f / (1.0f - disk_cosine))) *
+        lane_saturate(direction.z * 200.0f);
     const vec3 sky =
         vec3_add_scaled(clear, vec3_of(settings->sun_color), disk * settings->sun_disk);
     if (settings->cloud_cover == 0.0f)
@@ -36,9 +37,9 @@ KERNEL vec3 clouded_sky(const backdrop_job *job, vec3 direction) {
             .x -
         0.5f;
     const lane_float excess = density + 0.2f * wisps - (0.8f - 0.6f * settings->cloud_cover);
-    const lane_float cover = lane_ease(excess * 20.0f) * lane_ease(direction.z * 9.0f);
+    const lane_float cover = lane_smoothstep(excess * 20.0f) * lane_smoothstep(direction.z * 9.0f);
     const lane_float lit =
-        lane_ease(0.75f + (density - toward_light) * 3.5f + 0.5f * wisps - excess * 2.0f);
+        lane_smoothstep(0.75f + (density - toward_light) * 3.5f + 0.5f * wisps - excess * 2.0f);
     const vec3 cloud =
         vec3_mix(vec3_of(settings->cloud_shade_color), vec3_of(settings->cloud_color), lit);
     return vec3_mix(sky, vec3_mix(cloud, clear, 0.12f * reach), cover);
@@ -70,7 +71,7 @@ KERNEL vec3 object_color(const backdrop_job *job, const triangle_hit *hit, lane_
 
 KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangle, vec3 position,
                          vec3 direction, lane_float depth) {
-    const stage_view *view = &job->view;
+    const frame_constants *view = &job->view;
     const triangle_hit hit = hit_triangle(&view->camera, &job->mesh, triangle, x, y);
     const lane_float4 varying = interpolate(job->mesh.varying, &hit);
     const lane_float4 look = lane_gather4(job->looks, hit.object);
@@ -104,8 +105,8 @@ KERNEL void shade_backdrop(const backdrop_job *job, int x, int y, int unused) {
     (void)unused;
     const ptrdiff_t pixel = pixel_index(&job->view.camera, x, y);
     const pixel_key key = load_key(job->keys, pixel);
-    const lane_mask solid = lane_less(1.0f / SKY_DEPTH, key.nearness);
-    const lane_float depth = lane_select(solid, 1.0f / key.nearness, SKY_DEPTH);
+    const lane_mask solid = lane_less(1.0f / SKY_DEPTH, key.inverse_depth);
+    const lane_float depth = lane_select(solid, 1.0f / key.inverse_depth, SKY_DEPTH);
     const vec3 ray = pixel_ray(&job->view.camera, x, y), direction = vec3_normalize(ray);
     vec3 color = vec3_all(0.0f);
     if (lane_any(~solid))

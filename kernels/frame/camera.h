@@ -49,9 +49,9 @@ KERNEL lane_int flag_if_less(lane_float a, lane_float b, int flag) {
     return lane_int_select(lane_less(a, b), flag, 0);
 }
 
-// A record of mesh_view.screen.
+// A record of projected_mesh.screen.
 KERNEL lane_float4 to_screen(const camera *camera, vec3 clip) {
-    lane_float nearness = 1.0f / lane_max(clip.z, NEAR_DEPTH);
+    lane_float inverse_depth = 1.0f / lane_max(clip.z, NEAR_DEPTH);
     lane_float half_width = clip.z * (0.5f * (float)camera->width);
     lane_float half_height = clip.z * (0.5f * (float)camera->height);
     lane_int flags = flag_if_less(clip.z, lane(NEAR_DEPTH), OUTSIDE_NEAR) |
@@ -59,9 +59,9 @@ KERNEL lane_float4 to_screen(const camera *camera, vec3 clip) {
                      flag_if_less(clip.y, -half_height, 8) | flag_if_less(half_height, clip.y, 16) |
                      flag_if_less(clip.z * (float)GUARD_BAND,
                                   lane_max(lane_abs(clip.x), lane_abs(clip.y)), OUTSIDE_GUARD);
-    lane_float4 screen = {lane_from_bits(snap(clip.x * nearness, camera->width)),
-                          lane_from_bits(snap(clip.y * nearness, camera->height)), nearness,
-                          lane_from_bits(flags)};
+    lane_float4 screen = {lane_from_bits(snap(clip.x * inverse_depth, camera->width)),
+                          lane_from_bits(snap(clip.y * inverse_depth, camera->height)),
+                          inverse_depth, lane_from_bits(flags)};
     return screen;
 }
 
@@ -71,7 +71,7 @@ KERNEL lane_float4 object_varying(vec3 normal, lane_float color_bits) {
     return varying;
 }
 
-KERNEL void emit_vertex(const camera *camera, const mesh_view *mesh, int vertex, vec3 position,
+KERNEL void emit_vertex(const camera *camera, const projected_mesh *mesh, int vertex, vec3 position,
                         lane_float color_bits, lane_float4 varying) {
     vec3 clip = to_view(camera, position);
     clip.x *= camera->focal;

@@ -24,6 +24,6 @@ KERNEL void crests_leave_foam(const crests_job *job, int column, int row, int un
         return;
     float *foam = job->tracers.cells + flow_cell(grid, column, row, 0);
     lane_store(foam, lane_min(lane_load(foam) + made, 1.0f));
-    flow_note_motion(job->tracers.bounds + flow_tile(grid, 0, column / FLOW_TILE, row / FLOW_TILE),
-                     made, made);
+    flow_mark_active(job->tracers.bounds + flow_tile(grid, 0, column / FLOW_TILE, row / FLOW_TILE),
+                     made);
 }

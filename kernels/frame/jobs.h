@@ -4,7 +4,7 @@
 // from the origin, and after a month, as they are at the start.
 #pragma once
 
-#include "flow/jobs.h"
+#include "flow/fields/table.h"
 #include "parameters/table.h"
 
 #include <stdbool.h>
@@ -85,7 +85,7 @@ typedef struct wave_field {
     float ripple_gain, ring_gain;
     float fade_start, fade_rate; // In log2 of distance.
     float mesh_detail;
-    flow_view flow;
+    flow_sampler flow;
 } wave_field;
 
 typedef struct patch {
@@ -94,13 +94,13 @@ typedef struct patch {
 } patch;
 
 // Vertices as the rasterizer and the shading read them, in records of four words.
-typedef struct mesh_view {
+typedef struct projected_mesh {
     const int32_t *triangles; // Three vertices, and an object.
     float *clip;              // x and y in pixels times depth, depth, and a color's bits.
     float *screen;            // x and y in 1/256 pixels, 1 / depth, and clip flags.
     float *varying;           // Water: where the vertex rests. Objects: normal and glow.
     int triangle_count;
-} mesh_view;
+} projected_mesh;
 
 typedef struct surface_job {
     camera camera;
@@ -108,7 +108,7 @@ typedef struct surface_job {
     const patch *patches;
     float anchor[2];       // Of the patches' coordinates.
     float low[2], high[2]; // The edges of the body.
-    mesh_view mesh;
+    projected_mesh mesh;
 } surface_job;
 
 typedef enum surface_measure { MEASURE_HEIGHT, MEASURE_NORMAL, MEASURE_VELOCITY } surface_measure;
@@ -125,7 +125,7 @@ typedef struct query_job {
 
 typedef struct crests_job {
     flow_grid grid;
-    flow_field tracers;
+    field_buffer tracers;
     texture whitecaps;
     mapping mapping; // From cells.
     float log2_size;
@@ -163,7 +163,7 @@ typedef struct transform_job {
     const float *rows[3];
     const float *positions; // And the object's index.
     const float *normals;   // And the color's bits: the square roots of RGB, and glow.
-    mesh_view mesh;
+    projected_mesh mesh;
 } transform_job;
 
 // ---- Visibility
@@ -172,7 +172,7 @@ typedef struct transform_job {
 // of drawing never matters, and 0 is empty.
 typedef struct raster_job {
     camera camera;
-    mesh_view mesh;
+    projected_mesh mesh;
     uint64_t *keys;
 } raster_job;
 
@@ -218,29 +218,29 @@ typedef struct lights {
     int tile_pitch, tile_rows;
 } lights;
 
-typedef struct layer_keys {
+typedef struct body_keys {
     const uint64_t *keys[MAX_WATERS];
     int count;
-} layer_keys;
+} body_keys;
 
 typedef struct culling_job {
     camera camera;
     lights lights;
-    layer_keys layers;
+    body_keys bodies;
     float *spans; // The least and greatest 1 / depth of water, in each column of each tile row.
 } culling_job;
 
 // ---- Shading. Colors are records of linear RGB and the depth of the backdrop.
 
-typedef struct stage_view {
+typedef struct frame_constants {
     camera camera;
     lights lights;
     kernel_settings settings;
-} stage_view;
+} frame_constants;
 
 typedef struct backdrop_job {
-    stage_view view;
-    mesh_view mesh;
+    frame_constants view;
+    projected_mesh mesh;
     const uint64_t *keys;
     const object_look *looks;
     const float *uvs; // A record for each vertex.
@@ -266,30 +266,30 @@ typedef struct gradient {
 
 // 1 / depth of what stands out of the water, and 0 elsewhere, for every `step`-th pixel each way.
 // Reflections search this, because it is small enough to stay in the caches.
-typedef struct skyline {
-    float *nearness;
+typedef struct reflection_depth {
+    float *inverse_depth;
     int step, pitch;
-} skyline;
+} reflection_depth;
 
-typedef struct skyline_job {
+typedef struct reflection_depth_job {
     camera camera;
-    layer_keys layers;
+    body_keys bodies;
     const float *colors;
-    skyline skyline;
-} skyline_job;
+    reflection_depth reflection_depth;
+} reflection_depth_job;
 
 typedef struct water_job {
-    stage_view view;
+    frame_constants view;
     wave_field waves;
-    mesh_view mesh;
+    projected_mesh mesh;
 
-    // A launch shades the pixels at which `layer` has `rank` others in front of it.
-    layer_keys layers;
-    int layer, rank;
+    // A launch shades the pixels at which `body` has `rank` others in front of it.
+    body_keys bodies;
+    int body, rank;
     bool fills; // It is the first of its rank, and copies the other pixels.
     const float *behind;
     float *colors;
-    skyline skyline;
+    reflection_depth reflection_depth;
     int channel; // A wake_channel, for water_inspect.
 
     gradient gradient;
@@ -303,7 +303,7 @@ typedef struct water_job {
 
 typedef struct depth_job {
     camera camera;
-    layer_keys layers;
+    body_keys bodies;
     float *colors;
 } depth_job;
 
@@ -313,8 +313,8 @@ typedef struct resolve_job {
     float exposure, bloom;
     bool false_color; // Shows value * exposure + bias as it is.
     float bias;
-    layer_keys wires; // The water whose triangles are outlined.
-    int bloom_step;   // Pixels along the side of a cell of the bloom.
+    body_keys wires; // The water whose triangles are outlined.
+    int bloom_step;  // Pixels along the side of a cell of the bloom.
     int bloom_size[2], bloom_pitch;
     float bloom_weights[BLOOM_RADIUS + 1];
     float *glow[2];   // For each row of cells, a plane of `bloom_pitch` for each of R, G and B.

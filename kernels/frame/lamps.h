@@ -39,12 +39,13 @@ KERNEL void water_spans(const culling_job *job, int x, int tile_row, int unused)
     (void)unused;
     lane_float least = lane(INFINITY), greatest = lane(0.0f);
     const int end = int_min((tile_row + 1) * LIGHT_TILE, job->camera.height);
-    for (int layer = 0; layer < job->layers.count; layer++)
+    for (int body = 0; body < job->bodies.count; body++)
         for (int y = tile_row * LIGHT_TILE; y < end; y++) {
-            const lane_float nearness =
-                load_key(job->layers.keys[layer], pixel_index(&job->camera, x, y)).nearness;
-            least = lane_min(least, lane_select(lane_less(0.0f, nearness), nearness, least));
-            greatest = lane_max(greatest, nearness);
+            const lane_float inverse_depth =
+                load_key(job->bodies.keys[body], pixel_index(&job->camera, x, y)).inverse_depth;
+            least =
+                lane_min(least, lane_select(lane_less(0.0f, inverse_depth), inverse_depth, least));
+            greatest = lane_max(greatest, inverse_depth);
         }
     lane_store2(job->spans + 2 * pixel_index(&job->camera, x, tile_row), least, greatest);
 }

@@ -11,7 +11,7 @@ enum {
 
 typedef struct raster_point {
     int32_t x, y;
-    float nearness;
+    float inverse_depth;
     int32_t flags;
 } raster_point;
 
@@ -28,7 +28,8 @@ typedef struct lane_box {
 typedef struct raster_triangle {
     int32_t edge[3], edge_dx[3], edge_dy[3]; // At the origin, and for each pixel from it.
     int origin_x, origin_y;
-    float x, y, nearness, nearness_dx, nearness_dy; // A plane through the farthest corner.
+    float x, y, inverse_depth, inverse_depth_dx,
+        inverse_depth_dy; // A plane through the farthest corner.
 } raster_triangle;
 
 // The first pixel whose center is at or after a coordinate, and the last at or before one.
@@ -174,14 +175,14 @@ KERNEL bool raster_setup(raster_point a, raster_point b, raster_point c, int ori
     setup_edge(triangle, 2, c, a, facing);
 
     const float scale = (float)SUBPIXELS / (float)area;
-    const float to_b = b.nearness - a.nearness, to_c = c.nearness - a.nearness;
-    triangle->nearness_dx = (to_b * (float)(c.y - a.y) - to_c * (float)(b.y - a.y)) * scale;
-    triangle->nearness_dy = (to_c * (float)(b.x - a.x) - to_b * (float)(c.x - a.x)) * scale;
-    const raster_point farther = a.nearness < b.nearness ? a : b;
-    const raster_point farthest = farther.nearness < c.nearness ? farther : c;
+    const float to_b = b.inverse_depth - a.inverse_depth, to_c = c.inverse_depth - a.inverse_depth;
+    triangle->inverse_depth_dx = (to_b * (float)(c.y - a.y) - to_c * (float)(b.y - a.y)) * scale;
+    triangle->inverse_depth_dy = (to_c * (float)(b.x - a.x) - to_b * (float)(c.x - a.x)) * scale;
+    const raster_point farther = a.inverse_depth < b.inverse_depth ? a : b;
+    const raster_point farthest = farther.inverse_depth < c.inverse_depth ? farther : c;
     triangle->x = (float)farthest.x / SUBPIXELS - 0.5f;
     triangle->y = (float)farthest.y / SUBPIXELS - 0.5f;
-    triangle->nearness = farthest.nearness;
+    triangle->inverse_depth = farthest.inverse_depth;
     return true;
 }
 
@@ -195,8 +196,8 @@ KERNEL lane_mask raster_covers(const lane_int edges[3]) {
     return lane_int_less(-1, edges[0] | edges[1] | edges[2]);
 }
 
-KERNEL lane_float raster_nearness(const raster_triangle *triangle, lane_int x, lane_int y) {
-    const lane_float rise = lane_fma(lane_to_float(x) - triangle->x, triangle->nearness_dx,
-                                     (lane_to_float(y) - triangle->y) * triangle->nearness_dy);
-    return lane_max(rise, 0.0f) + triangle->nearness;
+KERNEL lane_float raster_inverse_depth(const raster_triangle *triangle, lane_int x, lane_int y) {
+    const lane_float rise = lane_fma(lane_to_float(x) - triangle->x, triangle->inverse_depth_dx,
+                                     (lane_to_float(y) - triangle->y) * triangle->inverse_depth_dy);
+    return lane_max(rise, 0.0f) + triangle->inverse_depth;
 }

@@ -23,13 +23,13 @@ KERNEL lane_mask on_wire(const resolve_job *job, int x, int y, lane_float backdr
     const ptrdiff_t below = pixel_index(&job->camera, x, int_min(y + 1, job->camera.height - 1));
     const lane_mask last = lane_int_equal(lane_sequence(x), job->camera.width - 1);
     lane_mask wire = lane_less(1.0f, 0.0f);
-    for (int layer = 0; layer < job->wires.count; layer++) {
-        const uint64_t *keys = job->wires.keys[layer];
+    for (int body = 0; body < job->wires.count; body++) {
+        const uint64_t *keys = job->wires.keys[body];
         const pixel_key key = load_key(keys, pixel);
         const lane_mask inside =
             (last | lane_int_equal(key.triangle, load_key(keys, pixel + 1).triangle)) &
             lane_int_equal(key.triangle, load_key(keys, below).triangle);
-        wire = wire | (~inside & lane_less(1.0f, key.nearness * backdrop_depth));
+        wire = wire | (~inside & lane_less(1.0f, key.inverse_depth * backdrop_depth));
     }
     return wire;
 }

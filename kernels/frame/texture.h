@@ -157,9 +157,9 @@ KERNEL lane_float4 sample_at(const texture *texture, const mapping *mapping, tex
 }
 
 // The deviation from the texture's mean, in `count` phases that `velocity` carries.
-KERNEL lane_float4 sample_carried(const texture *texture, const mapping *mapping,
-                                  const flow_phases *phases, int count, texture_site site,
-                                  const lane_float velocity[2]) {
+KERNEL lane_float4 sample_flow_mapped(const texture *texture, const mapping *mapping,
+                                      const flow_phases *phases, int count, texture_site site,
+                                      const lane_float velocity[2]) {
     const lane_float size = pixel_size(texture, site.log2_footprint + mapping->log2_scale);
     lane_float4 sum = float4_all(0.0f);
     SAMPLING_LOOP

@@ -5,7 +5,7 @@
 
 typedef struct pixel_key {
     lane_int triangle;
-    lane_float nearness; // 0 where nothing was drawn.
+    lane_float inverse_depth; // 0 where nothing was drawn.
 } pixel_key;
 
 typedef struct triangle_hit {
@@ -18,14 +18,14 @@ typedef struct triangle_hit {
 KERNEL pixel_key load_key(const uint64_t *keys, ptrdiff_t pixel) {
     pixel_key key;
     lane_float triangle;
-    lane_load2(keys + pixel, &triangle, &key.nearness);
+    lane_load2(keys + pixel, &triangle, &key.inverse_depth);
     key.triangle = lane_bits(triangle);
     return key;
 }
 
 // The weights come from the pixel's ray, so they are right for clipped triangles too.
-KERNEL triangle_hit hit_triangle(const camera *camera, const mesh_view *mesh, lane_int triangle,
-                                 int x, int y) {
+KERNEL triangle_hit hit_triangle(const camera *camera, const projected_mesh *mesh,
+                                 lane_int triangle, int x, int y) {
     const lane_float4 record = lane_gather4(mesh->triangles, triangle);
     triangle_hit hit;
     hit.vertex[0] = lane_bits(record.x);

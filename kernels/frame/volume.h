@@ -48,7 +48,7 @@ KERNEL unsigned lamps_reaching(const lights *lights, int first, const light_volu
     return lane_mask_bits(lane_less(vec3_dot(gap, gap), lane_load(sphere + 3 * pitch)));
 }
 
-KERNEL void fill_volume(const stage_view *view, int x, int y, int z) {
+KERNEL void fill_volume(const frame_constants *view, int x, int y, int z) {
     const lights *lights = &view->lights;
     const light_volume *volume = &lights->volume;
     const float row_y = cell_place(volume, 1, y), row_z = cell_place(volume, 2, z);
@@ -81,7 +81,7 @@ KERNEL lane_float glint_weight(vec3 color, vec3 to_lamp, vec3 from_eye) {
     return lane_square(vec3_luminance(color) * likely);
 }
 
-KERNEL void fill_glints(const stage_view *view, int x, int y, int water) {
+KERNEL void fill_glints(const frame_constants *view, int x, int y, int water) {
     const lights *lights = &view->lights;
     const float row_y = cell_place(&lights->glints, 1, y), level = lights->levels[water];
     const vec3 position = vec3_make(cell_places(&lights->glints, x), row_y, level);
@@ -172,7 +172,7 @@ KERNEL vec3 add_volume_light(vec3 diffuse, const lights *lights, const volume_pl
                            lane_max(0.25f + 0.5f * vec3_dot(normal, light.direction), 0.0f));
 }
 
-KERNEL vec3 diffuse_light(const stage_view *view, vec3 position, vec3 normal) {
+KERNEL vec3 diffuse_light(const frame_constants *view, vec3 position, vec3 normal) {
     const vec3 daylight = sky_and_sun(view, normal);
     volume_place place;
     return locate_in_volume(&view->lights, position, &place)

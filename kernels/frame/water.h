@@ -11,20 +11,20 @@
 #include "wakelab.h"
 
 // The pixels that this launch shades.
-KERNEL lane_mask water_to_shade(const water_job *job, ptrdiff_t pixel, lane_float nearness,
+KERNEL lane_mask water_to_shade(const water_job *job, ptrdiff_t pixel, lane_float inverse_depth,
                                 lane_float backdrop_depth) {
     lane_int rank = lane_integer(0);
     LANE_KEEP_LOOP
-    for (int other = 0; other < job->layers.count; other++) {
-        if (other == job->layer)
+    for (int other = 0; other < job->bodies.count; other++) {
+        if (other == job->body)
             continue;
-        const lane_float theirs = load_key(job->layers.keys[other], pixel).nearness;
+        const lane_float theirs = load_key(job->bodies.keys[other], pixel).inverse_depth;
         // Of two bodies at one depth, the later is in front.
-        const lane_mask in_front =
-            other < job->layer ? lane_less(nearness, theirs) : ~lane_less(theirs, nearness);
+        const lane_mask in_front = other < job->body ? lane_less(inverse_depth, theirs)
+                                                     : ~lane_less(theirs, inverse_depth);
         rank += lane_int_select(in_front, 1, 0);
     }
-    return lane_less(1.0f, nearness * backdrop_depth) & lane_int_equal(rank, job->rank);
+    return lane_less(1.0f, inverse_depth * backdrop_depth) & lane_int_equal(rank, job->rank);
 }
 
 KERNEL attributes apply_material(const water_job *job, material material, water_pixel *pixel) {
@@ -39,7 +39,7 @@ KERNEL attributes apply_material(const water_job *job, material material, water_
 }
 
 KERNEL surface_light apply_lighting(const water_job *job, lighting lighting,
-                                    const water_pixel *pixel, const reflector *surface,
+                                    const water_pixel *pixel, const shading_point *surface,
                                     vec3 color) {
     switch (lighting) {
     case LIGHTING_sparkle:
@@ -58,12 +58,12 @@ KERNEL surface_light apply_lighting(const water_job *job, lighting lighting,
 // The backdrop is already lit and hazed, so only the water's own light gets either.
 KERNEL vec3 light_and_blend(const water_job *job, lighting lighting, const water_pixel *pixel,
                             const attributes *surface) {
-    const reflector reflector = make_reflector(pixel, surface);
-    const surface_light light = apply_lighting(job, lighting, pixel, &reflector, surface->color);
+    const shading_point point = make_shading_point(pixel, surface);
+    const surface_light light = apply_lighting(job, lighting, pixel, &point, surface->color);
     // Reflections come in over the first centimeters, so that the waterline has no hard edge.
     const lane_float wet = lane_saturate(pixel->depth * 40.0f);
     vec3 sky;
-    const vec3 reflected = vec3_scale(sky_reflection(&job->view, &reflector, &sky), wet);
+    const vec3 reflected = vec3_scale(sky_reflection(&job->view, &point, &sky), wet);
     if (job->view.settings.scenery_reflection > 0.0f)
         sky = reflect_scenery(job, pixel, surface->normal, sky);
     vec3 behind = pixel->behind;
@@ -133,9 +133,9 @@ KERNEL void shade_water(const water_job *job, int x, int y, material material, l
     const ptrdiff_t index = pixel_index(&job->view.camera, x, y);
     const lane_float4 behind = lane_load4(job->behind + 4 * index);
     pixel_key key = {lane_integer(0), lane(0.0f)};
-    if (!inspecting || job->layers.count > 0)
-        key = load_key(job->layers.keys[job->layer], index);
-    const lane_mask active = water_to_shade(job, index, key.nearness, behind.w);
+    if (!inspecting || job->bodies.count > 0)
+        key = load_key(job->bodies.keys[job->body], index);
+    const lane_mask active = water_to_shade(job, index, key.inverse_depth, behind.w);
     if (!job->fills && !lane_any(active))
         return;
 

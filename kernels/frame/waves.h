@@ -1,7 +1,7 @@
 // What displaces the water: the flipbook, the swell, and the flow's ripples and rings.
 #pragma once
 
-#include "flow/view.h"
+#include "flow/sampler.h"
 #include "frame/texture.h"
 #include "lanes/vec3.h"
 
@@ -107,7 +107,7 @@ KERNEL vec3 displace(const wave_field *waves, lane_float x, lane_float y, bool a
         (point.sample.height - 0.5f) * waves->height_scale + speed_of(flow) * waves->ripple_gain;
     if (waves->swell_amplitude > 0.0f)
         lift += swell_at(waves, point.site, 0.0f);
-    if (waves->flow.rings)
+    if (waves->flow.fields[FIELD_rings])
         lift += rings_at(&waves->flow, x, y) * waves->ring_gain;
     return vec3_make(point.moved.x, point.moved.y, lift * point.fade + waves->level);
 }

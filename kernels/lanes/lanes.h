@@ -79,7 +79,7 @@ KERNEL lane_float lane_square(lane_float x) {
 }
 
 // Rises smoothly from 0 at x = 0 to 1 at x = 1.
-KERNEL lane_float lane_ease(lane_float x) {
+KERNEL lane_float lane_smoothstep(lane_float x) {
     lane_float t = lane_saturate(x);
     return t * t * (3.0f - 2.0f * t);
 }

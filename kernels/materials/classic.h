@@ -1,7 +1,7 @@
 // Two panning normal samples, and color, transparency and foam that fall off from the shore.
 #pragma once
 
-#include "materials/layers.h"
+#include "materials/blend.h"
 
 // Largest at the shore.
 KERNEL lane_float shore_weight(const water_pixel *pixel, float offset, float falloff) {

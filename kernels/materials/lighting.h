@@ -6,12 +6,12 @@
 #include "materials/pixel.h"
 
 // What every lighting works out from the attributes first.
-typedef struct reflector {
+typedef struct shading_point {
     vec3 normal, to_eye;
-    vec3 head_on;      // Reflectance at normal incidence.
+    vec3 f0;           // Reflectance at normal incidence.
     lane_float cosine; // Between the normal and the eye.
     lane_float alpha;  // GGX width.
-} reflector;
+} shading_point;
 
 typedef struct surface_light {
     vec3 diffuse, specular;
@@ -21,15 +21,15 @@ KERNEL lane_float fifth_power(lane_float x) {
     return lane_square(lane_square(x)) * x;
 }
 
-KERNEL vec3 schlick_fresnel(vec3 head_on, lane_float grazing, lane_float cosine) {
-    return vec3_mix(head_on, vec3_all(grazing), fifth_power(1.0f - cosine));
+KERNEL vec3 schlick_fresnel(vec3 f0, lane_float grazing, lane_float cosine) {
+    return vec3_mix(f0, vec3_all(grazing), fifth_power(1.0f - cosine));
 }
 
-KERNEL reflector make_reflector(const water_pixel *pixel, const attributes *surface) {
-    reflector made;
+KERNEL shading_point make_shading_point(const water_pixel *pixel, const attributes *surface) {
+    shading_point made;
     made.normal = surface->normal;
     made.to_eye = vec3_scale(pixel->direction, -1.0f);
-    made.head_on = vec3_mix(vec3_all(surface->specular * 0.08f), surface->color, surface->metallic);
+    made.f0 = vec3_mix(vec3_all(surface->specular * 0.08f), surface->color, surface->metallic);
     made.cosine = lane_clamp(vec3_dot(made.normal, made.to_eye), 0.01f, 1.0f);
     // The ripples that mip levels average away, from 3 cm to 2 m a pixel, come back as roughness.
     const lane_float averaged = lane_saturate((pixel->site.log2_footprint + 5.0f) * (1.0f / 6));
@@ -39,11 +39,11 @@ KERNEL reflector make_reflector(const water_pixel *pixel, const attributes *surf
 
 // The share of the sky that is reflected, and that sky. A rough surface seen at a slant shows the
 // facets that lean toward the eye, which reflect less, and from higher up.
-KERNEL vec3 sky_reflection(const stage_view *view, const reflector *surface, vec3 *sky) {
+KERNEL vec3 sky_reflection(const frame_constants *view, const shading_point *surface, vec3 *sky) {
     const vec3 mirrored =
         vec3_sub(vec3_scale(surface->normal, 2.0f * surface->cosine), surface->to_eye);
     *sky = sky_color(view, mirrored, lane_abs(mirrored.z) + surface->alpha);
-    const vec3 share = schlick_fresnel(surface->head_on, 1.0f - surface->alpha,
+    const vec3 share = schlick_fresnel(surface->f0, 1.0f - surface->alpha,
                                        lane_min(surface->cosine + 0.7f * surface->alpha, 1.0f));
     return vec3_scale(share, view->settings.reflection);
 }
@@ -55,7 +55,7 @@ KERNEL surface_light no_lighting(void) {
 }
 
 KERNEL surface_light matte_lighting(const water_job *job, const water_pixel *pixel,
-                                    const reflector *surface, vec3 color) {
+                                    const shading_point *surface, vec3 color) {
     (void)color;
     const surface_light light = {diffuse_light(&job->view, pixel->position, surface->normal),
                                  vec3_all(0.0f)};
@@ -63,7 +63,7 @@ KERNEL surface_light matte_lighting(const water_job *job, const water_pixel *pix
 }
 
 KERNEL surface_light phong_lighting(const water_job *job, const water_pixel *pixel,
-                                    const reflector *surface, vec3 color) {
+                                    const shading_point *surface, vec3 color) {
     (void)pixel;
     const kernel_settings *settings = &job->view.settings;
     const vec3 sun = vec3_of(job->view.lights.sun);
@@ -86,7 +86,7 @@ typedef struct highlights {
 // Adds one light's GGX highlight, with Smith's height-correlated visibility, and gives its cosine.
 // The halfway vector is never formed: its two cosines follow from the angle between the light and
 // the eye. The usual 1 / pi is already in the light's color.
-KERNEL lane_float add_highlight(highlights *sum, const reflector *surface, vec3 to_light,
+KERNEL lane_float add_highlight(highlights *sum, const shading_point *surface, vec3 to_light,
                                 vec3 color) {
     const lane_float alpha_squared = lane_square(surface->alpha), rest = 1.0f - alpha_squared;
     const lane_float facing = vec3_dot(surface->normal, to_light), cosine = lane_saturate(facing);
@@ -105,18 +105,18 @@ KERNEL lane_float add_highlight(highlights *sum, const reflector *surface, vec3 
     return cosine;
 }
 
-KERNEL highlights sun_highlight(const stage_view *view, const reflector *surface) {
+KERNEL highlights sun_highlight(const frame_constants *view, const shading_point *surface) {
     highlights sum = {vec3_all(0.0f), vec3_all(0.0f)};
     add_highlight(&sum, surface, vec3_of(view->lights.sun), vec3_of(view->settings.sun_color));
     return sum;
 }
 
-KERNEL vec3 reflected_share(highlights sum, const reflector *surface) {
-    return vec3_add(sum.grazing, vec3_mul(vec3_sub(sum.all, sum.grazing), surface->head_on));
+KERNEL vec3 reflected_share(highlights sum, const shading_point *surface) {
+    return vec3_add(sum.grazing, vec3_mul(vec3_sub(sum.all, sum.grazing), surface->f0));
 }
 
 KERNEL surface_light forward_lighting(const water_job *job, const water_pixel *pixel,
-                                      const reflector *surface, vec3 color) {
+                                      const shading_point *surface, vec3 color) {
     (void)color;
     const lights *lights = &job->view.lights;
     vec3 diffuse = sky_and_sun(&job->view, surface->normal);

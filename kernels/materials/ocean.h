@@ -1,7 +1,7 @@
 // Open water: flow-mapped detail waves, light through the crests, and soft and hard foam.
 #pragma once
 
-#include "materials/layers.h"
+#include "materials/blend.h"
 
 // A detail texture spans this many significant heights in B, and this many significant heights in
 // a tile's length in RG.
@@ -17,8 +17,8 @@ KERNEL wave_sample detail_waves(const water_job *job, const water_pixel *pixel) 
         pixel->fade;
     if (!lane_any(pixel->active & lane_less(0.0f, share)))
         return detail;
-    const lane_float4 texel = sample_carried(&job->detail, &job->detail_mapping, &job->phases, 3,
-                                             pixel->site, pixel->velocity);
+    const lane_float4 texel = sample_flow_mapped(&job->detail, &job->detail_mapping, &job->phases,
+                                                 3, pixel->site, pixel->velocity);
     const lane_float height = share * settings->detail_height;
     const lane_float steepness = height * (DETAIL_SLOPE_RANGE / settings->detail_tile);
     turn_with_wind(&job->waves, texel.x * steepness, texel.y * steepness, detail.slope);
@@ -36,7 +36,7 @@ KERNEL attributes ocean_foam(const water_job *job, const water_pixel *pixel, lan
     site.x += pixel->waves.slope[0] * settings->foam_distortion;
     site.y += pixel->waves.slope[1] * settings->foam_distortion;
     const lane_float4 texel =
-        sample_carried(&job->foam, &job->foam_mapping, &job->phases, 3, site, pixel->velocity);
+        sample_flow_mapped(&job->foam, &job->foam_mapping, &job->phases, 3, site, pixel->velocity);
     const lane_float soft = lane_saturate(texel.z + job->foam.mean[2]);
     const lane_float height = lane_saturate(texel.w + job->foam.mean[3]);
 

@@ -78,7 +78,7 @@ KERNEL void sample_surface(const water_job *job, water_pixel *pixel) {
     pixel->waves = sample_waves(&job->waves, pixel->site);
     flow_at(&job->waves.flow, pixel->site.x, pixel->site.y, pixel->flow);
     pixel->wake_speed = speed_of(pixel->flow);
-    flow_with_basin(&job->waves.flow, pixel->site.x, pixel->site.y, pixel->flow);
+    flow_with_boundaries(&job->waves.flow, pixel->site.x, pixel->site.y, pixel->flow);
     const lane_float slide =
         lane_mix(settings->wave_velocity_bottom, settings->wave_velocity_top, pixel->waves.height);
     for (int axis = 0; axis < 2; axis++) {
@@ -96,7 +96,7 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
     pixel.x = x;
     pixel.y = y;
     pixel.active = active;
-    pixel.view_depth = 1.0f / lane_select(active, key.nearness, 1.0f);
+    pixel.view_depth = 1.0f / lane_select(active, key.inverse_depth, 1.0f);
     pixel.position = vec3_scale(pixel_ray(camera, x, y), pixel.view_depth);
     pixel.distance = lane_sqrt(vec3_dot(pixel.position, pixel.position));
     pixel.direction = vec3_scale(pixel.position, 1.0f / pixel.distance);
@@ -114,10 +114,10 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
         camera, pixel.view_depth,
         lane_max(lane_abs(pixel.direction.z + lean), 0.5f * lane_abs(pixel.direction.z)));
     add_swell_and_ripples(&job->waves, &pixel);
-    if (job->waves.flow.rings)
+    if (job->waves.flow.fields[FIELD_rings])
         add_rings(&job->waves, &pixel);
     pixel.tracers[0] = pixel.tracers[1] = lane(0.0f);
-    if (job->waves.flow.tracers)
+    if (job->waves.flow.fields[FIELD_tracers])
         tracers_at(&job->waves.flow, rest.x, rest.y, pixel.flow, pixel.tracers);
 
     pixel.behind = vec3_xyz(behind);
@@ -152,9 +152,9 @@ KERNEL void refract(const water_job *job, water_pixel *pixel, vec3 normal) {
         lane_to_int(lane_clamp(y, 0.0f, (float)(camera->height - 1)) + 0.5f) * camera->pitch +
         lane_to_int(lane_clamp(x, 0.0f, (float)(camera->width - 1)) + 0.5f);
     const lane_float4 behind = lane_gather4(job->behind, index);
-    const lane_float water_nearness = lane_gather_pairs(job->layers.keys[job->layer], index).y;
+    const lane_float water_inverse_depth = lane_gather_pairs(job->bodies.keys[job->body], index).y;
     const lane_mask submerged =
-        lane_less(1.0f, behind.w * water_nearness) & lane_less(pixel->view_depth, behind.w);
+        lane_less(1.0f, behind.w * water_inverse_depth) & lane_less(pixel->view_depth, behind.w);
     pixel->behind = vec3_select(submerged, vec3_xyz(behind), pixel->behind);
     pixel->thickness = lane_select(submerged, thickness_to(pixel, behind.w), pixel->thickness);
 }

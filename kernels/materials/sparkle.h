@@ -29,7 +29,7 @@ KERNEL lane_float sparkle_peaks(const water_job *job, const water_pixel *pixel) 
 // With focus there are two highlights, of the sun and of the lamp that the glint map has chosen for
 // this place, and the peaks brighten them. Without, they brighten what is under the water.
 KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *pixel,
-                                      const reflector *surface, vec3 color) {
+                                      const shading_point *surface, vec3 color) {
     (void)color;
     const kernel_settings *settings = &job->view.settings;
     const lights *lights = &job->view.lights;
@@ -43,7 +43,7 @@ KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *p
     if (settings->sparkle_focus > 0.0f) {
         highlights sum = sun_highlight(&job->view, surface);
         if (near_lamps) {
-            const gathered_light lamp = glinting_lamp(lights, job->layer, &place);
+            const gathered_light lamp = glinting_lamp(lights, job->body, &place);
             add_highlight(&sum, surface, lamp.direction, lamp.color);
         }
         light.specular = source = reflected_share(sum, surface);

@@ -1,12 +1,12 @@
 // Clear, graded water with flow-mapped ripples, and foam that a mask eats into.
 #pragma once
 
-#include "materials/layers.h"
+#include "materials/blend.h"
 
 KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     const kernel_settings *settings = &job->view.settings;
-    const lane_float4 ripples = sample_carried(&job->normal, &job->normal_mapping[0], &job->phases,
-                                               2, pixel->site, pixel->velocity);
+    const lane_float4 ripples = sample_flow_mapped(&job->normal, &job->normal_mapping[0],
+                                                   &job->phases, 2, pixel->site, pixel->velocity);
     const lane_float steepness = pixel->fade * (2.0f * settings->normal_scale);
     const vec3 normal = shading_normal(job, pixel, ripples.x * steepness, ripples.y * steepness);
     refract(job, pixel, normal);
@@ -18,8 +18,8 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     if (!lane_any(pixel->active & lane_less(least, amount)))
         return water;
     const lane_float mask =
-        job->mask.mean[0] + sample_carried(&job->mask, &job->foam_mapping, &job->phases, 2,
-                                           pixel->site, pixel->velocity)
+        job->mask.mean[0] + sample_flow_mapped(&job->mask, &job->foam_mapping, &job->phases, 2,
+                                               pixel->site, pixel->velocity)
                                 .x;
     // Distance averages the mask toward its mean, so the rim widens to keep the cover the same.
     const lane_float averaged =
@@ -27,7 +27,7 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     const lane_float rim = settings->foam_softness + 0.5f * averaged;
     // Even the thickest foam keeps a few holes, and a thin veil runs ahead of it.
     const lane_float excess = 0.8f * amount - mask;
-    const lane_float veil = 0.3f * lane_ease(excess * 2.5f + 0.75f);
+    const lane_float veil = 0.3f * lane_smoothstep(excess * 2.5f + 0.75f);
     const lane_float cover =
         lane_max(lane_saturate(excess / rim + 0.5f), veil) * lane_saturate((amount - least) * 6.0f);
     const vec3 color =

@@ -6,7 +6,7 @@
 // A group keeps a plane of floats for each of these. Places are from the group's own origin.
 enum {
     RIDER_HOME = 0,     // x, y and z.
-    RIDER_LUCK = 3,     // Two random numbers from 0 to 1.
+    RIDER_RANDOM = 3,   // Two random numbers from 0 to 1.
     RIDER_PLACE = 5,    // x, y and z. For a plant, how far its tip leans, in its heights.
     RIDER_VELOCITY = 8, // Of the place.
     RIDER_TURNS = 11,   // Debris' heading, or the beat of a fish's tail.
@@ -26,15 +26,15 @@ typedef struct spray_source {
     float moved[2]; // Since the last tick.
     float chance;   // That a droplet is thrown in this tick.
     float dent;     // The depth that a droplet leaves the surface at.
-    flow_field rings, tracers;
+    field_buffer rings, tracers;
 } spray_source;
 
 typedef struct riders_tick_job {
     rider_planes riders;
     kernel_settings settings;
-    flow_view flow;
+    flow_sampler flow;
     float seconds;
-    float dice[4];            // Random numbers from 0 to 1, new at each tick.
+    float random[4];          // Random numbers from 0 to 1, new at each tick.
     float level;              // Of the water.
     const float (*movers)[3]; // x, y and radius.
     int mover_count;
@@ -59,7 +59,7 @@ typedef struct riders_draw_job {
     float bending[4];
     float length; // From the foot of the bend to its tip.
 
-    mesh_view mesh; // Vertex v of rider i is first_vertex + v * pitch + i.
+    projected_mesh mesh; // Vertex v of rider i is first_vertex + v * pitch + i.
     int first_vertex;
     float *places; // For riders_locate: a record for each.
 } riders_draw_job;

@@ -1,19 +1,19 @@
 // One tick of each kind of rider. None looks at another, so the cost is linear in their number.
 #pragma once
 
-#include "flow/tracers.h"
-#include "flow/view.h"
+#include "flow/fields/tracers.h"
+#include "flow/sampler.h"
 #include "riders/planes.h"
 
-KERNEL vec3 water_velocity(const flow_view *flow, vec3 place) {
+KERNEL vec3 water_velocity(const flow_sampler *flow, vec3 place) {
     lane_float velocity[2];
     flow_of_water(flow, place.x, place.y, velocity);
     return vec3_make(velocity[0], velocity[1], 0.0f);
 }
 
 // Moves along each axis in turn, so that a rider slides along an obstacle that it meets.
-KERNEL vec3 move_around_obstacles(const flow_view *flow, vec3 place, vec3 step) {
-    if (!flow->basin.solid)
+KERNEL vec3 move_around_obstacles(const flow_sampler *flow, vec3 place, vec3 step) {
+    if (!flow->boundaries.solid)
         return vec3_add(place, step);
     LANE_KEEP_LOOP
     for (int axis = 0; axis < 2; axis++) {
@@ -22,7 +22,7 @@ KERNEL vec3 move_around_obstacles(const flow_view *flow, vec3 place, vec3 step) 
         const lane_int column = flow_nearest_cell(flow_cells_to(flow, 0, 0, place.x));
         const lane_int row = flow_nearest_cell(flow_cells_to(flow, 0, 1, place.y));
         const lane_mask blocked =
-            flow_way_is_blocked(&flow->grid, flow->basin.solid, column, row,
+            flow_way_is_blocked(&flow->grid, flow->boundaries.solid, column, row,
                                 flow_nearest_cell(flow_cells_to(flow, 0, 0, next.x)) - column,
                                 flow_nearest_cell(flow_cells_to(flow, 0, 1, next.y)) - row);
         place = vec3_select(blocked, place, next);
@@ -57,7 +57,7 @@ KERNEL void drift_debris(const riders_tick_job *job, rider *self) {
         vec3_mix(self->velocity, water, catching_up(job, lane(job->settings.debris_lag)));
     const vec3 step = vec3_scale(self->velocity, job->seconds);
     self->place = move_around_obstacles(&job->flow, self->place, step);
-    self->turns += lane_sqrt(vec3_dot(step, step)) * (rider_chance(self, 1, 0.0f) - 0.5f);
+    self->turns += lane_sqrt(vec3_dot(step, step)) * (rider_random(self, 1, 0.0f) - 0.5f);
     if (job->settings.debris_lifetime > 0.0f) {
         self->age += fminf(job->seconds / job->settings.debris_lifetime, 1.0f);
         self->place = vec3_select(lane_less(self->age, 1.0f), self->place, self->home);
@@ -70,9 +70,9 @@ KERNEL void lift_silt(const riders_tick_job *job, rider *self) {
     lane_float wake[2];
     flow_at(&job->flow, self->place.x, self->place.y, wake);
     self->velocity = vec3_scale(water_velocity(&job->flow, self->place),
-                                0.4f + 0.6f * rider_chance(self, 1, 0.0f));
+                                0.4f + 0.6f * rider_random(self, 1, 0.0f));
     self->velocity.z = flow_churn(wake, job->settings.churn_speed) * job->settings.silt_lift *
-                           (0.3f + 1.4f * self->luck[1]) -
+                           (0.3f + 1.4f * self->random[1]) -
                        job->settings.silt_sink;
     vec3 place =
         move_around_obstacles(&job->flow, self->place, vec3_scale(self->velocity, job->seconds));
@@ -88,10 +88,10 @@ KERNEL vec3 no_longer_than(vec3 vector, lane_float limit) {
 }
 
 KERNEL void swim(const riders_tick_job *job, rider *self) {
-    const lane_float cruise = job->settings.fish_speed * (0.85f + 0.3f * self->luck[1]);
+    const lane_float cruise = job->settings.fish_speed * (0.85f + 0.3f * self->random[1]);
     const vec3 station = vec3_add_scaled(
         vec3_add(self->home, vec3_make(job->school[0], job->school[1], 0.0f)),
-        level_direction(rider_chance(self, 1, job->sway)), 0.25f * job->settings.fish_speed);
+        level_direction(rider_random(self, 1, job->sway)), 0.25f * job->settings.fish_speed);
     const vec3 fright =
         no_longer_than(away_from_movers(job, self->place, job->settings.fish_wariness), lane(1.0f));
     const lane_float fear = lane_sqrt(vec3_dot(fright, fright));
@@ -116,7 +116,7 @@ KERNEL void bend_plant(const riders_tick_job *job, rider *self) {
                  away_from_movers(job, self->home, 0.3f));
     push = vec3_scale(push, farthest * lane_rsqrt(farthest * farthest + vec3_dot(push, push)));
     const lane_float rate =
-        job->settings.plant_frequency * 6.28318531f * (0.8f + 0.4f * self->luck[1]);
+        job->settings.plant_frequency * 6.28318531f * (0.8f + 0.4f * self->random[1]);
     const lane_float angle = rate * job->seconds;
     self->velocity =
         vec3_scale(vec3_add_scaled(self->velocity, vec3_sub(push, self->place), rate * angle),
@@ -128,7 +128,7 @@ KERNEL void bend_plant(const riders_tick_job *job, rider *self) {
 
 // Sets the first plane of the 2x2 cells under a place. Every droplet writes the same value, so it
 // does not matter which comes last.
-KERNEL void mark_cells(const flow_view *flow, flow_field field, vec3 place, lane_mask marked,
+KERNEL void mark_cells(const flow_sampler *flow, field_buffer field, vec3 place, lane_mask marked,
                        float value) {
     const flow_grid *grid = &flow->grid;
     const flow_place cell = flow_place_of(flow, 0, place.x, place.y);
@@ -161,19 +161,19 @@ KERNEL void throw_spray(const riders_tick_job *job, rider *self) {
     }
 
     const lane_mask thrown =
-        ~was_flying & lane_less(rider_chance(self, 0, job->dice[0]), source->chance);
+        ~was_flying & lane_less(rider_random(self, 0, job->random[0]), source->chance);
     const vec3 ahead = vec3_make(source->heading[0], source->heading[1], 0.0f);
     const vec3 left = vec3_make(-source->heading[1], source->heading[0], 0.0f);
     const vec3 spout =
         vec3_add(vec3_add_scaled(vec3_scale(ahead, self->home.x), left, self->home.y),
                  vec3_make(0.0f, 0.0f, self->home.z));
     // Most droplets stay low, and those that go high go far too, so the spray is a fan.
-    const lane_float vigor = 0.3f + 0.7f * rider_chance(self, 1, job->dice[1]);
+    const lane_float vigor = 0.3f + 0.7f * rider_random(self, 1, job->random[1]);
     const lane_float outward = lane_select(lane_less(self->home.y, 0.0f), -vigor, vigor) *
-                               (0.2f + 0.45f * rider_chance(self, 2, job->dice[2]));
+                               (0.2f + 0.45f * rider_random(self, 2, job->random[2]));
     vec3 launch =
         vec3_add_scaled(vec3_scale(vec3_make(source->velocity[0], source->velocity[1], 0.0f),
-                                   0.35f + 0.5f * rider_chance(self, 3, job->dice[3])),
+                                   0.35f + 0.5f * rider_random(self, 3, job->random[3])),
                         left, outward * source->speed);
     launch.z = vigor * (job->settings.spray_lift * source->speed);
 
@@ -213,7 +213,7 @@ KERNEL void riders_go_home(const rider_planes *riders, int index, int unused_y, 
     rider self = load_rider(riders, index);
     self.place = riders->kind == WAKE_RIDER_PLANT ? vec3_all(0.0f) : self.home;
     self.velocity = vec3_all(0.0f);
-    self.turns = rider_chance(&self, 2, 0.0f);
-    self.age = riders->kind == WAKE_RIDER_DEBRIS ? rider_chance(&self, 3, 0.0f) : lane(0.0f);
+    self.turns = rider_random(&self, 2, 0.0f);
+    self.age = riders->kind == WAKE_RIDER_DEBRIS ? rider_random(&self, 3, 0.0f) : lane(0.0f);
     store_rider(riders, index, &self);
 }

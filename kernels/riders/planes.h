@@ -7,7 +7,7 @@
 
 typedef struct rider {
     vec3 home, place, velocity;
-    lane_float luck[2], turns, age;
+    lane_float random[2], turns, age;
 } rider;
 
 KERNEL float *rider_plane(const rider_planes *riders, int plane, int index) {
@@ -32,7 +32,7 @@ KERNEL rider load_rider(const rider_planes *riders, int index) {
     self.place = load_planes(riders, RIDER_PLACE, index);
     self.velocity = load_planes(riders, RIDER_VELOCITY, index);
     for (int i = 0; i < 2; i++)
-        self.luck[i] = lane_load(rider_plane(riders, RIDER_LUCK + i, index));
+        self.random[i] = lane_load(rider_plane(riders, RIDER_RANDOM + i, index));
     self.turns = lane_load(rider_plane(riders, RIDER_TURNS, index));
     self.age = lane_load(rider_plane(riders, RIDER_AGE, index));
     return self;
@@ -46,9 +46,10 @@ KERNEL void store_rider(const rider_planes *riders, int index, const rider *self
 }
 
 // Random numbers from 0 to 1: another for each `which`, and for each throw of a die.
-KERNEL lane_float rider_chance(const rider *self, int which, float die) {
+KERNEL lane_float rider_random(const rider *self, int which, float die) {
     const float odd = (float)(2 * which + 1);
-    return lane_fraction(self->luck[0] * (7.0f * odd) + self->luck[1] * (odd * odd + 10.0f) + die);
+    return lane_fraction(self->random[0] * (7.0f * odd) + self->random[1] * (odd * odd + 10.0f) +
+                         die);
 }
 
 // The unit vector at this many turns from +x.

@@ -39,12 +39,12 @@ KERNEL rider_pose pose_rider(const riders_draw_job *job, const rider *self) {
     pose.position = vec3_add(vec3_of(job->origin), kind == WAKE_RIDER_PLANT ? self->home : place);
     pose.ahead = level_direction(self->turns);
     pose.up = vec3_make(0.0f, 0.0f, 1.0f);
-    pose.size = job->scale * lane_exp2(job->log2_spread * (2.0f * self->luck[0] - 1.0f));
+    pose.size = job->scale * lane_exp2(job->log2_spread * (2.0f * self->random[0] - 1.0f));
     pose.bend = vec3_all(0.0f);
     if (kind == WAKE_RIDER_DEBRIS || kind == WAKE_RIDER_SPRAY)
         ride_waves(job, self, &pose);
     if (kind == WAKE_RIDER_DEBRIS && job->fades) {
-        pose.size *= lane_ease(lane_min(self->age, 1.0f - self->age) * 20.0f);
+        pose.size *= lane_smoothstep(lane_min(self->age, 1.0f - self->age) * 20.0f);
     } else if (kind == WAKE_RIDER_SILT) {
         pose.size *= lane_saturate((self->place.z - self->home.z) * 12.0f);
     } else if (kind == WAKE_RIDER_FISH) {
@@ -53,7 +53,7 @@ KERNEL rider_pose pose_rider(const riders_draw_job *job, const rider *self) {
             vec3_scale(vec3_cross(pose.up, pose.ahead), 0.25f * lane_sin_turns(self->turns));
     } else if (kind == WAKE_RIDER_PLANT) {
         // A bent blade flutters across the stream, and its tip sinks so that it keeps its length.
-        const lane_float flutter = 0.16f * lane_sin_turns(rider_chance(self, 1, job->flutter));
+        const lane_float flutter = 0.16f * lane_sin_turns(rider_random(self, 1, job->flutter));
         pose.bend = vec3_add_scaled(place, vec3_cross(pose.up, place), flutter);
         pose.bend.z = -0.6f * vec3_dot(pose.bend, pose.bend);
     } else if (kind == WAKE_RIDER_SPRAY) {
@@ -87,7 +87,7 @@ KERNEL void rider_vertices(const riders_draw_job *job, int index, int unused_y, 
     axes[1] = vec3_normalize(vec3_cross(pose.up, axes[0]));
     axes[2] = vec3_cross(axes[0], axes[1]);
     const vec3 tint = vec3_mix(vec3_of(job->tint_roots[0]), vec3_of(job->tint_roots[1]),
-                               rider_chance(&self, 4, 0.0f));
+                               rider_random(&self, 4, 0.0f));
     for (int vertex = 0; vertex < job->vertex_count; vertex++) {
         const float *local = job->positions[vertex];
         const float reach = fmaxf(local[0] * job->bending[0] + local[1] * job->bending[1] +

@@ -1,7 +1,7 @@
 // A stand-in for the part of the CUDA runtime that wakelab uses, so that the real launchers can be
 // tested on a machine with no GPU. It is never shipped, and its timings mean nothing.
 //
-// It is strict where a GPU is forgiving by luck:
+// It is strict where a GPU is forgiving by random:
 // - Queued work runs only when something waits for it.
 // - New device memory is NaN, and is poisoned for AddressSanitizer outside kernels and copies.
 // - The threads of a block are fibers, run forward and backward in turn, so a missing barrier

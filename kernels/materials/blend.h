@@ -8,7 +8,7 @@ KERNEL lane_float silt_cloud(const water_job *job, const water_pixel *pixel) {
     texture_site site = pixel->site;
     site.log2_footprint = lane_max(site.log2_footprint, -4.0f - job->foam_mapping.log2_scale);
     const lane_float billows =
-        sample_carried(&job->mask, &job->foam_mapping, &job->phases, 2, site, pixel->flow).x;
+        sample_flow_mapped(&job->mask, &job->foam_mapping, &job->phases, 2, site, pixel->flow).x;
     return 1.0f - lane_exp(pixel->tracers[1] * lane_max(1.0f + 4.5f * billows, 0.0f) *
                            lane_min(pixel->thickness, 1.0f) * -2.5f);
 }
@@ -17,7 +17,8 @@ KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixe
                                    lane_float opacity, vec3 normal) {
     const kernel_settings *settings = &job->view.settings;
     opacity *= settings->opacity;
-    if (job->waves.flow.tracers && lane_any(pixel->active & lane_less(0.0f, pixel->tracers[1]))) {
+    if (job->waves.flow.fields[FIELD_tracers] &&
+        lane_any(pixel->active & lane_less(0.0f, pixel->tracers[1]))) {
         const lane_float cloud = silt_cloud(job, pixel);
         opacity = lane_mix(opacity, 1.0f, cloud);
         color = vec3_mix(color, vec3_of(settings->silt_color), cloud / lane_max(opacity, 1e-4f));

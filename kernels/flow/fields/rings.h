@@ -3,7 +3,7 @@
 
 #include "flow/passes.h"
 
-// The cells whose neighbors are looked at.
+// The addresses of a cell's height and of its entry among the solid cells.
 typedef struct ring_neighbors {
     const float *height, *solid;
     int pitch;
@@ -32,8 +32,8 @@ KERNEL lane_float ring_rise(ring_neighbors around, int across, int up) {
     return lane_select(there | beside | over, mirrored, rise);
 }
 
-// Rises from 0 to 1 over the border in which the grid's edge absorbs rings.
-KERNEL lane_float ring_shore(const flow_grid *grid, int column, int row) {
+// The sponge layer: it rises from 0 to 1 toward the grid's edge, and absorbs rings there.
+KERNEL lane_float ring_sponge(const flow_grid *grid, int column, int row) {
     const float width = (float)int_min(24, int_min(grid->columns, grid->rows) / 4);
     const lane_int x = lane_sequence(column);
     const lane_int to_edge =
@@ -47,10 +47,9 @@ KERNEL void flow_spread_rings(const flow_rings_job *job, int column, int row, in
         return;
     const float *height = pass->from + flow_cell(&pass->grid, column, row, member);
     ring_neighbors around = {height, NULL, pass->grid.pitch};
-    if (pass->basin.solid)
-        around.solid = pass->basin.solid + (row * around.pitch + column);
-    // With the diagonals weighted so, the error is the same in every direction, and rings are
-    // round.
+    if (pass->boundaries.solid)
+        around.solid = pass->boundaries.solid + (row * around.pitch + column);
+    // This is the isotropic nine-point Laplacian, which keeps rings round.
     const lane_float straight = ring_rise(around, -1, 0) + ring_rise(around, 1, 0) +
                                 ring_rise(around, 0, -1) + ring_rise(around, 0, 1);
     const lane_float diagonal = ring_rise(around, -1, -1) + ring_rise(around, 1, -1) +
@@ -62,10 +61,11 @@ KERNEL void flow_spread_rings(const flow_rings_job *job, int column, int row, in
     const lane_float level =
         lane_load(height) + rate * job->seconds + curvature * (0.04f * job->cells);
     const lane_float retained =
-        job->retained * (1.0f - ring_shore(&pass->grid, column, row) * (0.4f * job->cells));
-    // Heights and rates are cut together: one passes through zero while the other is largest.
+        job->retained * (1.0f - ring_sponge(&pass->grid, column, row) * (0.4f * job->cells));
+    // The height and the rate are zeroed only when both are tiny, because in a wave each passes
+    // through zero while the other is largest.
     const lane_mask alive = lane_less(2e-6f, lane_abs(level) + 0.1f * lane_abs(rate));
     lane_float values[2] = {lane_select(alive, level * retained, 0.0f),
                             lane_select(alive, rate * retained, 0.0f)};
-    flow_pass_store(pass, column, row, member, values);
+    flow_pass_store(pass, column, row, member, PLANES_rings, values);
 }

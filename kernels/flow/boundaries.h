@@ -3,16 +3,16 @@
 
 #include "flow/cells.h"
 
-// The current at a place in cells. It holds its value up to the edge of its chart.
-KERNEL void flow_current(const flow_chart *chart, lane_float column, lane_float row,
+// The current at a place in cells. It holds its value up to the edge of its map.
+KERNEL void flow_current(const world_map *map, lane_float column, lane_float row,
                          lane_float current[2]) {
     current[0] = current[1] = lane(0.0f);
-    if (!chart->texels)
+    if (!map->texels)
         return;
-    const lane_float x = column * chart->scale[0] + chart->offset[0];
-    const lane_float y = row * chart->scale[1] + chart->offset[1];
-    const lane_float inner_x = lane_clamp(x, 0.0f, (float)(chart->columns - 1));
-    const lane_float inner_y = lane_clamp(y, 0.0f, (float)(chart->rows - 1));
+    const lane_float x = column * map->scale[0] + map->offset[0];
+    const lane_float y = row * map->scale[1] + map->offset[1];
+    const lane_float inner_x = lane_clamp(x, 0.0f, (float)(map->columns - 1));
+    const lane_float inner_y = lane_clamp(y, 0.0f, (float)(map->rows - 1));
     const lane_mask inside =
         lane_less(lane_max(lane_abs(x - inner_x), lane_abs(y - inner_y)), 0.5f);
     flow_place place;
@@ -20,25 +20,23 @@ KERNEL void flow_current(const flow_chart *chart, lane_float column, lane_float 
     place.row = lane_to_int(inner_y);
     place.across = inner_x - lane_to_float(place.column);
     place.up = inner_y - lane_to_float(place.row);
-    const lane_int above = lane_int_min(place.row + 1, chart->rows - 1);
-    const lane_float4 low =
-        lane_gather_pairs(chart->texels, place.row * chart->columns + place.column);
-    const lane_float4 high =
-        lane_gather_pairs(chart->texels, above * chart->columns + place.column);
+    const lane_int above = lane_int_min(place.row + 1, map->rows - 1);
+    const lane_float4 low = lane_gather_pairs(map->texels, place.row * map->columns + place.column);
+    const lane_float4 high = lane_gather_pairs(map->texels, above * map->columns + place.column);
     const lane_float4 corners[2] = {{low.x, low.z, high.x, high.z}, {low.y, low.w, high.y, high.w}};
     for (int p = 0; p < 2; p++)
         current[p] = lane_select(inside, flow_interpolate(corners[p], place), 0.0f);
 }
 
-KERNEL void flow_current_of_cells(const flow_chart *chart, int column, int row,
+KERNEL void flow_current_of_cells(const world_map *map, int column, int row,
                                   lane_float current[2]) {
-    flow_current(chart, lane_to_float(lane_sequence(column)), lane((float)row), current);
+    flow_current(map, lane_to_float(lane_sequence(column)), lane((float)row), current);
 }
 
 // A cell is solid if any solid texel of the mask overlaps it, so that no wall is too thin to count.
 KERNEL void flow_mark_solids(const flow_solids_job *job, int column, int row, int unused) {
     (void)unused;
-    const flow_chart *mask = &job->mask;
+    const world_map *mask = &job->mask;
     const lane_float cell[2] = {lane_to_float(lane_sequence(column)), lane((float)row)};
     lane_int low[2], high[2];
     for (int axis = 0; axis < 2; axis++) {
@@ -111,14 +109,14 @@ KERNEL void flow_hide_walled(const flow_grid *grid, const float *solid, int colu
 }
 
 // Turns the grid's velocity at a place into the water's: with the current, and none in a solid.
-KERNEL void flow_add_basin(const flow_grid *grid, const flow_basin *basin, lane_float column,
-                           lane_float row, lane_float velocity[2]) {
+KERNEL void flow_add_boundaries(const flow_grid *grid, const flow_boundaries *boundaries,
+                                lane_float column, lane_float row, lane_float velocity[2]) {
     lane_float current[2];
-    flow_current(&basin->current, column, row, current);
+    flow_current(&boundaries->current, column, row, current);
     lane_mask solid = lane_less(1.0f, 0.0f);
-    if (basin->solid)
-        solid =
-            flow_is_solid(grid, basin->solid, flow_nearest_cell(column), flow_nearest_cell(row));
+    if (boundaries->solid)
+        solid = flow_is_solid(grid, boundaries->solid, flow_nearest_cell(column),
+                              flow_nearest_cell(row));
     for (int p = 0; p < 2; p++)
         velocity[p] = lane_select(solid, 0.0f, velocity[p] + current[p]);
 }

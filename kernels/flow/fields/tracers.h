@@ -13,11 +13,11 @@ KERNEL void flow_carry_tracers(const flow_tracers_job *job, int column, int row,
     const flow_pass *pass = &job->pass;
     if (flow_pass_skips(pass, column, row, member))
         return;
-    const float *cell = job->wake + flow_cell(&pass->grid, column, row, member);
-    const lane_float wake[2] = {lane_load(cell), lane_load(cell + pass->grid.pitch)};
+    lane_float wake[2];
+    flow_load_velocity(&pass->grid, job->velocity, column, row, member, wake);
     lane_float4 upstream[2];
     const flow_place place =
-        flow_look_upstream(pass, column, row, member, wake, job->offset_scale, 0.0f, upstream);
+        flow_look_upstream(pass, column, row, member, wake, job->offset_scale, 0.0f, 0, upstream);
     // Silt rises in gentler water than it takes to make foam.
     const lane_float churn = flow_churn(wake, job->churn_speed);
     const lane_float made[2] = {churn * churn, churn};
@@ -26,5 +26,5 @@ KERNEL void flow_carry_tracers(const flow_tracers_job *job, int column, int row,
         const lane_float carried = flow_interpolate(upstream[p], place) * job->retained[p];
         amounts[p] = flow_cut(lane_min(carried + made[p] * job->made[p], 1.0f));
     }
-    flow_pass_store(pass, column, row, member, amounts);
+    flow_pass_store(pass, column, row, member, PLANES_tracers, amounts);
 }

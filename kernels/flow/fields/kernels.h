@@ -1,0 +1,6 @@
+// The bodies of FIELD_KERNELS, for each back end to compile.
+#pragma once
+
+#include "flow/fields/rings.h"
+#include "flow/fields/tracers.h"
+#include "flow/fields/velocity.h"

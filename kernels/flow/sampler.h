@@ -1,0 +1,87 @@
+// Samples a flow's fields at places that are in meters from a flow_sampler's origin.
+#pragma once
+
+#include "flow/boundaries.h"
+#include "flow/fields/table.h"
+
+// `age` is 0 for the grid as it lies now, and 1 for a tick ago.
+KERNEL lane_float flow_cells_to(const flow_sampler *flow, int age, int axis, lane_float meters) {
+    return meters * flow->cells_per_meter + flow->origin[age][axis];
+}
+
+// A place outside the grid is clamped to the border of zeros.
+KERNEL flow_place flow_place_of(const flow_sampler *flow, int age, lane_float x, lane_float y) {
+    const float first = (float)-FLOW_BORDER;
+    return flow_split(lane_clamp(flow_cells_to(flow, age, 0, x), first, (float)flow->grid.columns),
+                      lane_clamp(flow_cells_to(flow, age, 1, y), first, (float)flow->grid.rows));
+}
+
+// The place one cell further along an axis, or the same place for NO_AXIS.
+enum { NO_AXIS = -1 };
+KERNEL flow_place flow_place_beside(const flow_sampler *flow, flow_place place, int axis) {
+    if (axis == 0)
+        place.column += 1;
+    if (axis == 1)
+        place.row = lane_int_min(place.row + 1, flow->grid.rows);
+    return place;
+}
+
+// The wake, which is the velocity without the current, one cell from (x, y) along each of `count`
+// axes from `first_axis`. Between ticks it is extrapolated, so motion is smooth at any frame rate.
+KERNEL void flow_beside(const flow_sampler *flow, lane_float x, lane_float y, int first_axis,
+                        int count, lane_float velocities[][2]) {
+    for (int i = 0; i < count; i++)
+        velocities[i][0] = velocities[i][1] = lane(0.0f);
+    int age = 0;
+    LANE_KEEP_LOOP
+    do {
+        const flow_place place = flow_place_of(flow, age, x, y);
+        const float weight = age == 0 ? 1.0f + flow->lead : -flow->lead;
+        for (int i = 0; i < count; i++) {
+            lane_float found[2];
+            flow_velocity(&flow->grid, flow->velocities[age],
+                          flow_place_beside(flow, place, first_axis + i), found);
+            velocities[i][0] += found[0] * weight;
+            velocities[i][1] += found[1] * weight;
+        }
+    } while (++age < 2 && flow->lead > 0.0f);
+}
+
+KERNEL void flow_at(const flow_sampler *flow, lane_float x, lane_float y, lane_float velocity[2]) {
+    flow_beside(flow, x, y, NO_AXIS, 1, (lane_float(*)[2])velocity);
+}
+
+// Turns the wake at a place into the water's velocity there.
+KERNEL void flow_with_boundaries(const flow_sampler *flow, lane_float x, lane_float y,
+                                 lane_float velocity[2]) {
+    if (flow->boundaries.current.texels || flow->boundaries.solid)
+        flow_add_boundaries(&flow->grid, &flow->boundaries, flow_cells_to(flow, 0, 0, x),
+                            flow_cells_to(flow, 0, 1, y), velocity);
+}
+
+KERNEL void flow_of_water(const flow_sampler *flow, lane_float x, lane_float y,
+                          lane_float velocity[2]) {
+    flow_at(flow, x, y, velocity);
+    flow_with_boundaries(flow, x, y, velocity);
+}
+
+// The height of the rings, which must be on.
+KERNEL lane_float rings_beside(const flow_sampler *flow, lane_float x, lane_float y, int axis) {
+    lane_float rings[2];
+    flow_sample_planes(&flow->grid, flow->fields[FIELD_rings], PLANES_rings,
+                       flow_place_beside(flow, flow_place_of(flow, 0, x, y), axis), rings);
+    return rings[0] + rings[1] * flow->ahead;
+}
+
+KERNEL lane_float rings_at(const flow_sampler *flow, lane_float x, lane_float y) {
+    return rings_beside(flow, x, y, NO_AXIS);
+}
+
+// Foam and silt, which must be on, as far along `velocity` as they have come since the last tick.
+KERNEL void tracers_at(const flow_sampler *flow, lane_float x, lane_float y,
+                       const lane_float velocity[2], lane_float amounts[2]) {
+    flow_sample_planes(
+        &flow->grid, flow->fields[FIELD_tracers], PLANES_tracers,
+        flow_place_of(flow, 0, x - velocity[0] * flow->ahead, y - velocity[1] * flow->ahead),
+        amounts);
+}
