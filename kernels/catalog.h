@@ -38,6 +38,8 @@ enum { WIDEST_LANES = 16 };
     KERNEL_ROW(probe_surface, place_job)                    \
     KERNEL_ROW(place_objects, place_job)                    \
     KERNEL_ROW(object_vertices, transform_job)              \
+    KERNEL_ROW(project_vertices, project_job)               \
+    KERNEL_ROW(convert_orthographic_keys, raster_job)       \
     KERNEL_ROW(fill_volume, frame_constants)                \
     KERNEL_ROW(fill_glints, frame_constants)                \
     KERNEL_ROW(water_spans, culling_job)                    \

@@ -72,7 +72,7 @@ struct wake_flow {
             FIELD_TABLE(FIELD_MEMBER)
         };
     };
-    uint64_t layout;   // Rises when the grid, the fields that are on, or the riders on them change.
+    uint64_t layout;   // Rises when the grid, or the set of fields that are on, changes.
     uint64_t revision; // Rises whenever a sample of any field might change.
     flow_history history;
     bool shared_out; // The caller has had the velocity's memory, and may have written to it.

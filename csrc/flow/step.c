@@ -122,7 +122,9 @@ flow_sampler flow_sampler_at(const wake_flow *flow, const double origin[2]) {
                             .boundaries = flow_boundaries_of(flow),
                             .ahead = (float)(flow->remainder / flow->members[0].tick_rate),
                             .cells_per_meter = (float)(1 / flow->cell_size),
+                            .size = {(float)flow->grid.columns, (float)flow->grid.rows},
                             .velocities = {flow->velocity.state.cells}};
+    sampler.cell_size = 1 / sampler.cells_per_meter;
     for (int i = 0; i < FIELD_COUNT; i++)
         sampler.fields[i] = flow->fields[i].state.cells;
     if (flow->history.valid && flow->remainder > 1e-6) {

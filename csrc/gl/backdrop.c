@@ -1,22 +1,25 @@
 // The caller's textures as a frame's backdrop.
 //
 // CUDA cannot register a depth texture, so a draw first turns both into the records of a frame.
-// That also takes any format and size, and spares a check for which the host would have to wait.
-#include "frame/frame.h"
+// That draw also converts any format and size, and clamps bad values, so the host need not wait
+// for a check of them.
 #include "gl/gl.h"
+#include "scene/scene.h"
 
 // It writes the top row first, and repeats the last column into the padding.
 const char BACKDROP_SHADER[] =
     "#version 330 core\n"
     "uniform sampler2D colors, depths;\n"
-    "uniform vec2 curve, size;\n"
+    "uniform vec4 curve;\n"
+    "uniform vec2 size;\n"
     "layout(location = 0) out vec4 record;\n"
     "void main() {\n"
     "    vec2 at = vec2(min(gl_FragCoord.x, size.x - 0.5), size.y - gl_FragCoord.y) / size;\n"
     "    vec3 color = textureLod(colors, at, 0.0).rgb;\n"
     "    float stored = textureLod(depths, at, 0.0).r;\n"
-    "    float depth = curve.y / (stored - curve.x);\n"
-    "    bool solid = (curve.y < 0.0 ? stored < 1.0 : stored > 0.0) && depth > 0.0;\n"
+    "    float depth = curve.z > 0.0 ? max((stored - curve.x) / curve.y, 1e-9)\n"
+    "                                : curve.y / (stored - curve.x);\n"
+    "    bool solid = (curve.w > 0.0 ? stored < 1.0 : stored > 0.0) && depth > 0.0;\n"
     "    record = vec4(mix(vec3(0.0), min(color, 1e9), greaterThan(color, vec3(0.0))),\n"
     "                  solid ? min(depth, 1e6) : 1e6);\n"
     "}\n";
@@ -29,8 +32,8 @@ typedef struct textures_source {
 
 // Binds it to the active unit. A texture of another kind, such as a multisampled one, does not
 // bind.
-static wake_status check_texture(const GladGLContext *gl, const char *name, GLuint texture,
-                                 bool may_be_depth) {
+static wake_status check_gl_texture(const GladGLContext *gl, const char *name, GLuint texture,
+                                    bool may_be_depth) {
     GLint bound = 0, width = 0, depth_bits = 0;
     if (gl->IsTexture(texture)) {
         gl->BindTexture(GL_TEXTURE_2D, texture);
@@ -69,8 +72,7 @@ static wake_status fill_records(void *context, device *device, const camera *cam
         gl->BindSampler(unit, self->nearest_sampler);
     }
     gl_use(self, program);
-    gl->Uniform2f(gl->GetUniformLocation(program, "curve"), (float)source->curve.offset,
-                  (float)source->curve.scale);
+    gl_set_curve(self, program, &source->curve);
     gl->Uniform2f(gl->GetUniformLocation(program, "size"), (float)camera->width,
                   (float)camera->height);
     gl->Viewport(0, 0, camera->pitch, camera->height);
@@ -78,21 +80,25 @@ static wake_status fill_records(void *context, device *device, const camera *cam
     return gl_stream_drain(gl, &self->backdrop, &RECORD_FORMAT, device, records);
 }
 
-static wake_status render(textures_source *source, wake_scene *scene,
-                          const wake_render_desc *desc) {
+static wake_status render(textures_source *source, wake_view *view, const wake_render_desc *desc) {
     const GladGLContext *gl = &source->self->functions;
-    TRY(check_texture(gl, "color_texture", source->backdrop->color_texture, false));
-    TRY(check_texture(gl, "depth_texture", source->backdrop->depth_texture, true));
-    TRY(draw_frame(scene, desc, &(backdrop_source){fill_records, source}));
-    return device_status(scene->device);
+    TRY(check_gl_texture(gl, "color_texture", source->backdrop->color_texture, false));
+    TRY(check_gl_texture(gl, "depth_texture", source->backdrop->depth_texture, true));
+    TRY(view_draw(view, desc, &(backdrop_source){fill_records, source}));
+    return device_status(view->targets.work.device);
+}
+
+wake_status wake_gl_render_view(wake_gl *self, wake_view *view, const wake_gl_backdrop *backdrop,
+                                const wake_render_desc *desc) {
+    textures_source source = {.self = self, .backdrop = backdrop};
+    TRY(depth_curve_of(&backdrop->depth, &source.curve));
+    const gl_state state = gl_state_take(&self->functions);
+    const wake_status status = render(&source, view, desc);
+    gl_state_restore(&self->functions, &state);
+    return status;
 }
 
 wake_status wake_gl_render(wake_gl *self, wake_scene *scene, const wake_gl_backdrop *backdrop,
                            const wake_render_desc *desc) {
-    textures_source source = {.self = self, .backdrop = backdrop};
-    TRY(depth_curve_of(&backdrop->depth, &source.curve));
-    const gl_state state = gl_state_take(&self->functions);
-    const wake_status status = render(&source, scene, desc);
-    gl_state_restore(&self->functions, &state);
-    return status;
+    return wake_gl_render_view(self, &scene->view, backdrop, desc);
 }

@@ -25,12 +25,17 @@ void gl_cover(const wake_gl *self, GLuint program, double from, double to);
 
 // depth.c
 
-// A depth buffer holds offset + scale / view depth.
+// A depth buffer holds offset + scale / view depth, or if it is linear offset + scale * view depth.
 typedef struct depth_curve {
     double offset, scale;
+    bool linear;
 } depth_curve;
 
 wake_status depth_curve_of(const wake_gl_depth *depth, depth_curve *curve);
+
+// Sets the current program's `curve` to the offset, the scale, whether it is linear, and what the
+// buffer holds at the far plane.
+void gl_set_curve(const wake_gl *self, GLuint program, const depth_curve *curve);
 
 // present.c and backdrop.c. Their 1e6 is SKY_DEPTH.
 extern const char PRESENT_SHADER[], BACKDROP_SHADER[];

@@ -1,6 +1,6 @@
 // The last frame, drawn into the caller's framebuffer.
-#include "frame/frame.h"
 #include "gl/gl.h"
+#include "scene/scene.h"
 
 // A draw rather than a blit, because a blit cannot stretch into a multisampled framebuffer. Depth
 // is not filtered, which would put it between the two sides of an edge. While the depth test is
@@ -8,14 +8,14 @@
 const char PRESENT_SHADER[] =
     "#version 330 core\n"
     "uniform sampler2D colors, depths;\n"
-    "uniform vec2 curve;\n"
+    "uniform vec4 curve;\n"
     "in vec2 uv;\n"
     "layout(location = 0) out vec4 color;\n"
     "void main() {\n"
     "    color = vec4(texture(colors, uv).rgb, 1.0);\n"
     "    float depth = texture(depths, uv).a;\n"
-    "    gl_FragDepth = depth >= 1e6 ? float(curve.y < 0.0)\n"
-    "                                : clamp(curve.x + curve.y / max(depth, 1e-9), 0.0, 1.0);\n"
+    "    float rise = curve.z > 0.0 ? curve.y * depth : curve.y / max(depth, 1e-9);\n"
+    "    gl_FragDepth = depth >= 1e6 ? curve.w : clamp(curve.x + rise, 0.0, 1.0);\n"
     "}\n";
 
 static const gl_format IMAGE_FORMAT = {GL_RGBA8, GL_CLAMP_TO_EDGE, GL_RGBA, GL_UNSIGNED_BYTE, 4};
@@ -27,58 +27,66 @@ static wake_status check_area(const wake_gl_area *area) {
     return check_range("to", area->to, area->from, 1);
 }
 
-static wake_status send(wake_gl *self, wake_scene *scene, const drawn_frame *drawn) {
+static wake_status send(wake_gl *self, const view_targets *targets, const drawn_frame *drawn) {
     gl_stream *stream = drawn->is_image ? &self->image : &self->color_and_depth;
     self->last = stream;
     return gl_stream_fill(&self->functions, stream,
-                          drawn->is_image ? &IMAGE_FORMAT : &RECORD_FORMAT, scene->device,
+                          drawn->is_image ? &IMAGE_FORMAT : &RECORD_FORMAT, targets->work.device,
                           drawn->buffer->memory, drawn->width, drawn->height, drawn->pitch);
 }
 
 // `curve` is NULL to leave the depth buffer alone.
-static wake_status draw(wake_gl *self, wake_scene *scene, const wake_gl_area *area,
+static wake_status draw(wake_gl *self, const view_targets *targets, const wake_gl_area *area,
                         const depth_curve *curve, bool linear) {
     const GladGLContext *gl = &self->functions;
     gl_use(self, self->present_program);
     if (curve) {
         gl->ActiveTexture(GL_TEXTURE1);
-        TRY(send(self, scene, &scene->lit.records));
+        TRY(send(self, targets, &targets->lit.records));
         gl->BindSampler(1, self->nearest_sampler);
         gl->ActiveTexture(GL_TEXTURE0);
-        gl->Uniform2f(gl->GetUniformLocation(self->present_program, "curve"), (float)curve->offset,
-                      (float)curve->scale);
+        gl_set_curve(self, self->present_program, curve);
         gl->Enable(GL_DEPTH_TEST);
     }
     if (linear) {
         gl->BindTexture(GL_TEXTURE_2D, self->color_and_depth.texture);
         gl->Enable(GL_FRAMEBUFFER_SRGB);
     } else {
-        TRY(send(self, scene, &scene->drawn));
+        TRY(send(self, targets, &targets->drawn));
     }
     gl->Viewport(area->x, area->y, area->width, area->height);
     gl_cover(self, self->present_program, area->from, area->to);
     return WAKE_OK;
 }
 
-static wake_status present(wake_gl *self, wake_scene *scene, const wake_gl_area *area,
+static wake_status present(wake_gl *self, const view_targets *targets, const wake_gl_area *area,
                            const depth_curve *curve, bool linear) {
-    if (!linear && (!scene->drawn.buffer || !scene->drawn.is_image))
-        return fail(WAKE_ERROR_VALUE, "the scene has no image to present: render one first");
+    if (!linear && (!targets->drawn.buffer || !targets->drawn.is_image))
+        return fail(WAKE_ERROR_VALUE, "there is no image to present: render one first");
     TRY(check_area(area));
     const gl_state state = gl_state_take(&self->functions);
-    const wake_status status = draw(self, scene, area, curve, linear);
+    const wake_status status = draw(self, targets, area, curve, linear);
     gl_state_restore(&self->functions, &state);
     return status;
 }
 
+wake_status wake_gl_present_view(wake_gl *self, wake_view *view, const wake_gl_area *area) {
+    return present(self, &view->targets, area, NULL, false);
+}
+
+wake_status wake_gl_composite_view(wake_gl *self, wake_view *view, const wake_gl_area *area,
+                                   const wake_gl_depth *depth, bool linear) {
+    depth_curve curve;
+    TRY(depth_curve_of(depth, &curve));
+    TRY(finish_color_and_depth(&view->targets));
+    return present(self, &view->targets, area, &curve, linear);
+}
+
 wake_status wake_gl_present(wake_gl *self, wake_scene *scene, const wake_gl_area *area) {
-    return present(self, scene, area, NULL, false);
+    return wake_gl_present_view(self, &scene->view, area);
 }
 
 wake_status wake_gl_composite(wake_gl *self, wake_scene *scene, const wake_gl_area *area,
                               const wake_gl_depth *depth, bool linear) {
-    depth_curve curve;
-    TRY(depth_curve_of(depth, &curve));
-    TRY(finish_color_and_depth(scene));
-    return present(self, scene, area, &curve, linear);
+    return wake_gl_composite_view(self, &scene->view, area, depth, linear);
 }

@@ -59,6 +59,14 @@ typedef enum wake_scope {
     WAKE_SCOPE_MEMBER // One member of a batch of flows.
 } wake_scope;
 
+// The earliest thing that a parameter changes. All that is listed after it may then change too.
+typedef enum wake_affects {
+    WAKE_AFFECTS_BAKE,       // The flipbook.
+    WAKE_AFFECTS_SIMULATION, // The state that stepping leaves.
+    WAKE_AFFECTS_SURFACE,    // The shape of the water, as queries and floating things find it.
+    WAKE_AFFECTS_PICTURE     // Only what is drawn. A view can have its own value of these.
+} wake_affects;
+
 typedef struct wake_parameter {
     const char *name;
     const char *group;
@@ -71,6 +79,7 @@ typedef struct wake_parameter {
     bool needs_bake; // It shapes the flipbook, and acts only through wake_scene_set_flipbook.
     double initial[3];
     double minimum, maximum; // Inclusive, for each component.
+    wake_affects affects;
 } wake_parameter;
 
 int wake_parameter_count(void);
@@ -408,6 +417,15 @@ typedef struct wake_riders_desc {
     uint32_t seed;
 } wake_riders_desc;
 
+// The height of the ground, under the water and above it, on a grid whose lines may be unevenly
+// spaced. A scene takes 1024. It is not drawn: add a mesh for that.
+typedef struct wake_bed_desc {
+    double center[2];
+    const double *x, *y;   // Where each column and each row is, from the center, in rising order.
+    const double *heights; // rows x columns.
+    int columns, rows;     // 2 to 16384 each.
+} wake_bed_desc;
+
 // A looping, tiling sea whose significant height is 1 m, with the wind along x.
 typedef struct wake_flipbook_desc {
     // frames x size x size x 4, each from 0 to 1 over its 16 bits: the slopes -dz/dx and -dz/dy as
@@ -420,6 +438,10 @@ typedef struct wake_flipbook_desc {
     double peak_wavelength;
     double compression; // The largest negated eigenvalue of grad((1 - hs) grad z).
 } wake_flipbook_desc;
+
+// The meters that a slope of 1 pulls a trough toward a crest, at a choppiness of 1. It is limited
+// so that the surface does not fold. The texels are not read.
+double wake_flipbook_chop_length(const wake_flipbook_desc *desc, double wave_height);
 
 wake_water_desc wake_water_defaults(void);
 wake_lamp_desc wake_lamp_defaults(void);
@@ -434,20 +456,34 @@ wake_status wake_scene_add_lamp(wake_scene *scene, const wake_lamp_desc *desc, i
 wake_status wake_scene_add_mover(wake_scene *scene, const wake_mover_desc *desc, int *index);
 wake_status wake_scene_add_object(wake_scene *scene, const wake_object_desc *desc, int *index);
 wake_status wake_scene_add_riders(wake_scene *scene, const wake_riders_desc *desc, int *index);
+wake_status wake_scene_add_bed(wake_scene *scene, const wake_bed_desc *desc, int *index);
+
+// The z of the highest bed at `count` pairs of world coordinates, or minus infinity where there is
+// none.
+wake_status wake_scene_bed_at(const wake_scene *scene, const double *points, size_t count,
+                              double *heights);
 
 // Where a group of riders is drawn now, as x, y and z for each: the tips of plants, and NaN for
 // spray that is not in the air.
 wake_status wake_scene_rider_positions(wake_scene *scene, int riders, double *positions);
 
-// How many parts of each kind a scene has.
+// How many parts of these kinds a scene has.
 typedef struct wake_part_counts {
     int waters, meshes, lamps, movers, objects, riders;
 } wake_part_counts;
 
 wake_part_counts wake_scene_parts(const wake_scene *scene);
 
-// Removes the parts that were added since wake_scene_parts gave `counts`.
+// Removes the parts of those kinds that were added since wake_scene_parts gave `counts`.
 wake_status wake_scene_remove_since(wake_scene *scene, wake_part_counts counts);
+
+// Starts a change of parts that is then kept or undone as a whole. With `replace`, the scene has no
+// parts until you add them. Edits cannot be nested, and no part can be removed during one.
+wake_status wake_scene_begin_edit(wake_scene *scene, bool replace);
+
+// Without `keep`, the parts, their riders and their steering are as they were when the edit began,
+// if the scene has not been stepped since. It does nothing if there is no edit.
+void wake_scene_end_edit(wake_scene *scene, bool keep);
 
 // `name` is normal, mask, detail, foam, sparkle, clouds, grain or caustics.
 wake_status wake_scene_set_texture(wake_scene *scene, const char *name,
@@ -487,14 +523,16 @@ typedef struct wake_camera {
     double view[16], projection[16];
 } wake_camera;
 
-// The projection takes the two depths to -1 and 1. `far_depth` may be infinite. They are for your
-// own drawing: the scene is always drawn from 0.05 m to the horizon.
+// The projection takes the two depths to -1 and 1. `far_depth` may be infinite, which an
+// orthographic camera takes as 16 km. They are for your own drawing: the scene is always drawn from
+// 0.05 m to the horizon.
 wake_status wake_scene_camera(const wake_scene *scene, double near_depth, double far_depth,
                               wake_camera *camera);
 
-// Sets camera_position, camera_target, camera_roll and field_of_view. The view must only turn and
-// move. The projection must be a centered perspective with the shape of image_size, to within a
-// pixel; what it does with depth does not matter.
+// Sets camera_position, camera_target, camera_roll, camera_projection, lens_shift, and
+// field_of_view or orthographic_height. The view must only turn and move. The projection is a
+// perspective or an orthographic one, which may be off center. It must have the shape of
+// image_size, to within a pixel; what it does with depth does not matter.
 wake_status wake_scene_set_camera(wake_scene *scene, const wake_camera *camera);
 
 // What a render gives for each pixel. Channels of the water are those of the nearest body, and 0
@@ -574,6 +612,35 @@ wake_status wake_scene_normal_at(wake_scene *scene, int water, const double *poi
 wake_status wake_scene_velocity_at(wake_scene *scene, int water, const double *points, size_t count,
                                    float *velocities);
 
+// ---- Views: more cameras on one scene ----------------------------------------------------------
+//
+// A view draws its scene's world and simulation as they are, into targets of its own. It follows
+// the scene's parameters, except for those that it is given, which must affect only the picture. A
+// water body's own values win over both. A scene and its views count as one object for threads.
+
+typedef struct wake_view wake_view;
+
+// The view that the scene's own calls draw with, and whose parameters are the scene's. It belongs
+// to the scene: do not destroy it.
+wake_view *wake_scene_view(wake_scene *scene);
+
+wake_status wake_view_create(wake_scene *scene, const wake_setting *settings, int count,
+                             wake_view **view);
+
+// Takes NULL. It is the only call that a view takes after its scene has been destroyed.
+void wake_view_destroy(wake_view *view);
+
+// Each is as the scene's call of the same name.
+wake_status wake_view_set(wake_view *view, const wake_setting *settings, int count);
+wake_status wake_view_get(const wake_view *view, const char *name, double value[3]);
+wake_status wake_view_camera(const wake_view *view, double near_depth, double far_depth,
+                             wake_camera *camera);
+wake_status wake_view_set_camera(wake_view *view, const wake_camera *camera);
+wake_status wake_view_render(wake_view *view, const wake_render_desc *desc, void *pixels);
+wake_status wake_view_share_frame(wake_view *view, wake_array *pixels);
+wake_status wake_view_read_color_and_depth(wake_view *view, float *pixels);
+wake_status wake_view_share_color_and_depth(wake_view *view, wake_array *pixels);
+
 // ---- Packs: a scene in one file -----------------------------------------------------------------
 //
 // A pack has the parameters, the time, the textures, the flipbook, the current, the obstacles and
@@ -647,8 +714,8 @@ typedef struct wake_gl_area {
 // image's sRGB values are written as they are.
 wake_status wake_gl_present(wake_gl *gl, wake_scene *scene, const wake_gl_area *area);
 
-// What the values of your depth buffer mean. Reversed and infinite projections work. glDepthRange
-// must be the default.
+// What the values of your depth buffer mean. Reversed, infinite and orthographic projections work.
+// glDepthRange must be the default.
 typedef struct wake_gl_depth {
     double projection[16]; // As in wake_camera.
     bool zero_to_one;      // You have called glClipControl with GL_ZERO_TO_ONE.
@@ -672,6 +739,13 @@ wake_status wake_gl_render(wake_gl *gl, wake_scene *scene, const wake_gl_backdro
 // mapping, for a float or an sRGB framebuffer; a render of the linear channel is enough for that.
 wake_status wake_gl_composite(wake_gl *gl, wake_scene *scene, const wake_gl_area *area,
                               const wake_gl_depth *depth, bool linear);
+
+// The same three for a view.
+wake_status wake_gl_present_view(wake_gl *gl, wake_view *view, const wake_gl_area *area);
+wake_status wake_gl_render_view(wake_gl *gl, wake_view *view, const wake_gl_backdrop *backdrop,
+                                const wake_render_desc *desc);
+wake_status wake_gl_composite_view(wake_gl *gl, wake_view *view, const wake_gl_area *area,
+                                   const wake_gl_depth *depth, bool linear);
 
 typedef struct wake_gl_texture {
     unsigned name; // GL_TEXTURE_2D, GL_RG32F, linear, and zero outside. It belongs to the wake_gl.

@@ -1,24 +1,21 @@
 // Estimates of what a pack would cost. They come before its parts have been checked, so they must
-// hold for any values, and they lean to the high side.
+// hold for any values, and they err on the high side.
+#include "flow/flow.h"
 #include "pack/contents.h"
-#include "parameters/parameters.h"
-#include "riders/jobs.h"
-
-#include <math.h>
 
 // Bytes.
-static const double LAYER_CELL = 16; // Two buffers of pairs.
-static const double TEXEL = 11;      // A word twice over, with its smaller levels.
-static const double DRAWN_VERTEX = 112, DRAWN_TRIANGLE = 41; // Joined, transformed and binned.
-static const double PATH_POINT = 528;                        // With its table of distances.
+static const double TEXEL = 11; // A word twice over, with its smaller levels.
+static const double DRAWN_VERTEX = 128,
+                    DRAWN_TRIANGLE = 41; // Joined, placed, projected and binned.
+static const double PATH_POINT = 528;    // With its table of distances.
 
 // Updates of a cell that take as long as a launch, and as finding a mover on its path.
 static const double LAUNCH = 2000, PATH_SEARCH = 300;
 
 static double mesh_bytes(const pack_contents *contents, int index, double copies) {
-    if (index < 0 || index >= contents->meshes.count)
+    if (index < 0 || index >= contents->parts[PART_mesh].count)
         return 0;
-    const wake_mesh_desc *mesh = &contents->meshes.items[index];
+    const wake_mesh_desc *mesh = packed_part(&contents->parts[PART_mesh], index);
     return copies * (DRAWN_VERTEX * mesh->vertex_count + DRAWN_TRIANGLE * mesh->triangle_count);
 }
 
@@ -26,7 +23,22 @@ static double image_bytes(const wake_texture_desc *image) {
     return (2 * TEXEL + sizeof(float[4])) * image->size * image->size;
 }
 
-static double part_bytes(const pack_contents *contents) {
+// Apart from the copies of a mesh that it draws.
+static double own_bytes(int kind, const void *desc) {
+    switch (kind) {
+    case PART_mesh:
+        return image_bytes(&((const wake_mesh_desc *)desc)->albedo);
+    case PART_mover:
+        return PATH_POINT * ((const wake_mover_desc *)desc)->point_count;
+    case PART_riders:
+        return sizeof(float[RIDER_PLANES]) * (double)riders_pitch(desc);
+    default:
+        return 0;
+    }
+}
+
+// What is derived from the descriptions. A scene also keeps the descriptions themselves.
+static double derived_bytes(const pack_contents *contents) {
     const wake_flipbook_desc *book = &contents->flipbook;
     const wake_map_desc *current = &contents->current.desc, *obstacles = &contents->obstacles.desc;
     double bytes = 2 * TEXEL * (book->frames + 3.0) * book->size * book->size +
@@ -34,27 +46,31 @@ static double part_bytes(const pack_contents *contents) {
                    8 * (obstacles->columns + 1.0) * (obstacles->rows + 1.0);
     for (int i = 0; i < contents->textures.count; i++)
         bytes += image_bytes(&contents->textures.items[i].desc);
-    for (int i = 0; i < contents->meshes.count; i++)
-        bytes += mesh_bytes(contents, i, 1) + image_bytes(&contents->meshes.items[i].albedo);
-    for (int i = 0; i < contents->movers.count; i++)
-        bytes += PATH_POINT * contents->movers.items[i].point_count;
-    for (int i = 0; i < contents->objects.count; i++)
-        bytes += mesh_bytes(contents, contents->objects.items[i].mesh, 1);
-    for (int i = 0; i < contents->riders.count; i++) {
-        const wake_riders_desc *riders = &contents->riders.items[i];
-        const double padded = riders->count + 16.0;
-        bytes += mesh_bytes(contents, riders->mesh, padded) + sizeof(float[RIDER_PLANES]) * padded;
-    }
+    for (int kind = 0; kind < PART_KINDS; kind++)
+        for (int i = 0; i < contents->parts[kind].count; i++) {
+            const void *desc = packed_part(&contents->parts[kind], i);
+            bytes += own_bytes(kind, desc);
+            if (!PARTS[kind].kind->copies)
+                continue;
+            int mesh = 0;
+            const double copies = PARTS[kind].kind->copies(desc, &mesh);
+            bytes += mesh_bytes(contents, mesh, copies);
+        }
     return bytes;
 }
 
-static double layers_of(const settings *values) {
-    return 1 + values->rings + (values->foam_rate > 0 || values->silt_rate > 0);
+// Of the fields that are on.
+static double count_planes(const settings *values) {
+    double planes = 0;
+    for (int i = 0; i < FIELD_COUNT; i++)
+        planes += FIELDS[i].kind->is_on(values) ? FIELDS[i].planes : 0;
+    return planes;
 }
 
 static double grid_bytes(const settings *values) {
-    // One more for the solid cells and the last tick's copy.
-    return (layers_of(values) + 1) * LAYER_CELL * pow(values->flow_resolution + FLOW_TILE, 2);
+    // Each plane has two buffers. The solid cells and the last tick's velocity take three more.
+    return (2 * count_planes(values) + 3) * sizeof(float) *
+           pow(values->flow_resolution + FLOW_TILE, 2);
 }
 
 static double frame_bytes(const settings *values, int waters) {
@@ -67,29 +83,35 @@ static double frame_bytes(const settings *values, int waters) {
 static double tick_work(const pack_contents *contents, const settings *values) {
     const double tick = 1 / values->tick_rate, side = values->flow_resolution;
     const double cell = values->flow_extent / side, cells = pow(side + FLOW_TILE, 2);
-    const double blur_radius = fmin(4 * sqrt(2 * values->blur * tick) / cell, FLOW_MAX_RADIUS);
-    const double ring_steps = values->rings * fmin(1 + 2 * values->ring_speed * tick / cell, 64);
-    double work = (cells + LAUNCH) * (2 * layers_of(values) + blur_radius / 2 + ring_steps);
-    for (int i = 0; i < contents->movers.count; i++) {
-        const wake_mover_desc *mover = &contents->movers.items[i];
+    const packed_parts *movers = &contents->parts[PART_mover],
+                       *groups = &contents->parts[PART_riders];
+    double work = 0;
+    for (int i = 0; i < FIELD_COUNT; i++)
+        if (FIELDS[i].kind->is_on(values))
+            work += (cells + LAUNCH) * FIELDS[i].kind->cost(values, cell);
+    for (int i = 0; i < movers->count; i++) {
+        const wake_mover_desc *mover = packed_part(movers, i);
         const double stirred = (8 * fabs(mover->radius) + 2 * fabs(mover->speed) * tick) / cell;
         work += 2 * PATH_SEARCH + cells / 64 + 4 * fmin(pow(stirred + FLOW_TILE, 2), cells);
-        work += mover->followed * layers_of(values) * (cells + LAUNCH); // It moves the window.
+        work +=
+            mover->followed * count_planes(values) / 2 * (cells + LAUNCH); // It moves the window.
     }
-    for (int i = 0; i < contents->riders.count; i++) {
-        const double riders = contents->riders.items[i].count, movers = contents->movers.count;
-        work += LAUNCH + riders * (16 + movers) + PATH_SEARCH * movers;
+    for (int i = 0; i < groups->count; i++) {
+        const wake_riders_desc *riders = packed_part(groups, i);
+        work += LAUNCH + riders->count * (16.0 + movers->count) + PATH_SEARCH * movers->count;
     }
     return work;
 }
 
-wake_status check_budget(const pack_contents *contents, packed_settings given,
+wake_status check_budget(const pack_contents *contents, size_t pack_bytes, packed_settings given,
                          const wake_load_desc *limits) {
     settings values = settings_defaults();
     TRY(settings_apply(&values, SCENE_PARAMETERS, given.items, given.count, NULL));
+    TRY(flow_check_fields(&values, values.flow_extent / values.flow_resolution));
 
-    const double grid = grid_bytes(&values), frame = frame_bytes(&values, contents->waters.count);
-    const double parts = part_bytes(contents);
+    const double grid = grid_bytes(&values),
+                 frame = frame_bytes(&values, contents->parts[PART_water].count);
+    const double parts = (double)pack_bytes + derived_bytes(contents);
     if (grid + frame + parts > limits->memory_limit)
         return fail(WAKE_ERROR_VALUE,
                     "the pack needs about %.3g bytes for its flow_resolution, %.3g for a frame of "

@@ -1,10 +1,10 @@
 // What a pack holds: the arguments of the public calls that make a scene.
 //
-//     scene --recall.c--> contents --layout.c--> bytes --envelope.c--> pack
-//     scene <--load.c---- contents <--layout.c-- bytes <--envelope.c-- pack
+//     scene --write.c--> contents --layout.c--> bytes --envelope.c--> pack
+//     scene <--load.c--- contents <--layout.c-- bytes <--envelope.c-- pack
 #pragma once
 
-#include "lists/list.h"
+#include "world/world.h"
 
 #define RECORDS(type) \
     struct {          \
@@ -19,10 +19,16 @@ typedef struct packed_texture {
     wake_texture_desc desc;
 } packed_texture;
 
-typedef struct packed_water {
-    wake_water_desc desc;
-    packed_settings own;
-} packed_water;
+// The descriptions of one kind of part, `stride` bytes apart.
+typedef struct packed_parts {
+    char *items;
+    int count;
+    size_t stride;
+} packed_parts;
+
+static inline void *packed_part(const packed_parts *parts, int index) {
+    return parts->items + (size_t)index * parts->stride;
+}
 
 // With no columns, there is none.
 typedef struct packed_map {
@@ -37,12 +43,8 @@ typedef struct pack_contents {
     RECORDS(packed_texture) textures;
     wake_flipbook_desc flipbook;
     packed_map current, obstacles;
-    RECORDS(packed_water) waters;
-    RECORDS(wake_mesh_desc) meshes;
-    RECORDS(wake_lamp_desc) lamps;
-    RECORDS(wake_mover_desc) movers;
-    RECORDS(wake_object_desc) objects;
-    RECORDS(wake_riders_desc) riders;
+    packed_parts parts[PART_KINDS];
+    packed_settings water_settings[MAX_WATERS]; // Each body's own.
 
     LIST(void *) owned;
 } pack_contents;
@@ -55,17 +57,15 @@ void contents_free(pack_contents *contents);
     contents_allocate(contents, sizeof *(records)->items *(size_t)((records)->count = (length)), \
                       &(records)->items)
 
-// recall.c: the contents may point into the scene.
-wake_status recall_scene(wake_scene *scene, pack_contents *contents);
-
 // layout.c
 
 // Gives the number of bytes, and writes them unless `body` is NULL.
 size_t layout_write(pack_contents *contents, uint8_t *body);
 
 // `body` must be aligned to 8 bytes. The contents point into it, and their values are not checked.
-wake_status layout_read(const uint8_t *body, size_t size, pack_contents *contents);
+// What is newer than `format` is left empty.
+wake_status layout_read(const uint8_t *body, size_t size, int format, pack_contents *contents);
 
 // budget.c: refuses contents that would cost more than the limits, with these settings.
-wake_status check_budget(const pack_contents *contents, packed_settings given,
+wake_status check_budget(const pack_contents *contents, size_t pack_bytes, packed_settings given,
                          const wake_load_desc *limits);

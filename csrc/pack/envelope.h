@@ -6,10 +6,11 @@
 enum { PACK_HEADER_BYTES = 24, PACK_ENVELOPE_BYTES = PACK_HEADER_BYTES + 8 };
 
 // Fills in both ends of a pack whose body is in place.
-void envelope_seal(uint8_t *pack, size_t size);
+void envelope_seal(uint8_t *pack, size_t size, int format);
 
 // Reads no more than the header of a pack of this size.
 wake_status envelope_check_header(const uint8_t *header, size_t size);
 
-// For a pack whose header has passed.
+// These two are for a pack whose header has passed.
+int envelope_format(const uint8_t *header);
 wake_status envelope_check_sum(const uint8_t *pack, size_t size);

@@ -2,6 +2,7 @@
 // could not.
 #include "pack/contents.h"
 #include "pack/envelope.h"
+#include "scene/scene.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,25 +18,16 @@ wake_load_desc wake_load_defaults(void) {
 }
 
 static wake_status add_parts(const pack_contents *contents, wake_scene *scene) {
-    for (int i = 0; i < contents->waters.count; i++) {
-        const packed_water *water = &contents->waters.items[i];
-        TRY(wake_scene_add_water(scene, &water->desc, NULL));
-        TRY(wake_scene_set(scene, i, water->own.items, water->own.count));
-    }
-    for (int i = 0; i < contents->meshes.count; i++)
-        TRY(wake_scene_add_mesh(scene, &contents->meshes.items[i], NULL));
-    for (int i = 0; i < contents->lamps.count; i++)
-        TRY(wake_scene_add_lamp(scene, &contents->lamps.items[i], NULL));
-    for (int i = 0; i < contents->movers.count; i++)
-        TRY(wake_scene_add_mover(scene, &contents->movers.items[i], NULL));
-    for (int i = 0; i < contents->objects.count; i++)
-        TRY(wake_scene_add_object(scene, &contents->objects.items[i], NULL));
-    for (int i = 0; i < contents->riders.count; i++)
-        TRY(wake_scene_add_riders(scene, &contents->riders.items[i], NULL));
+    for (int kind = 0; kind < PART_KINDS; kind++)
+        for (int i = 0; i < contents->parts[kind].count; i++)
+            TRY(scene_add(scene, kind, packed_part(&contents->parts[kind], i), NULL));
+    for (int i = 0; i < contents->parts[PART_water].count; i++)
+        TRY(wake_scene_set(scene, i, contents->water_settings[i].items,
+                           contents->water_settings[i].count));
     return WAKE_OK;
 }
 
-static wake_status furnish(const pack_contents *contents, wake_scene *scene) {
+static wake_status fill_scene(const pack_contents *contents, wake_scene *scene) {
     const packed_map *current = &contents->current, *obstacles = &contents->obstacles;
     for (int i = 0; i < contents->textures.count; i++) {
         const packed_texture *texture = &contents->textures.items[i];
@@ -51,8 +43,9 @@ static wake_status furnish(const pack_contents *contents, wake_scene *scene) {
     return wake_scene_settle(scene);
 }
 
-// A pack names every parameter of its day, so one that it lacks is newer. Later settings win: the
-// pack's over those that its age implies, and the caller's over both.
+// A pack names every parameter that existed when it was written, so one that it lacks must be
+// newer, and takes the value that older files imply. The pack's settings come next, and the
+// caller's last, because a later setting wins.
 static wake_status join_settings(pack_contents *contents, const wake_load_desc *desc,
                                  packed_settings *joined) {
     const int oldest = 1, packed = contents->settings.count;
@@ -76,12 +69,13 @@ static wake_status make_scene(const uint8_t *pack, size_t size, const wake_load_
                               pack_contents *contents, wake_scene **scene) {
     packed_settings settings = {0};
     TRY(envelope_check_sum(pack, size));
-    TRY(layout_read(pack + PACK_HEADER_BYTES, size - PACK_ENVELOPE_BYTES, contents));
+    TRY(layout_read(pack + PACK_HEADER_BYTES, size - PACK_ENVELOPE_BYTES, envelope_format(pack),
+                    contents));
     TRY(join_settings(contents, desc, &settings));
-    TRY(check_budget(contents, settings, desc));
+    TRY(check_budget(contents, size, settings, desc));
     wake_scene *made = NULL;
     TRY(wake_scene_create(&desc->device, settings.items, settings.count, &made));
-    const wake_status status = furnish(contents, made);
+    const wake_status status = fill_scene(contents, made);
     if (status == WAKE_OK)
         *scene = made;
     else
@@ -89,9 +83,9 @@ static wake_status make_scene(const uint8_t *pack, size_t size, const wake_load_
     return status;
 }
 
-// Gives aligned memory for a pack that starts with this header.
-static wake_status admit(const uint8_t *header, size_t size, const wake_load_desc *desc,
-                         pack_contents *contents, uint8_t **pack) {
+// Checks a pack's header and size, and gives aligned memory to hold it.
+static wake_status reserve_pack(const uint8_t *header, size_t size, const wake_load_desc *desc,
+                                pack_contents *contents, uint8_t **pack) {
     TRY(check_range("memory_limit", desc->memory_limit, 0, INFINITY));
     TRY(check_range("work_limit", desc->work_limit, 0, INFINITY));
     TRY(envelope_check_header(header, size));
@@ -105,7 +99,7 @@ wake_status wake_scene_load_memory(const void *pack, size_t size, const wake_loa
                                    wake_scene **scene) {
     pack_contents contents = {0};
     uint8_t *aligned = NULL;
-    wake_status status = admit(pack, size, desc, &contents, &aligned);
+    wake_status status = reserve_pack(pack, size, desc, &contents, &aligned);
     if (status == WAKE_OK)
         status = make_scene(memcpy(aligned, pack, size), size, desc, &contents, scene);
     contents_free(&contents);
@@ -138,7 +132,7 @@ static wake_status load_file(int file, const wake_load_desc *desc, pack_contents
     const size_t size = (size_t)facts.st_size;
     uint8_t header[PACK_HEADER_BYTES], *pack = NULL;
     TRY(read_start(file, header, size < sizeof header ? size : sizeof header));
-    TRY(admit(header, size, desc, contents, &pack));
+    TRY(reserve_pack(header, size, desc, contents, &pack));
     TRY(read_start(file, pack, size));
     return make_scene(pack, size, desc, contents, scene);
 }

@@ -4,18 +4,20 @@
 #include <string.h>
 
 #define UNWRAP(...) __VA_ARGS__
-#define DESCRIBE(name_, group_, scope_, type_, text, initial_, minimum_, maximum_, effect_) \
-    {.name = #name_,                                                                        \
-     .group = #group_,                                                                      \
-     .unit = WAKE_##type_ == WAKE_CHOICE ? "" : (text),                                     \
-     .choices = WAKE_##type_ == WAKE_CHOICE ? (text) : "",                                  \
-     .effect = (effect_),                                                                   \
-     .type = WAKE_##type_,                                                                  \
-     .scope = WAKE_SCOPE_##scope_,                                                          \
-     .components = sizeof(double COMPONENTS_##type_) / sizeof(double[1]),                   \
-     .needs_bake = __builtin_strcmp(#group_, "bake") == 0,                                  \
-     .initial = {UNWRAP initial_},                                                          \
-     .minimum = (minimum_),                                                                 \
+#define DESCRIBE(name_, group_, affects_, scope_, type_, text, initial_, minimum_, maximum_, \
+                 effect_)                                                                    \
+    {.name = #name_,                                                                         \
+     .group = #group_,                                                                       \
+     .unit = WAKE_##type_ == WAKE_CHOICE ? "" : (text),                                      \
+     .choices = WAKE_##type_ == WAKE_CHOICE ? (text) : "",                                   \
+     .effect = (effect_),                                                                    \
+     .type = WAKE_##type_,                                                                   \
+     .scope = WAKE_SCOPE_##scope_,                                                           \
+     .components = sizeof(double COMPONENTS_##type_) / sizeof(double[1]),                    \
+     .needs_bake = WAKE_AFFECTS_##affects_ == WAKE_AFFECTS_BAKE,                             \
+     .affects = WAKE_AFFECTS_##affects_,                                                     \
+     .initial = {UNWRAP initial_},                                                           \
+     .minimum = (minimum_),                                                                  \
      .maximum = (maximum_)},
 static const wake_parameter table[] = {PARAMETER_TABLE(DESCRIBE)};
 
@@ -126,6 +128,12 @@ wake_status settings_get(const settings *values, parameter_owner owner, const ch
 void settings_copy_one(settings *to, const settings *from, int parameter) {
     memcpy((char *)to + offsets[parameter], (const char *)from + offsets[parameter],
            bytes_of(parameter));
+}
+
+void settings_override(settings *values, const overrides *own) {
+    for (int i = 0; i < PARAMETER_COUNT; i++)
+        if (own->given[i])
+            settings_copy_one(values, &own->values, i);
 }
 
 void settings_narrow(kernel_settings *to, const settings *from) {

@@ -24,6 +24,15 @@ wake_status settings_get(const settings *values, parameter_owner owner, const ch
 
 void settings_copy_one(settings *to, const settings *from, int parameter);
 
+// Values of some parameters that take the place of a scene's, in a water body or a view.
+typedef struct overrides {
+    settings values;
+    bool given[PARAMETER_COUNT];
+} overrides;
+
+void settings_override(settings *values, const overrides *own);
+
+// Rounds every value to a float.
 void settings_narrow(kernel_settings *to, const settings *from);
 
 // Checks a value that goes by another name against the range of a row.

@@ -1,316 +1,323 @@
 // The parameter table. Validation, Python keywords, command-line options, scene files, sweep axes
 // and the reference page all come from it, so a new parameter is one row here plus its use.
 //
-// ROW(name, group, scope, type, unit or choices, (default), minimum, maximum, effect)
+// ROW(name, group, affects, scope, type, unit or choices, (default), minimum, maximum, effect)
 //
-// The group "bake" holds what needs a new flipbook.
+// `affects` is a wake_affects, and `scope` a wake_scope. Groups only arrange the docs and the
+// panel.
 #pragma once
 
 // clang-format off
 #define PARAMETER_TABLE(ROW) \
-ROW(decay, flow, MEMBER, REAL, "1/s", (0.8), 0, 100, \
+ROW(decay, flow, SIMULATION, MEMBER, REAL, "1/s", (0.8), 0, 100, \
     "How fast motion dies away. The half-life is ln 2 / decay.") \
-ROW(blur, flow, MEMBER, REAL, "m^2/s", (0.05), 0, 100, \
+ROW(blur, flow, SIMULATION, MEMBER, REAL, "m^2/s", (0.05), 0, 100, \
     "How fast motion spreads. Raising it gives wider, softer and slower wakes.") \
-ROW(advection, flow, MEMBER, REAL, "", (2), 0, 16, \
+ROW(advection, flow, SIMULATION, MEMBER, REAL, "", (2), 0, 16, \
     "How far motion carries itself. At 2 it travels at its own speed.") \
-ROW(tick_rate, flow, FLOW, REAL, "1/s", (60), 1, 1000, \
+ROW(tick_rate, flow, SIMULATION, FLOW, REAL, "1/s", (60), 1, 1000, \
     "Simulation ticks in a second, whatever the frame rate.") \
-ROW(skip_tiles, flow, FLOW, SWITCH, "", (1), 0, 1, \
+ROW(skip_tiles, flow, SIMULATION, FLOW, SWITCH, "", (1), 0, 1, \
     "Leaves out still parts of the grid. It changes the cost, never the result.") \
-ROW(obstacle_drag, flow, FLOW, REAL, "", (1), 0, 1, \
+ROW(obstacle_drag, flow, SIMULATION, FLOW, REAL, "", (1), 0, 1, \
     "How much obstacles hold back a current, and so leave wakes in it.") \
-ROW(flow_resolution, flow, SCENE, INTEGER, "cells", (512), 8, 16384, \
+ROW(flow_resolution, flow, SIMULATION, SCENE, INTEGER, "cells", (512), 8, 16384, \
     "Cells along each side of a scene's flow.") \
-ROW(flow_extent, flow, SCENE, REAL, "m", (64), 0.01, 1e6, \
+ROW(flow_extent, flow, SIMULATION, SCENE, REAL, "m", (64), 0.01, 1e6, \
     "The width of a scene's flow.") \
-ROW(flow_center, flow, SCENE, PAIR, "m", (0, 0), -1e9, 1e9, \
+ROW(flow_center, flow, SIMULATION, SCENE, PAIR, "m", (0, 0), -1e9, 1e9, \
     "The middle of a scene's flow, unless it follows a mover.") \
-ROW(settle_time, flow, SCENE, REAL, "s", (6), 0, 600, \
+ROW(settle_time, flow, SIMULATION, SCENE, REAL, "s", (6), 0, 600, \
     "How long the movers have been running when a scene starts.") \
 \
-ROW(rings, rings, FLOW, SWITCH, "", (0), 0, 1, \
+ROW(rings, rings, SIMULATION, FLOW, SWITCH, "", (0), 0, 1, \
     "Lets drops and moving bodies send out rings. Off, it costs nothing.") \
-ROW(ring_speed, rings, FLOW, REAL, "m/s", (0.6), 0.001, 100, \
+ROW(ring_speed, rings, SIMULATION, FLOW, REAL, "m/s", (0.6), 0.001, 100, \
     "How fast rings spread. A body that is faster leaves a V.") \
-ROW(ring_decay, rings, FLOW, REAL, "1/s", (0.5), 0, 100, \
+ROW(ring_decay, rings, SIMULATION, FLOW, REAL, "1/s", (0.5), 0, 100, \
     "How fast rings die away.") \
-ROW(ring_wake, rings, FLOW, REAL, "", (0.1), 0, 4, \
+ROW(ring_wake, rings, SIMULATION, FLOW, REAL, "", (0.1), 0, 4, \
     "The height of a moving body's bow wave, as a share of its radius.") \
 \
-ROW(churn_speed, tracers, FLOW, REAL, "m/s", (0.8), 0.001, 1000, \
+ROW(churn_speed, tracers, SIMULATION, FLOW, REAL, "m/s", (0.8), 0.001, 1000, \
     "The speed at which a wake makes foam and lifts silt at the full rate.") \
-ROW(foam_rate, tracers, FLOW, REAL, "1/s", (0), 0, 1000, \
+ROW(foam_rate, tracers, SIMULATION, FLOW, REAL, "1/s", (0), 0, 1000, \
     "How fast churned water makes foam that lasts. With silt_rate, 0 costs nothing.") \
-ROW(foam_decay, tracers, FLOW, REAL, "1/s", (0.3), 0, 100, \
+ROW(foam_decay, tracers, SIMULATION, FLOW, REAL, "1/s", (0.3), 0, 100, \
     "How fast lasting foam fades.") \
-ROW(crest_foam, tracers, SCENE, REAL, "", (0), 0, 10, \
+ROW(crest_foam, tracers, SIMULATION, SCENE, REAL, "", (0), 0, 10, \
     "The share of foam_rate at which breaking crests make lasting foam. 0 costs nothing.") \
-ROW(silt_rate, tracers, FLOW, REAL, "1/s", (0), 0, 1000, \
+ROW(silt_rate, tracers, SIMULATION, FLOW, REAL, "1/s", (0), 0, 1000, \
     "How fast churned water clouds with silt. With foam_rate, 0 costs nothing.") \
-ROW(silt_decay, tracers, FLOW, REAL, "1/s", (0.25), 0, 100, \
+ROW(silt_decay, tracers, SIMULATION, FLOW, REAL, "1/s", (0.25), 0, 100, \
     "How fast a cloud of silt clears.") \
 \
-ROW(debris_lag, riders, SCENE, REAL, "s", (0.15), 0, 60, \
+ROW(debris_lag, riders, SIMULATION, SCENE, REAL, "s", (0.15), 0, 60, \
     "How long debris takes to pick up the water's speed.") \
-ROW(debris_lifetime, riders, SCENE, REAL, "s", (0), 0, 3600, \
+ROW(debris_lifetime, riders, SIMULATION, SCENE, REAL, "s", (0), 0, 3600, \
     "How long debris drifts before it starts again. 0 is for ever.") \
-ROW(silt_lift, riders, SCENE, REAL, "m/s", (0.9), 0, 100, \
+ROW(silt_lift, riders, SIMULATION, SCENE, REAL, "m/s", (0.9), 0, 100, \
     "How fast churned water lifts grains of silt.") \
-ROW(silt_sink, riders, SCENE, REAL, "m/s", (0.1), 0, 100, \
+ROW(silt_sink, riders, SIMULATION, SCENE, REAL, "m/s", (0.1), 0, 100, \
     "How fast grains of silt sink.") \
-ROW(fish_speed, riders, SCENE, REAL, "m/s", (0.5), 0, 100, \
+ROW(fish_speed, riders, SIMULATION, SCENE, REAL, "m/s", (0.5), 0, 100, \
     "How fast fish cruise. They flee at up to four times that.") \
-ROW(fish_wariness, riders, SCENE, REAL, "m", (1.5), 0, 1000, \
+ROW(fish_wariness, riders, SIMULATION, SCENE, REAL, "m", (1.5), 0, 1000, \
     "How far from a mover's side fish take fright.") \
-ROW(plant_bend, riders, SCENE, REAL, "s/m", (1.2), 0, 100, \
+ROW(plant_bend, riders, SIMULATION, SCENE, REAL, "s/m", (1.2), 0, 100, \
     "How far a unit speed of the water bends plants, in their heights.") \
-ROW(plant_frequency, riders, SCENE, REAL, "1/s", (0.8), 0.01, 100, \
+ROW(plant_frequency, riders, SIMULATION, SCENE, REAL, "1/s", (0.8), 0.01, 100, \
     "How fast plants spring back.") \
-ROW(spray_speed, riders, SCENE, REAL, "m/s", (1), 0.001, 1000, \
+ROW(spray_speed, riders, SIMULATION, SCENE, REAL, "m/s", (1), 0.001, 1000, \
     "The speed above which a mover throws spray.") \
-ROW(spray_rate, riders, SCENE, REAL, "1/s", (4), 0, 1000, \
+ROW(spray_rate, riders, SIMULATION, SCENE, REAL, "1/s", (4), 0, 1000, \
     "How often each droplet that has landed is thrown again, at twice spray_speed.") \
-ROW(spray_lift, riders, SCENE, REAL, "", (0.9), 0, 10, \
+ROW(spray_lift, riders, SIMULATION, SCENE, REAL, "", (0.9), 0, 10, \
     "How fast spray is thrown upward, as a share of the mover's speed.") \
 \
-ROW(image_size, frame, SCENE, SIZE, "px", (1280, 720), 1, 8192, \
+ROW(image_size, frame, PICTURE, SCENE, SIZE, "px", (1280, 720), 1, 8192, \
     "The picture's width and height.") \
-ROW(camera_position, frame, SCENE, POINT, "m", (0, -12, 4), -1e9, 1e9, \
+ROW(camera_position, frame, PICTURE, SCENE, POINT, "m", (0, -12, 4), -1e9, 1e9, \
     "Where the camera is.") \
-ROW(camera_target, frame, SCENE, POINT, "m", (0, 0, 0), -1e9, 1e9, \
+ROW(camera_target, frame, PICTURE, SCENE, POINT, "m", (0, 0, 0), -1e9, 1e9, \
     "What the camera looks at.") \
-ROW(camera_roll, frame, SCENE, REAL, "deg", (0), -360, 360, \
+ROW(camera_roll, frame, PICTURE, SCENE, REAL, "deg", (0), -360, 360, \
     "How far the camera leans to its right, about the line of sight.") \
-ROW(field_of_view, frame, SCENE, REAL, "deg", (45), 1, 150, \
-    "The angle from the bottom of the picture to the top.") \
-ROW(mesh_detail, frame, SCENE, REAL, "", (4), 2.5, 16, \
+ROW(field_of_view, frame, PICTURE, SCENE, REAL, "deg", (45), 1, 150, \
+    "The angle from the bottom of the picture to the top, in perspective with no lens_shift.") \
+ROW(camera_projection, frame, PICTURE, SCENE, CHOICE, "perspective orthographic", (0), 0, 1, \
+    "An orthographic camera's rays are parallel, as for a map or an isometric game.") \
+ROW(orthographic_height, frame, PICTURE, SCENE, REAL, "m", (20), 0.01, 1e4, \
+    "The distance from the bottom of an orthographic picture to the top.") \
+ROW(lens_shift, frame, PICTURE, SCENE, PAIR, "", (0, 0), -100, 100, \
+    "Moves the picture right and up without turning the camera, in its widths and heights.") \
+ROW(mesh_detail, frame, PICTURE, SCENE, REAL, "", (4), 2.5, 16, \
     "Raising it keeps the water's triangles small farther from the camera.") \
-ROW(single_layer, frame, SCENE, SWITCH, "", (0), 0, 1, \
+ROW(single_layer, frame, PICTURE, SCENE, SWITCH, "", (0), 0, 1, \
     "Draws only the nearest water where bodies overlap.") \
-ROW(exposure, frame, SCENE, REAL, "", (1), 0, 100, \
+ROW(exposure, frame, PICTURE, SCENE, REAL, "", (1), 0, 100, \
     "Scales the light before tone mapping.") \
-ROW(bloom, frame, SCENE, REAL, "", (0.25), 0, 4, \
+ROW(bloom, frame, PICTURE, SCENE, REAL, "", (0.25), 0, 4, \
     "The strength of the halo around bright things.") \
-ROW(antialiasing, frame, SCENE, SWITCH, "", (1), 0, 1, \
+ROW(antialiasing, frame, PICTURE, SCENE, SWITCH, "", (1), 0, 1, \
     "Smooths stair-stepped edges.") \
-ROW(wireframe, frame, SCENE, SWITCH, "", (0), 0, 1, \
+ROW(wireframe, frame, PICTURE, SCENE, SWITCH, "", (0), 0, 1, \
     "Outlines the water's triangles.") \
 \
-ROW(sun_azimuth, sky, SCENE, REAL, "deg", (60), -360, 360, \
+ROW(sun_azimuth, sky, PICTURE, SCENE, REAL, "deg", (60), -360, 360, \
     "The direction of the sun, counterclockwise from +x.") \
-ROW(sun_elevation, sky, SCENE, REAL, "deg", (40), -90, 90, \
+ROW(sun_elevation, sky, PICTURE, SCENE, REAL, "deg", (40), -90, 90, \
     "The sun's height over the horizon.") \
-ROW(sun_color, sky, SCENE, COLOR, "", (1.1, 1.02, 0.88), 0, 100, \
+ROW(sun_color, sky, PICTURE, SCENE, COLOR, "", (1.1, 1.02, 0.88), 0, 100, \
     "What a white surface that faces the sun reflects of it.") \
-ROW(sun_disk, sky, SCENE, REAL, "", (20), 0, 1000, \
+ROW(sun_disk, sky, PICTURE, SCENE, REAL, "", (20), 0, 1000, \
     "The brightness of the sun's disk, as a multiple of sun_color.") \
-ROW(zenith_color, sky, SCENE, COLOR, "", (0.08, 0.26, 0.75), 0, 100, \
+ROW(zenith_color, sky, PICTURE, SCENE, COLOR, "", (0.08, 0.26, 0.75), 0, 100, \
     "The sky overhead.") \
-ROW(horizon_color, sky, SCENE, COLOR, "", (0.6, 0.8, 1), 0, 100, \
+ROW(horizon_color, sky, PICTURE, SCENE, COLOR, "", (0.6, 0.8, 1), 0, 100, \
     "The sky at the horizon, and the haze.") \
-ROW(glow_color, sky, SCENE, COLOR, "", (0.25, 0.2, 0.1), 0, 100, \
+ROW(glow_color, sky, PICTURE, SCENE, COLOR, "", (0.25, 0.2, 0.1), 0, 100, \
     "Light added to the low sky on the side of the sun.") \
-ROW(ambient_color, sky, SCENE, COLOR, "", (0.3, 0.4, 0.55), 0, 100, \
+ROW(ambient_color, sky, PICTURE, SCENE, COLOR, "", (0.3, 0.4, 0.55), 0, 100, \
     "What a white surface that faces up reflects of the sky.") \
-ROW(cloud_cover, sky, SCENE, REAL, "", (0.35), 0, 1, \
+ROW(cloud_cover, sky, PICTURE, SCENE, REAL, "", (0.35), 0, 1, \
     "Roughly the share of the sky under cloud.") \
-ROW(cloud_color, sky, SCENE, COLOR, "", (1.3, 1.3, 1.3), 0, 100, \
+ROW(cloud_color, sky, PICTURE, SCENE, COLOR, "", (1.3, 1.3, 1.3), 0, 100, \
     "The lit side of clouds.") \
-ROW(cloud_shade_color, sky, SCENE, COLOR, "", (0.5, 0.62, 0.8), 0, 100, \
+ROW(cloud_shade_color, sky, PICTURE, SCENE, COLOR, "", (0.5, 0.62, 0.8), 0, 100, \
     "The shaded side of clouds.") \
-ROW(haze, sky, SCENE, REAL, "1/km", (1), 0, 1000, \
+ROW(haze, sky, PICTURE, SCENE, REAL, "1/km", (1), 0, 1000, \
     "How fast things fade into the horizon's color with distance.") \
 \
-ROW(wave_spectrum, bake, SCENE, CHOICE, "jonswap phillips", (0), 0, 1, \
+ROW(wave_spectrum, bake, BAKE, SCENE, CHOICE, "jonswap phillips", (0), 0, 1, \
     "The wind-wave spectrum. jonswap has the TMA correction for sea_depth.") \
-ROW(wind_speed, bake, SCENE, REAL, "m/s", (5), 0.5, 40, \
+ROW(wind_speed, bake, BAKE, SCENE, REAL, "m/s", (5), 0.5, 40, \
     "Raising it makes the waves longer, and drifts textures faster.") \
-ROW(wind_fetch, bake, SCENE, REAL, "m", (5000), 10, 1e6, \
+ROW(wind_fetch, bake, BAKE, SCENE, REAL, "m", (5000), 10, 1e6, \
     "How far the wind has blown over water. Raising it makes jonswap waves longer.") \
-ROW(sea_depth, bake, SCENE, REAL, "m", (20), 0.1, 5000, \
+ROW(sea_depth, bake, BAKE, SCENE, REAL, "m", (20), 0.1, 5000, \
     "The depth that the waves feel. Shallow water slows long waves.") \
-ROW(wave_spread, bake, SCENE, REAL, "deg", (35), 5, 80, \
+ROW(wave_spread, bake, BAKE, SCENE, REAL, "deg", (35), 5, 80, \
     "How far waves stray from the wind. Lowering it gives long crests.") \
-ROW(wave_tile, bake, SCENE, REAL, "m", (40), 1, 5000, \
+ROW(wave_tile, bake, BAKE, SCENE, REAL, "m", (40), 1, 5000, \
     "The distance after which the waves repeat.") \
-ROW(wave_period, bake, SCENE, REAL, "s", (12), 1, 600, \
+ROW(wave_period, bake, BAKE, SCENE, REAL, "s", (12), 1, 600, \
     "The time after which the waves repeat.") \
-ROW(wave_resolution, bake, SCENE, INTEGER, "texels", (128), 16, 512, \
+ROW(wave_resolution, bake, BAKE, SCENE, INTEGER, "texels", (128), 16, 512, \
     "The flipbook's size, a power of two. Raising it keeps shorter waves.") \
-ROW(wave_frames, bake, SCENE, INTEGER, "", (64), 4, 256, \
+ROW(wave_frames, bake, BAKE, SCENE, INTEGER, "", (64), 4, 256, \
     "Frames in the flipbook. Raising it keeps faster waves.") \
-ROW(wave_seed, bake, SCENE, INTEGER, "", (1), 0, 1e9, \
+ROW(wave_seed, bake, BAKE, SCENE, INTEGER, "", (1), 0, 1e9, \
     "Picks another sea with the same spectrum.") \
-ROW(whitecap_lifetime, bake, SCENE, REAL, "s", (1.5), 0.01, 60, \
+ROW(whitecap_lifetime, bake, BAKE, SCENE, REAL, "s", (1.5), 0.01, 60, \
     "How long foam lasts behind a crest.") \
 \
-ROW(wind_direction, waves, SCENE, REAL, "deg", (0), -360, 360, \
+ROW(wind_direction, waves, SIMULATION, SCENE, REAL, "deg", (0), -360, 360, \
     "Where the wind blows to, counterclockwise from +x.") \
-ROW(wave_height, waves, WATER, REAL, "m", (0.15), 0, 30, \
+ROW(wave_height, waves, SURFACE, WATER, REAL, "m", (0.15), 0, 30, \
     "The significant height of the waves: four standard deviations.") \
-ROW(wave_offset, waves, WATER, REAL, "m", (0), -100, 100, \
+ROW(wave_offset, waves, SURFACE, WATER, REAL, "m", (0), -100, 100, \
     "Raises the surface.") \
-ROW(choppiness, waves, WATER, REAL, "", (0.5), 0, 4, \
+ROW(choppiness, waves, SURFACE, WATER, REAL, "", (0.5), 0, 4, \
     "Sharpens crests and widens troughs. Above 1 the surface may fold.") \
-ROW(swell_amplitude, waves, WATER, REAL, "m", (0), 0, 30, \
+ROW(swell_amplitude, waves, SURFACE, WATER, REAL, "m", (0), 0, 30, \
     "How far a long sine wave lifts and lowers the surface.") \
-ROW(swell_wavelength, waves, WATER, REAL, "m", (30), 0.5, 1e4, \
+ROW(swell_wavelength, waves, SURFACE, WATER, REAL, "m", (30), 0.5, 1e4, \
     "The distance between the swell's crests.") \
-ROW(swell_period, waves, WATER, REAL, "s", (6), 0.1, 3600, \
+ROW(swell_period, waves, SURFACE, WATER, REAL, "s", (6), 0.1, 3600, \
     "The time between the swell's crests.") \
-ROW(swell_direction, waves, WATER, REAL, "deg", (0), -360, 360, \
+ROW(swell_direction, waves, SURFACE, WATER, REAL, "deg", (0), -360, 360, \
     "Where the swell travels to, counterclockwise from +x.") \
-ROW(ripple_gain, waves, WATER, REAL, "s", (0.05), -2, 2, \
+ROW(ripple_gain, waves, SURFACE, WATER, REAL, "s", (0.05), -2, 2, \
     "How far the flow's speed lifts the surface. Negative values dig a trough.") \
-ROW(ring_gain, waves, WATER, REAL, "", (1), 0, 10, \
+ROW(ring_gain, waves, SURFACE, WATER, REAL, "", (1), 0, 10, \
     "Scales the height of rings on the surface.") \
-ROW(fade_distance, waves, WATER, REAL, "m", (200), 1, 1e5, \
+ROW(fade_distance, waves, SURFACE, WATER, REAL, "m", (200), 1, 1e5, \
     "Where displacement, detail and foam start to fade.") \
-ROW(fade_levels, waves, WATER, REAL, "", (0), 0, 16, \
+ROW(fade_levels, waves, SURFACE, WATER, REAL, "", (0), 0, 16, \
     "The levels of detail, each twice as far as the last, that the fade takes. 0 turns it off.") \
-ROW(wave_velocity_bottom, waves, WATER, REAL, "m/s", (0.3), -20, 20, \
+ROW(wave_velocity_bottom, waves, PICTURE, WATER, REAL, "m/s", (0.3), -20, 20, \
     "How fast textures slide down a unit slope in the troughs.") \
-ROW(wave_velocity_top, waves, WATER, REAL, "m/s", (0.8), -20, 20, \
+ROW(wave_velocity_top, waves, PICTURE, WATER, REAL, "m/s", (0.8), -20, 20, \
     "How fast textures slide down a unit slope on the crests.") \
-ROW(wind_drift, waves, WATER, REAL, "", (0.02), 0, 1, \
+ROW(wind_drift, waves, PICTURE, WATER, REAL, "", (0.02), 0, 1, \
     "The share of the wind's velocity at which textures drift.") \
 \
-ROW(material, material, WATER, CHOICE, "stylized classic ocean", (0), 0, 2, \
+ROW(material, material, PICTURE, WATER, CHOICE, "stylized classic ocean", (0), 0, 2, \
     "The look of the water.") \
-ROW(shore_color, material, WATER, COLOR, "", (0.25, 0.62, 0.5), 0, 4, \
+ROW(shore_color, material, PICTURE, WATER, COLOR, "", (0.25, 0.62, 0.5), 0, 4, \
     "The color of the thinnest water. The classic material does not use it.") \
-ROW(shallow_color, material, WATER, COLOR, "", (0.02, 0.36, 0.4), 0, 4, \
+ROW(shallow_color, material, PICTURE, WATER, COLOR, "", (0.02, 0.36, 0.4), 0, 4, \
     "The color of shallow water.") \
-ROW(deep_color, material, WATER, COLOR, "", (0.005, 0.07, 0.17), 0, 4, \
+ROW(deep_color, material, PICTURE, WATER, COLOR, "", (0.005, 0.07, 0.17), 0, 4, \
     "The color of deep water.") \
-ROW(shallow_thickness, material, WATER, REAL, "m", (1.5), 0.001, 1000, \
+ROW(shallow_thickness, material, PICTURE, WATER, REAL, "m", (1.5), 0.001, 1000, \
     "The length of water along the view ray that has shallow_color.") \
-ROW(deep_thickness, material, WATER, REAL, "m", (7), 0.001, 1000, \
+ROW(deep_thickness, material, PICTURE, WATER, REAL, "m", (7), 0.001, 1000, \
     "How much more it takes to reach deep_color.") \
-ROW(opacity, material, WATER, REAL, "", (1), 0, 1, \
+ROW(opacity, material, PICTURE, WATER, REAL, "", (1), 0, 1, \
     "How much deep water hides what is under it.") \
-ROW(opacity_thickness, material, WATER, REAL, "m", (2.5), 0.001, 1000, \
+ROW(opacity_thickness, material, PICTURE, WATER, REAL, "m", (2.5), 0.001, 1000, \
     "The length of water that hides 63% of that. Raising it makes the water clearer.") \
-ROW(roughness, material, WATER, REAL, "", (0.2), 0.05, 1, \
+ROW(roughness, material, PICTURE, WATER, REAL, "", (0.2), 0.05, 1, \
     "Raising it widens highlights and dulls the sky's reflection.") \
-ROW(specular, material, WATER, REAL, "", (0.25), 0, 1, \
+ROW(specular, material, PICTURE, WATER, REAL, "", (0.25), 0, 1, \
     "Reflectance seen head on, in units of 8%. Real water has 0.25.") \
-ROW(metallic, material, WATER, REAL, "", (0), 0, 1, \
+ROW(metallic, material, PICTURE, WATER, REAL, "", (0), 0, 1, \
     "Trades diffuse color for reflections that take the water's color.") \
-ROW(refraction, material, WATER, REAL, "m", (0.5), 0, 10, \
+ROW(refraction, material, PICTURE, WATER, REAL, "m", (0.5), 0, 10, \
     "How far a unit tilt of the surface shifts what is under it.") \
-ROW(normal_strength, material, WATER, REAL, "", (1), 0, 10, \
+ROW(normal_strength, material, PICTURE, WATER, REAL, "", (1), 0, 10, \
     "Scales every slope, for shading only.") \
-ROW(normal_scale, material, WATER, REAL, "", (0.35), 0, 10, \
+ROW(normal_scale, material, PICTURE, WATER, REAL, "", (0.35), 0, 10, \
     "The steepness of the normal texture's ripples.") \
-ROW(normal_tile, material, WATER, REAL, "m", (5), 0.01, 1000, \
+ROW(normal_tile, material, PICTURE, WATER, REAL, "m", (5), 0.01, 1000, \
     "The size of the normal texture.") \
-ROW(flow_period, material, WATER, REAL, "s", (1.6), 0.05, 60, \
+ROW(flow_period, material, PICTURE, WATER, REAL, "s", (1.6), 0.05, 60, \
     "How long textures are carried before they restart. Raising it stretches them more.") \
-ROW(foam_color, material, WATER, COLOR, "", (0.95, 0.97, 1), 0, 4, \
+ROW(foam_color, material, PICTURE, WATER, COLOR, "", (0.95, 0.97, 1), 0, 4, \
     "The color of foam.") \
-ROW(foam_tile, material, WATER, REAL, "m", (4), 0.01, 1000, \
+ROW(foam_tile, material, PICTURE, WATER, REAL, "m", (4), 0.01, 1000, \
     "The size of the foam's texture.") \
-ROW(foam_speed, material, WATER, REAL, "m/s", (1.5), 0.001, 1000, \
+ROW(foam_speed, material, PICTURE, WATER, REAL, "m/s", (1.5), 0.001, 1000, \
     "The flow speed that foam covers fully. Lowering it makes longer, whiter wakes.") \
-ROW(silt_color, material, WATER, COLOR, "", (0.36, 0.3, 0.16), 0, 4, \
+ROW(silt_color, material, PICTURE, WATER, COLOR, "", (0.36, 0.3, 0.16), 0, 4, \
     "The color of water that silt has clouded.") \
-ROW(edge_foam_depth, material, WATER, REAL, "m", (0.25), 0, 100, \
+ROW(edge_foam_depth, material, PICTURE, WATER, REAL, "m", (0.25), 0, 100, \
     "The depth out to which foam lines shores and objects.") \
-ROW(foam_softness, material, WATER, REAL, "", (0.1), 0.001, 1, \
+ROW(foam_softness, material, PICTURE, WATER, REAL, "", (0.1), 0.001, 1, \
     "The width of the rim of eroded foam. Lowering it gives a cut-out look.") \
 \
-ROW(normal_pan, stylized, WATER, PAIR, "tiles/s", (0.02, 0.01), -10, 10, \
+ROW(normal_pan, stylized, PICTURE, WATER, PAIR, "tiles/s", (0.02, 0.01), -10, 10, \
     "How fast the normal texture slides.") \
 \
-ROW(color_offset, classic, WATER, REAL, "m", (0.6), -100, 100, \
+ROW(color_offset, classic, PICTURE, WATER, REAL, "m", (0.6), -100, 100, \
     "Lowering it takes shallow_color farther out.") \
-ROW(color_falloff, classic, WATER, REAL, "", (0.6), 0.001, 16, \
+ROW(color_falloff, classic, PICTURE, WATER, REAL, "", (0.6), 0.001, 16, \
     "Raising it turns to deep_color sooner.") \
-ROW(transparency_offset, classic, WATER, REAL, "m", (0.9), -100, 100, \
+ROW(transparency_offset, classic, PICTURE, WATER, REAL, "m", (0.9), -100, 100, \
     "Lowering it takes clear water farther out.") \
-ROW(transparency_falloff, classic, WATER, REAL, "", (0.5), 0.001, 16, \
+ROW(transparency_falloff, classic, PICTURE, WATER, REAL, "", (0.5), 0.001, 16, \
     "Raising it hides the bed sooner.") \
-ROW(shore_foam_offset, classic, WATER, REAL, "m", (0.6), -100, 100, \
+ROW(shore_foam_offset, classic, PICTURE, WATER, REAL, "m", (0.6), -100, 100, \
     "Lowering it takes foam farther out.") \
-ROW(shore_foam_falloff, classic, WATER, REAL, "", (4), 0.001, 16, \
+ROW(shore_foam_falloff, classic, PICTURE, WATER, REAL, "", (4), 0.001, 16, \
     "Raising it keeps foam closer to the shore.") \
 \
-ROW(crest_color, ocean, WATER, COLOR, "", (0.02, 0.5, 0.42), 0, 4, \
+ROW(crest_color, ocean, PICTURE, WATER, COLOR, "", (0.02, 0.5, 0.42), 0, 4, \
     "The color of light that comes through the top of a wave.") \
-ROW(crest_glow, ocean, WATER, REAL, "", (1), 0, 8, \
+ROW(crest_glow, ocean, PICTURE, WATER, REAL, "", (1), 0, 8, \
     "How far down the wave crest_color reaches.") \
-ROW(detail_distance, ocean, WATER, REAL, "m", (400), 0, 1e5, \
+ROW(detail_distance, ocean, PICTURE, WATER, REAL, "m", (400), 0, 1e5, \
     "How far from the camera detail waves are drawn.") \
-ROW(detail_tile, ocean, WATER, REAL, "m", (12), 0.01, 1000, \
+ROW(detail_tile, ocean, PICTURE, WATER, REAL, "m", (12), 0.01, 1000, \
     "The size of the detail texture.") \
-ROW(detail_height, ocean, WATER, REAL, "m", (0.15), 0, 10, \
+ROW(detail_height, ocean, PICTURE, WATER, REAL, "m", (0.15), 0, 10, \
     "The significant height of the detail waves.") \
-ROW(detail_foam, ocean, WATER, REAL, "", (0.2), 0, 4, \
+ROW(detail_foam, ocean, PICTURE, WATER, REAL, "", (0.2), 0, 4, \
     "How much foam the detail waves add.") \
-ROW(foam_offset, ocean, WATER, REAL, "", (-0.2), -2, 2, \
+ROW(foam_offset, ocean, PICTURE, WATER, REAL, "", (-0.2), -2, 2, \
     "Raising it spreads whitecaps.") \
-ROW(foam_scale, ocean, WATER, REAL, "", (1.5), 0, 20, \
+ROW(foam_scale, ocean, PICTURE, WATER, REAL, "", (1.5), 0, 20, \
     "Raising it thickens whitecaps.") \
-ROW(foam_patchiness, ocean, WATER, REAL, "", (0.7), 0, 2, \
+ROW(foam_patchiness, ocean, PICTURE, WATER, REAL, "", (0.7), 0, 2, \
     "How much gusts gather whitecaps, which hides the repeat of the waves.") \
-ROW(foam_distortion, ocean, WATER, REAL, "m", (0.3), 0, 10, \
+ROW(foam_distortion, ocean, PICTURE, WATER, REAL, "m", (0.3), 0, 10, \
     "How far a unit slope bends the foam's texture.") \
-ROW(foam_shallow_offset, ocean, WATER, REAL, "", (0.3), -1, 2, \
+ROW(foam_shallow_offset, ocean, PICTURE, WATER, REAL, "", (0.3), -1, 2, \
     "Raising it lets whitecaps into shallower water.") \
-ROW(foam_shallow_scale, ocean, WATER, REAL, "1/m", (2), 0, 100, \
+ROW(foam_shallow_scale, ocean, PICTURE, WATER, REAL, "1/m", (2), 0, 100, \
     "How fast whitecaps come in with depth.") \
-ROW(foam_soft_base, ocean, WATER, REAL, "", (0.4), 0, 4, \
+ROW(foam_soft_base, ocean, PICTURE, WATER, REAL, "", (0.4), 0, 4, \
     "The opacity of soft foam in still water.") \
-ROW(foam_soft_velocity, ocean, WATER, REAL, "s/m", (0.2), 0, 10, \
+ROW(foam_soft_velocity, ocean, PICTURE, WATER, REAL, "s/m", (0.2), 0, 10, \
     "How much soft foam the surface's speed adds.") \
-ROW(foam_soft_max, ocean, WATER, REAL, "", (0.7), 0, 4, \
+ROW(foam_soft_max, ocean, PICTURE, WATER, REAL, "", (0.7), 0, 4, \
     "The limit on soft foam.") \
-ROW(foam_hardness_intensity, ocean, WATER, REAL, "", (0.2), 0, 20, \
+ROW(foam_hardness_intensity, ocean, PICTURE, WATER, REAL, "", (0.2), 0, 20, \
     "Raising it keeps hard foam to the thickest patches.") \
-ROW(foam_hardness_width, ocean, WATER, REAL, "", (0.2), 0, 0.99, \
+ROW(foam_hardness_width, ocean, PICTURE, WATER, REAL, "", (0.2), 0, 0.99, \
     "Raising it widens the patches of hard foam.") \
-ROW(foam_normal_blend, ocean, WATER, REAL, "", (4), 0, 50, \
+ROW(foam_normal_blend, ocean, PICTURE, WATER, REAL, "", (4), 0, 50, \
     "How fast hard foam takes its own color and normal.") \
-ROW(foam_normal_scale, ocean, WATER, REAL, "", (0.6), 0, 10, \
+ROW(foam_normal_scale, ocean, PICTURE, WATER, REAL, "", (0.6), 0, 10, \
     "The bumpiness of hard foam.") \
-ROW(foam_under_color, ocean, WATER, COLOR, "", (0.45, 0.85, 0.85), 0, 4, \
+ROW(foam_under_color, ocean, PICTURE, WATER, COLOR, "", (0.45, 0.85, 0.85), 0, 4, \
     "The color of bubbles under the surface, mixed evenly with the water's.") \
 \
-ROW(lighting, lighting, WATER, CHOICE, "matte sparkle phong forward unlit", (1), 0, 4, \
+ROW(lighting, lighting, PICTURE, WATER, CHOICE, "matte sparkle phong forward unlit", (1), 0, 4, \
     "How the water is lit. `unlit` shows the material alone, to count the others' cost from.") \
-ROW(light_count, lighting, SCENE, INTEGER, "", (1024), 0, 1024, \
+ROW(light_count, lighting, PICTURE, SCENE, INTEGER, "", (1024), 0, 1024, \
     "How many of the scene's lamps are lit, at most.") \
-ROW(volume_resolution, lighting, SCENE, INTEGER, "cells", (64), 2, 256, \
+ROW(volume_resolution, lighting, PICTURE, SCENE, INTEGER, "cells", (64), 2, 256, \
     "Cells along each horizontal side of the light volume.") \
-ROW(reflection, lighting, WATER, REAL, "", (1), 0, 1, \
+ROW(reflection, lighting, PICTURE, WATER, REAL, "", (1), 0, 1, \
     "Scales the reflection of the sky. Lowering it shows more of the water's color.") \
-ROW(scenery_reflection, lighting, WATER, REAL, "", (0), 0, 1, \
+ROW(scenery_reflection, lighting, PICTURE, WATER, REAL, "", (0), 0, 1, \
     "How much shore and objects on the screen are reflected in place of the sky. 0 costs nothing.") \
-ROW(caustics, lighting, WATER, REAL, "", (0), 0, 1, \
+ROW(caustics, lighting, PICTURE, WATER, REAL, "", (0), 0, 1, \
     "The share of the bed's light that ripples focus into a net. 0 costs nothing.") \
-ROW(caustic_tile, lighting, WATER, REAL, "m", (5), 0.01, 1000, \
+ROW(caustic_tile, lighting, PICTURE, WATER, REAL, "m", (5), 0.01, 1000, \
     "The size of the caustics texture.") \
-ROW(caustic_depth, lighting, WATER, REAL, "m", (6), 0.01, 100, \
+ROW(caustic_depth, lighting, PICTURE, WATER, REAL, "m", (6), 0.01, 100, \
     "The depth at which caustics have faded away.") \
-ROW(sparkle_focus, lighting, WATER, SWITCH, "", (1), 0, 1, \
+ROW(sparkle_focus, lighting, PICTURE, WATER, SWITCH, "", (1), 0, 1, \
     "Gathers sparkles where the sun and the lamps would reflect. Off, two textures alone place them.") \
-ROW(sparkle_intensity, lighting, WATER, REAL, "", (12), 0, 1000, \
+ROW(sparkle_intensity, lighting, PICTURE, WATER, REAL, "", (12), 0, 1000, \
     "The brightness of sparkles, as a multiple of the reflected light, or without focus of the bed.") \
-ROW(sparkle_threshold, lighting, WATER, REAL, "", (0.6), 0, 1, \
+ROW(sparkle_threshold, lighting, PICTURE, WATER, REAL, "", (0.6), 0, 1, \
     "Raising it gives fewer, smaller sparkles.") \
-ROW(sparkle_tile, lighting, WATER, REAL, "m", (1.2), 0.01, 1000, \
+ROW(sparkle_tile, lighting, PICTURE, WATER, REAL, "m", (1.2), 0.01, 1000, \
     "The size of the sparkle texture near the camera.") \
-ROW(sparkle_speed, lighting, WATER, REAL, "tiles/s", (0.06), 0, 10, \
+ROW(sparkle_speed, lighting, PICTURE, WATER, REAL, "tiles/s", (0.06), 0, 10, \
     "How fast sparkles twinkle.") \
-ROW(sparkle_tint, lighting, WATER, REAL, "", (0.6), 0, 1, \
+ROW(sparkle_tint, lighting, PICTURE, WATER, REAL, "", (0.6), 0, 1, \
     "How much sparkles take the color of that light.") \
-ROW(phong_exponent, lighting, WATER, REAL, "", (250), 1, 10000, \
+ROW(phong_exponent, lighting, PICTURE, WATER, REAL, "", (250), 1, 10000, \
     "Raising it tightens the phong highlight.") \
-ROW(phong_smoothness, lighting, WATER, REAL, "", (2), 0, 100, \
+ROW(phong_smoothness, lighting, PICTURE, WATER, REAL, "", (2), 0, 100, \
     "The brightness of the phong highlight.") \
-ROW(phong_tint, lighting, WATER, REAL, "", (0.2), 0, 1, \
+ROW(phong_tint, lighting, PICTURE, WATER, REAL, "", (0.2), 0, 1, \
     "How much the phong highlight takes the surface's color.")
 // clang-format on
 
@@ -324,13 +331,13 @@ ROW(phong_tint, lighting, WATER, REAL, "", (0.2), 0, 1, \
 #define COMPONENTS_COLOR [3]
 
 // A value for every parameter, as the host keeps it.
-#define DOUBLE_FIELD(name, group, scope, type, ...) double name COMPONENTS_##type;
+#define DOUBLE_FIELD(name, group, affects, scope, type, ...) double name COMPONENTS_##type;
 typedef struct settings {
     PARAMETER_TABLE(DOUBLE_FIELD)
 } settings;
 
 // The same, as kernels read it.
-#define FLOAT_FIELD(name, group, scope, type, ...) float name COMPONENTS_##type;
+#define FLOAT_FIELD(name, group, affects, scope, type, ...) float name COMPONENTS_##type;
 typedef struct kernel_settings {
     PARAMETER_TABLE(FLOAT_FIELD)
 } kernel_settings;
@@ -347,3 +354,4 @@ typedef enum lighting {
     LIGHTING_forward,
     LIGHTING_unlit
 } lighting;
+typedef enum projection_kind { PROJECTION_perspective, PROJECTION_orthographic } projection_kind;

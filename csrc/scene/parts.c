@@ -1,101 +1,106 @@
-// Water bodies and lamps, and taking parts of any kind away again.
+// The calls that change a scene's world, and keep its simulation in step.
 #include "scene/scene.h"
 
-#include <math.h>
-#include <string.h>
-
-wake_water_desc wake_water_defaults(void) {
-    return (wake_water_desc){.size = {INFINITY, INFINITY}};
+static void remove_past(wake_scene *scene, const part_counts *counts) {
+    truncate_parts(&scene->world.parts, counts);
+    scene->world.revision++;
+    simulation_follow_world(&scene->sim);
 }
 
-wake_status wake_scene_add_water(wake_scene *scene, const wake_water_desc *desc, int *index) {
-    TRY(check_range("the number of water bodies", scene->water_count + 1, 0, MAX_WATERS));
-    TRY(check_range("level", desc->level, -WORLD_LIMIT, WORLD_LIMIT));
-    TRY(check_ranges("center", desc->center, 2, -WORLD_LIMIT, WORLD_LIMIT));
-    TRY(check_ranges("size", desc->size, 2, 0, INFINITY));
-    if (desc->gradient_stops != 0)
-        TRY(check_range("the number of gradient stops", desc->gradient_stops, 2,
-                        MAX_GRADIENT_STOPS));
-    water_body body = {.desc = *desc, .values = scene->values};
-    body.desc.gradient = NULL;
-    for (ptrdiff_t i = 0; i < desc->gradient_stops; i++) {
-        memcpy(body.stops[i], desc->gradient + 4 * i, sizeof body.stops[i]);
-        TRY(check_range("the thickness of each gradient stop, in rising order,", body.stops[i][0],
-                        i > 0 ? body.stops[i - 1][0] : 0, 1000));
-        for (int component = 1; component < 4; component++)
-            TRY(check_like(PARAMETER_deep_color, "a gradient's color", body.stops[i][component]));
+wake_status scene_add(wake_scene *scene, int kind, const void *desc, int *index) {
+    const part_counts before = count_parts(&scene->world.parts);
+    const uint64_t layout = scene->sim.states.layout;
+    TRY(world_add(&scene->world, kind, desc));
+    const wake_status status = simulation_follow_world(&scene->sim);
+    if (status != WAKE_OK) {
+        remove_past(scene, &before);
+        scene->sim.states.layout = layout;
+    } else if (index) {
+        *index = (int)before.of[kind];
     }
-    give_index(index, (size_t)scene->water_count);
-    scene->waters[scene->water_count++] = body;
-    return WAKE_OK;
+    return status;
 }
 
-wake_lamp_desc wake_lamp_defaults(void) {
-    return (wake_lamp_desc){.color = {4, 2.4, 1},
-                            .range = 12,
-                            .direction = {0, 0, -1},
-                            .inner_angle = 0,
-                            .outer_angle = 180};
-}
-
-wake_status wake_scene_add_lamp(wake_scene *scene, const wake_lamp_desc *desc, int *index) {
-    const double *direction = desc->direction;
-    TRY(check_range("the number of lamps", (double)scene->lamps.count + 1, 0, MAX_LAMPS));
-    TRY(check_ranges("position", desc->position, 3, -WORLD_LIMIT, WORLD_LIMIT));
-    TRY(check_ranges("color", desc->color, 3, 0, 1e6));
-    TRY(check_range("range", desc->range, 0.01, 1e4));
-    TRY(check_range("the length of direction",
-                    hypot(hypot(direction[0], direction[1]), direction[2]), 1e-9, WORLD_LIMIT));
-    TRY(check_range("outer_angle", desc->outer_angle, 0.1, 180));
-    TRY(check_range("inner_angle", desc->inner_angle, 0, desc->outer_angle));
-    TRY(list_reserve(&scene->lamps, scene->lamps.count + 1));
-    give_index(index, scene->lamps.count);
-    scene->lamps.items[scene->lamps.count++] = *desc;
-    return WAKE_OK;
-}
-
-int lit_lamps(const wake_scene *scene) {
-    return int_min((int)scene->lamps.count, (int)scene->values.light_count);
-}
+// Defines wake_scene_add_water, wake_scene_add_mesh, and so on.
+#define DEFINE_ADD(name, ...)                                                            \
+    wake_status wake_scene_add_##name(wake_scene *scene, const wake_##name##_desc *desc, \
+                                      int *index) {                                      \
+        return scene_add(scene, PART_##name, desc, index);                               \
+    }
+PART_TABLE(DEFINE_ADD)
 
 wake_part_counts wake_scene_parts(const wake_scene *scene) {
-    return (wake_part_counts){.waters = scene->water_count,
-                              .meshes = (int)scene->meshes.count,
-                              .lamps = (int)scene->lamps.count,
-                              .movers = (int)scene->movers.count,
-                              .objects = (int)scene->objects.count,
-                              .riders = (int)scene->riders.count};
+    const world_parts *parts = &scene->world.parts;
+    return (wake_part_counts){.waters = (int)parts->waters.count,
+                              .meshes = (int)parts->meshes.count,
+                              .lamps = (int)parts->lamps.count,
+                              .movers = (int)parts->movers.count,
+                              .objects = (int)parts->objects.count,
+                              .riders = (int)parts->riders.count};
 }
 
 wake_status wake_scene_remove_since(wake_scene *scene, wake_part_counts counts) {
-    const wake_part_counts now = wake_scene_parts(scene);
-    TRY(check_range("waters", counts.waters, 0, now.waters));
-    TRY(check_range("meshes", counts.meshes, 0, now.meshes));
-    TRY(check_range("lamps", counts.lamps, 0, now.lamps));
-    TRY(check_range("movers", counts.movers, 0, now.movers));
-    TRY(check_range("objects", counts.objects, 0, now.objects));
-    TRY(check_range("riders", counts.riders, 0, now.riders));
-    for (int i = 0; i < counts.riders; i++) {
-        const wake_riders_desc *riders = &scene->riders.items[i].desc;
-        if (riders->mesh >= counts.meshes || riders->mover >= counts.movers || counts.waters == 0)
-            return fail(WAKE_ERROR_VALUE, "riders %d need a part that would be removed", i);
+    if (scene->edit.open)
+        return fail(WAKE_ERROR_VALUE, "parts cannot be removed during an edit");
+    const struct {
+        const char *name;
+        int count;
+    } given[] = {
+        [PART_water] = {"waters", counts.waters},    [PART_mesh] = {"meshes", counts.meshes},
+        [PART_lamp] = {"lamps", counts.lamps},       [PART_mover] = {"movers", counts.movers},
+        [PART_object] = {"objects", counts.objects}, [PART_riders] = {"riders", counts.riders}};
+    part_counts kept = count_parts(&scene->world.parts);
+    for (size_t kind = 0; kind < sizeof given / sizeof *given; kind++) {
+        TRY(check_range(given[kind].name, given[kind].count, 0, (double)kept.of[kind]));
+        kept.of[kind] = (size_t)given[kind].count;
     }
-    for (int i = 0; i < counts.objects; i++) {
-        const wake_object_desc *object = &scene->objects.items[i];
-        if (object->mesh >= counts.meshes || object->lamp >= counts.lamps ||
-            object->mover >= counts.movers)
-            return fail(WAKE_ERROR_VALUE, "object %d needs a part that would be removed", i);
-    }
-    for (; scene->riders.count > (size_t)counts.riders; scene->flow->layout++)
-        release_riders(scene->device, &scene->riders.items[--scene->riders.count]);
-    while (scene->meshes.count > (size_t)counts.meshes)
-        mesh_free(&scene->meshes.items[--scene->meshes.count]);
-    while (scene->movers.count > (size_t)counts.movers)
-        path_free(&scene->movers.items[--scene->movers.count].path);
-    scene->water_count = counts.waters;
-    scene->lamps.count = (size_t)counts.lamps;
-    scene->objects.count = (size_t)counts.objects;
-    recount_elements(scene);
-    scene->joined.stale = true;
+    TRY(check_removal(&scene->world.parts, &kept));
+    remove_past(scene, &kept);
     return WAKE_OK;
+}
+
+// Exchanges the scene's parts and their states with those that the edit holds.
+static void swap_parts(wake_scene *scene) {
+    const scene_edit held = scene->edit;
+    scene->edit.parts = scene->world.parts;
+    scene->edit.states = scene->sim.states;
+    scene->world.parts = held.parts;
+    scene->sim.states = held.states;
+    scene->world.revision++;
+}
+
+wake_status wake_scene_begin_edit(wake_scene *scene, bool replace) {
+    if (scene->edit.open)
+        return fail(WAKE_ERROR_VALUE, "the scene is already being edited");
+    scene->edit = (scene_edit){.open = true,
+                               .replacing = replace,
+                               .counts = count_parts(&scene->world.parts),
+                               .layout = scene->sim.states.layout};
+    if (replace)
+        swap_parts(scene);
+    return WAKE_OK;
+}
+
+void wake_scene_end_edit(wake_scene *scene, bool keep) {
+    scene_edit *edit = &scene->edit;
+    if (edit->open && !keep) {
+        if (edit->replacing)
+            swap_parts(scene);
+        else
+            remove_past(scene, &edit->counts);
+        scene->sim.states.layout = edit->layout;
+    }
+    release_parts(&edit->parts);
+    release_states(scene->sim.device, &edit->states);
+    edit->open = false;
+}
+
+wake_status wake_scene_set_texture(wake_scene *scene, const char *name,
+                                   const wake_texture_desc *desc) {
+    return set_texture(scene->world.device, scene->world.textures, name, desc);
+}
+
+wake_status wake_scene_set_flipbook(wake_scene *scene, const wake_flipbook_desc *desc) {
+    scene->sim.surface_revision++;
+    return set_flipbook(scene->world.device, &scene->world.flipbook, desc);
 }

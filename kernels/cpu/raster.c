@@ -26,7 +26,7 @@ typedef struct mesh_boxes {
 } mesh_boxes;
 
 typedef struct tile {
-    lane_float inverse_depth[TILE / BLOCK_HEIGHT][TILE / BLOCK_WIDTH];
+    lane_float depth_key[TILE / BLOCK_HEIGHT][TILE / BLOCK_WIDTH];
     lane_int triangle[TILE / BLOCK_HEIGHT][TILE / BLOCK_WIDTH];
     pixel_box box;
 } tile;
@@ -87,11 +87,11 @@ KERNEL void fill(tile *tile, const raster_triangle *triangle, int index, pixel_b
         lane_int x = first_x, edges[3] = {row_edges[0], row_edges[1], row_edges[2]};
         for (int column = first_column; column <= box.right / BLOCK_WIDTH;
              column++, x += BLOCK_WIDTH) {
-            lane_float *nearest = &tile->inverse_depth[row][column];
-            const lane_float inverse_depth = raster_inverse_depth(triangle, x, y);
+            lane_float *nearest = &tile->depth_key[row][column];
+            const lane_float depth_key = raster_depth_key(triangle, x, y);
             // Triangles come in order, so a tie goes to the later one, as it does between keys.
-            const lane_mask wins = raster_covers(edges) & ~lane_less(inverse_depth, *nearest);
-            *nearest = lane_select(wins, inverse_depth, *nearest);
+            const lane_mask wins = raster_covers(edges) & ~lane_less(depth_key, *nearest);
+            *nearest = lane_select(wins, depth_key, *nearest);
             tile->triangle[row][column] = lane_int_select(wins, index, tile->triangle[row][column]);
             for (int e = 0; e < 3; e++)
                 edges[e] += triangle->edge_dx[e] * BLOCK_WIDTH;
@@ -126,12 +126,12 @@ static void write_keys(const raster_job *job, const tile *tile) {
         blocks[i] = i * BLOCK_HEIGHT;
     for (int y = 0; y < TILE && tile->box.top + y < job->camera.height; y++) {
         uint64_t *keys = job->keys + pixel_index(&job->camera, tile->box.left, tile->box.top + y);
-        const float *inverse_depth = (const float *)tile->inverse_depth[y / BLOCK_HEIGHT];
+        const float *depth_key = (const float *)tile->depth_key[y / BLOCK_HEIGHT];
         const float *triangle = (const float *)tile->triangle[y / BLOCK_HEIGHT];
         for (int x = 0; x < width; x += LANE_COUNT) {
             const int start = x * BLOCK_HEIGHT + y % BLOCK_HEIGHT * BLOCK_WIDTH;
             lane_store2(keys + x, lane_load_groups(triangle + start, blocks),
-                        lane_load_groups(inverse_depth + start, blocks));
+                        lane_load_groups(depth_key + start, blocks));
         }
     }
 }

@@ -3,6 +3,8 @@
 #include "frame/backdrop.h"
 #include "frame/crests.h"
 #include "frame/depth.h"
+#include "frame/objects.h"
+#include "frame/queries.h"
 #include "frame/resolve.h"
 #include "frame/surface.h"
 #include "frame/water.h"

@@ -48,9 +48,8 @@ static __device__ __forceinline__ void fill(const raster_job &job, int index, pi
 #pragma unroll 1
     for (int y = run.top; y <= run.bottom; y++, key += job.camera.pitch) {
         if (lane_any(raster_covers(edges))) {
-            const unsigned inverse_depth =
-                lane_bits(raster_inverse_depth(&triangle, {run.x}, {y})).value;
-            atomicMax(key, (unsigned long long)inverse_depth << 32 | (unsigned)index);
+            const unsigned depth_key = lane_bits(raster_depth_key(&triangle, {run.x}, {y})).value;
+            atomicMax(key, (unsigned long long)depth_key << 32 | (unsigned)index);
         }
         for (int e = 0; e < 3; e++)
             edges[e] += triangle.edge_dy[e];

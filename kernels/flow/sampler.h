@@ -12,8 +12,8 @@ KERNEL lane_float flow_cells_to(const flow_sampler *flow, int age, int axis, lan
 // A place outside the grid is clamped to the border of zeros.
 KERNEL flow_place flow_place_of(const flow_sampler *flow, int age, lane_float x, lane_float y) {
     const float first = (float)-FLOW_BORDER;
-    return flow_split(lane_clamp(flow_cells_to(flow, age, 0, x), first, (float)flow->grid.columns),
-                      lane_clamp(flow_cells_to(flow, age, 1, y), first, (float)flow->grid.rows));
+    return flow_split(lane_clamp(flow_cells_to(flow, age, 0, x), first, flow->size[0]),
+                      lane_clamp(flow_cells_to(flow, age, 1, y), first, flow->size[1]));
 }
 
 // The place one cell further along an axis, or the same place for NO_AXIS.

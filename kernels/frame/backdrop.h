@@ -107,14 +107,17 @@ KERNEL void shade_backdrop(const backdrop_job *job, int x, int y, int unused) {
     const pixel_key key = load_key(job->keys, pixel);
     const lane_mask solid = lane_less(1.0f / SKY_DEPTH, key.inverse_depth);
     const lane_float depth = lane_select(solid, 1.0f / key.inverse_depth, SKY_DEPTH);
-    const vec3 ray = pixel_ray(&job->view.camera, x, y), direction = vec3_normalize(ray);
+    const vec3 ray = pixel_ray(&job->view.camera, x, y),
+               direction = sight_line(&job->view.camera, ray);
     vec3 color = vec3_all(0.0f);
     if (lane_any(~solid))
         color = clouded_sky(job, direction);
     if (lane_any(solid))
-        color = vec3_select(
-            solid, shade_object(job, x, y, key.triangle, vec3_scale(ray, depth), direction, depth),
-            color);
+        color =
+            vec3_select(solid,
+                        shade_object(job, x, y, key.triangle,
+                                     point_on_ray(&job->view.camera, ray, depth), direction, depth),
+                        color);
     lane_store4(job->colors + 4 * pixel, color.x, color.y, color.z, depth);
 }
 

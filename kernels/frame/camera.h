@@ -19,19 +19,41 @@ KERNEL ptrdiff_t pixel_index(const camera *camera, int x, int y) {
 
 // A pixel's center, from the center of the picture.
 KERNEL lane_float pixel_x(const camera *camera, int x) {
-    return lane_to_float(lane_sequence(x)) + 0.5f * (float)(1 - camera->width);
+    return lane_to_float(lane_sequence(x)) - camera->last_pixel[0];
 }
 
 KERNEL lane_float pixel_y(const camera *camera, int y) {
-    return lane((float)y + 0.5f * (float)(1 - camera->height));
+    return lane((float)y - camera->last_pixel[1]);
 }
 
 // The point that a pixel sees at a depth of 1.
 KERNEL vec3 pixel_ray(const camera *camera, int x, int y) {
-    const float scale = 1.0f / camera->focal;
-    vec3 ray = vec3_add_scaled(vec3_of(camera->forward), vec3_of(camera->down),
+    const float scale = camera->inverse_focal;
+    vec3 ray = vec3_add_scaled(vec3_of(camera->center_ray), vec3_of(camera->down),
                                pixel_y(camera, y) * scale);
     return vec3_add_scaled(ray, vec3_of(camera->right), pixel_x(camera, x) * scale);
+}
+
+// What x and y are divided by at a depth.
+KERNEL lane_float projective_w(const camera *camera, lane_float depth) {
+    return camera->orthographic ? lane(1.0f) : depth;
+}
+
+// The point that a pixel sees at a depth, from its pixel_ray.
+KERNEL vec3 point_on_ray(const camera *camera, vec3 ray, lane_float depth) {
+    return camera->orthographic ? vec3_add_scaled(ray, vec3_of(camera->forward), depth - 1.0f)
+                                : vec3_scale(ray, depth);
+}
+
+// The unit vector along which the camera looks at a point.
+KERNEL vec3 sight_line(const camera *camera, vec3 point) {
+    return camera->orthographic ? vec3_of(camera->forward) : vec3_normalize(point);
+}
+
+// A positive measure of depth that is larger for nearer things, and is linear across the screen on
+// any plane.
+KERNEL lane_float depth_key(const camera *camera, lane_float depth) {
+    return camera->orthographic ? lane_max(ORTHOGRAPHIC_FAR - depth, 1e-3f) : 1.0f / depth;
 }
 
 KERNEL vec3 to_view(const camera *camera, vec3 position) {
@@ -51,34 +73,37 @@ KERNEL lane_int flag_if_less(lane_float a, lane_float b, int flag) {
 
 // A record of projected_mesh.screen.
 KERNEL lane_float4 to_screen(const camera *camera, vec3 clip) {
-    lane_float inverse_depth = 1.0f / lane_max(clip.z, NEAR_DEPTH);
-    lane_float half_width = clip.z * (0.5f * (float)camera->width);
-    lane_float half_height = clip.z * (0.5f * (float)camera->height);
-    lane_int flags = flag_if_less(clip.z, lane(NEAR_DEPTH), OUTSIDE_NEAR) |
-                     flag_if_less(clip.x, -half_width, 2) | flag_if_less(half_width, clip.x, 4) |
-                     flag_if_less(clip.y, -half_height, 8) | flag_if_less(half_height, clip.y, 16) |
-                     flag_if_less(clip.z * (float)GUARD_BAND,
-                                  lane_max(lane_abs(clip.x), lane_abs(clip.y)), OUTSIDE_GUARD);
-    lane_float4 screen = {lane_from_bits(snap(clip.x * inverse_depth, camera->width)),
-                          lane_from_bits(snap(clip.y * inverse_depth, camera->height)),
-                          inverse_depth, lane_from_bits(flags)};
+    const lane_float w = projective_w(camera, clip.z), depth = lane_max(clip.z, NEAR_DEPTH);
+    const lane_float inverse_w = 1.0f / projective_w(camera, depth);
+    const lane_float half_width = w * (0.5f * (float)camera->width);
+    const lane_float half_height = w * (0.5f * (float)camera->height);
+    const lane_int flags =
+        flag_if_less(clip.z, lane(NEAR_DEPTH), OUTSIDE_NEAR) |
+        flag_if_less(clip.x, -half_width, 2) | flag_if_less(half_width, clip.x, 4) |
+        flag_if_less(clip.y, -half_height, 8) | flag_if_less(half_height, clip.y, 16) |
+        flag_if_less(w * (float)GUARD_BAND, lane_max(lane_abs(clip.x), lane_abs(clip.y)),
+                     OUTSIDE_GUARD);
+    const lane_float4 screen = {lane_from_bits(snap(clip.x * inverse_w, camera->width)),
+                                lane_from_bits(snap(clip.y * inverse_w, camera->height)),
+                                depth_key(camera, depth), lane_from_bits(flags)};
     return screen;
 }
 
-KERNEL lane_float4 object_varying(vec3 normal, lane_float color_bits) {
-    const lane_float4 varying = {normal.x, normal.y, normal.z,
-                                 lane_square(texel_field(color_bits, 8, 3)) * GLOW_RANGE};
-    return varying;
-}
-
-KERNEL void emit_vertex(const camera *camera, const projected_mesh *mesh, int vertex, vec3 position,
-                        lane_float color_bits, lane_float4 varying) {
+// Stores a vertex's records of `clip` and `screen`.
+KERNEL void project_vertex(const camera *camera, const projected_mesh *mesh, int vertex,
+                           vec3 position, lane_float color_bits) {
     vec3 clip = to_view(camera, position);
-    clip.x *= camera->focal;
-    clip.y *= camera->focal;
-    lane_float4 screen = to_screen(camera, clip);
+    const lane_float w = projective_w(camera, clip.z);
+    clip.x = clip.x * camera->focal + w * camera->shift[0];
+    clip.y = clip.y * camera->focal + w * camera->shift[1];
+    const lane_float4 screen = to_screen(camera, clip);
     const ptrdiff_t at = (ptrdiff_t)vertex * 4;
     lane_store4(mesh->clip + at, clip.x, clip.y, clip.z, color_bits);
     lane_store4(mesh->screen + at, screen.x, screen.y, screen.z, screen.w);
-    lane_store4(mesh->varying + at, varying.x, varying.y, varying.z, varying.w);
+}
+
+KERNEL void project_vertices(const project_job *job, int vertex, int unused_y, int unused_z) {
+    (void)unused_y, (void)unused_z;
+    const lane_float4 placed = lane_load4(job->positions + 4 * (ptrdiff_t)vertex);
+    project_vertex(&job->camera, &job->mesh, vertex, vec3_xyz(placed), placed.w);
 }

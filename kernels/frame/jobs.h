@@ -1,7 +1,7 @@
 // What the host hands to the kernels of a frame.
 //
-// Positions are relative to the camera and phases are already wrapped, so floats are as good far
-// from the origin, and after a month, as they are at the start.
+// Positions are relative to the eye and phases are already wrapped, so floats lose no precision far
+// from the world's origin or late in time.
 #pragma once
 
 #include "flow/fields/table.h"
@@ -29,9 +29,17 @@ enum {
     PATCH_UNITS_PER_METER = 16, // The smallest cell. A power of two keeps positions exact.
 };
 
+// The rasterizer orders an orthographic view's surfaces by this less their depth, to a millimeter.
+#define ORTHOGRAPHIC_FAR 16384.0f
+
+// A point is seen at focal * (x, y) / w + shift pixels from the center of the picture, where x, y
+// and depth are along the three axes. w is the depth in perspective, and otherwise 1.
 typedef struct camera {
     float right[3], down[3], forward[3];
-    float focal; // Pixels.
+    float focal, inverse_focal, shift[2];
+    float last_pixel[2]; // The center of the last column and of the last row, from the picture's.
+    float center_ray[3]; // What the center of the picture sees at a depth of 1.
+    int orthographic;
     int width, height;
     int pitch; // Pixels from one row to the next, in every picture-sized buffer.
 } camera;
@@ -56,7 +64,7 @@ typedef struct mapping {
     float log2_scale; // Tiles in a meter.
 } mapping;
 
-// Two or three phases of a texture that the surface's velocity carries.
+// The two or three phases of flow mapping (Vlachos, "Water Flow in Portal 2").
 typedef struct flow_phases {
     float age[3];    // Seconds for which each has been carried; negative in its first half.
     float weight[3]; // Divided by their root sum of squares, which keeps the contrast.
@@ -85,6 +93,8 @@ typedef struct wave_field {
     float ripple_gain, ring_gain;
     float fade_start, fade_rate; // In log2 of distance.
     float mesh_detail;
+    // Detail falls with a distance that is sqrt(lod_weight * (x^2 + y^2) + lod_height^2).
+    float lod_weight, lod_height;
     flow_sampler flow;
 } wave_field;
 
@@ -96,8 +106,8 @@ typedef struct patch {
 // Vertices as the rasterizer and the shading read them, in records of four words.
 typedef struct projected_mesh {
     const int32_t *triangles; // Three vertices, and an object.
-    float *clip;              // x and y in pixels times depth, depth, and a color's bits.
-    float *screen;            // x and y in 1/256 pixels, 1 / depth, and clip flags.
+    float *clip;              // x and y in pixels times w, depth, and a color's bits.
+    float *screen;            // x and y in 1/256 pixels, a key for the depth test, and clip flags.
     float *varying;           // Water: where the vertex rests. Objects: normal and glow.
     int triangle_count;
 } projected_mesh;
@@ -158,18 +168,31 @@ typedef struct place_job {
     float *rows[3]; // Of each object's 3x4 matrix.
 } place_job;
 
+// Vertices in the world, which any camera at the same eye can project. Each is a record of four
+// words.
+typedef struct placed_vertices {
+    float *positions; // And the bits of a color.
+    float *normals;   // And glow.
+} placed_vertices;
+
 typedef struct transform_job {
-    camera camera;
     const float *rows[3];
     const float *positions; // And the object's index.
     const float *normals;   // And the color's bits: the square roots of RGB, and glow.
-    projected_mesh mesh;
+    placed_vertices placed;
 } transform_job;
+
+typedef struct project_job {
+    camera camera;
+    const float *positions; // As in placed_vertices.
+    projected_mesh mesh;
+} project_job;
 
 // ---- Visibility
 
 // A pixel's key is the bits of 1 / depth above the triangle's index. The largest wins, so the order
-// of drawing never matters, and 0 is empty.
+// of drawing never matters, and 0 is empty. An orthographic view is drawn with ORTHOGRAPHIC_FAR -
+// depth instead, which is linear on its screen, and its keys are converted afterward.
 typedef struct raster_job {
     camera camera;
     projected_mesh mesh;
@@ -264,11 +287,12 @@ typedef struct gradient {
     float color[MAX_GRADIENT_STOPS][3];
 } gradient;
 
-// 1 / depth of what stands out of the water, and 0 elsewhere, for every `step`-th pixel each way.
-// Reflections search this, because it is small enough to stay in the caches.
+// The depth_key of what stands out of the water, and 0 elsewhere, for every `step`-th pixel each
+// way. Reflections search this, because it is small enough to stay in the caches.
 typedef struct reflection_depth {
-    float *inverse_depth;
+    float *keys;
     int step, pitch;
+    float cells_per_pixel, last_cell[2];
 } reflection_depth;
 
 typedef struct reflection_depth_job {
@@ -286,7 +310,7 @@ typedef struct water_job {
     // A launch shades the pixels at which `body` has `rank` others in front of it.
     body_keys bodies;
     int body, rank;
-    bool fills; // It is the first of its rank, and copies the other pixels.
+    bool fills; // The first launch of each rank also copies the pixels that it does not shade.
     const float *behind;
     float *colors;
     reflection_depth reflection_depth;

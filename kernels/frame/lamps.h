@@ -50,7 +50,8 @@ KERNEL void water_spans(const culling_job *job, int x, int tile_row, int unused)
     lane_store2(job->spans + 2 * pixel_index(&job->camera, x, tile_row), least, greatest);
 }
 
-// How far `value` is outside the range that a tile's edges, at slopes a < b, sweep between depths.
+// How far a coordinate is outside a tile, whose edges are at a * w and b * w, for any w from `near`
+// to `far`.
 KERNEL lane_float outside_tile(lane_float value, lane_float a, lane_float b, lane_float near,
                                lane_float far) {
     return value - lane_clamp(value, lane_min(a * near, a * far), lane_max(b * near, b * far));
@@ -73,8 +74,11 @@ KERNEL void cull_lamps(const culling_job *job, int tile_column, int tile_row, in
     const lane_float near = 1.0f / lane_select(wet, greatest, 1.0f);
     const lane_float far = 1.0f / lane_select(wet, least, 1.0f);
     const float size = LIGHT_TILE / camera->focal;
-    const lane_float left = (lane_to_float(first_x) - 0.5f * (float)camera->width) / camera->focal;
-    const lane_float top = (pixel_y(camera, tile_row * LIGHT_TILE) - 0.5f) / camera->focal;
+    const lane_float left =
+        (lane_to_float(first_x) - (0.5f * (float)camera->width + camera->shift[0])) / camera->focal;
+    const lane_float top =
+        (pixel_y(camera, tile_row * LIGHT_TILE) - (0.5f + camera->shift[1])) / camera->focal;
+    const lane_float near_w = projective_w(camera, near), far_w = projective_w(camera, far);
 
     for (int word = 0; word * 32 < lights->lamp_count; word++) {
         const int count = lane_any(wet) ? int_min(32, lights->lamp_count - word * 32) : 0;
@@ -82,8 +86,8 @@ KERNEL void cull_lamps(const culling_job *job, int tile_column, int tile_row, in
         for (int bit = 0; bit < count; bit++) {
             const lamp *lamp = &lights->lamps[word * 32 + bit];
             const vec3 at = to_view(camera, vec3_of(lamp->position));
-            const vec3 gap = vec3_make(outside_tile(at.x, left, left + size, near, far),
-                                       outside_tile(at.y, top, top + size, near, far),
+            const vec3 gap = vec3_make(outside_tile(at.x, left, left + size, near_w, far_w),
+                                       outside_tile(at.y, top, top + size, near_w, far_w),
                                        at.z - lane_clamp(at.z, near, far));
             bits |= lane_int_select(wet & lane_less(vec3_dot(gap, gap), lamp->range * lamp->range),
                                     (int32_t)(1U << bit), 0);

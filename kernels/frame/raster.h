@@ -11,7 +11,7 @@ enum {
 
 typedef struct raster_point {
     int32_t x, y;
-    float inverse_depth;
+    float depth_key;
     int32_t flags;
 } raster_point;
 
@@ -28,8 +28,8 @@ typedef struct lane_box {
 typedef struct raster_triangle {
     int32_t edge[3], edge_dx[3], edge_dy[3]; // At the origin, and for each pixel from it.
     int origin_x, origin_y;
-    float x, y, inverse_depth, inverse_depth_dx,
-        inverse_depth_dy; // A plane through the farthest corner.
+    float x, y, depth_key, depth_key_dx,
+        depth_key_dy; // A plane through the farthest corner.
 } raster_triangle;
 
 // The first pixel whose center is at or after a coordinate, and the last at or before one.
@@ -68,26 +68,29 @@ typedef struct clip_corner {
     int vertex; // -1 if clipping made it.
 } clip_corner;
 
-KERNEL float clip_distance(const clip_corner *corner, int plane) {
+KERNEL float clip_distance(const camera *camera, const clip_corner *corner, int plane) {
     if (plane == 0)
         return corner->at[2] - NEAR_DEPTH;
     const float across = corner->at[(plane - 1) >> 1];
-    return (float)GUARD_BAND * corner->at[2] + (plane & 1 ? across : -across);
+    return (float)GUARD_BAND * lane_first(projective_w(camera, lane(corner->at[2]))) +
+           (plane & 1 ? across : -across);
 }
 
-KERNEL int clip_to_plane(const clip_corner *from, int count, int plane, clip_corner *to) {
+// One step of Sutherland-Hodgman clipping.
+KERNEL int clip_to_plane(const camera *camera, const clip_corner *from, int count, int plane,
+                         clip_corner *to) {
     int kept = 0;
     for (int i = 0; i < count && kept < MAX_CLIPPED_CORNERS; i++) {
         const clip_corner *a = &from[i], *b = &from[i + 1 < count ? i + 1 : 0];
-        const bool a_inside = clip_distance(a, plane) >= 0.0f;
+        const bool a_inside = clip_distance(camera, a, plane) >= 0.0f;
         if (a_inside)
             to[kept++] = *a;
-        if (a_inside == (clip_distance(b, plane) >= 0.0f) || kept == MAX_CLIPPED_CORNERS)
+        if (a_inside == (clip_distance(camera, b, plane) >= 0.0f) || kept == MAX_CLIPPED_CORNERS)
             continue;
         // Always from inside to outside, so the triangles on both sides of an edge cut it alike.
         const clip_corner *in = a_inside ? a : b, *out = a_inside ? b : a;
-        const float t =
-            clip_distance(in, plane) / (clip_distance(in, plane) - clip_distance(out, plane));
+        const float t = clip_distance(camera, in, plane) /
+                        (clip_distance(camera, in, plane) - clip_distance(camera, out, plane));
         for (int axis = 0; axis < 3; axis++)
             to[kept].at[axis] = in->at[axis] + (out->at[axis] - in->at[axis]) * t;
         to[kept++].vertex = -1;
@@ -121,7 +124,7 @@ RARE_KERNEL int raster_polygon(const raster_job *job, int triangle,
         corners[0][i].vertex = vertices[i];
     }
     for (int plane = 0; plane < 5; plane++)
-        count = clip_to_plane(corners[plane & 1], count, plane, corners[~plane & 1]);
+        count = clip_to_plane(&job->camera, corners[plane & 1], count, plane, corners[~plane & 1]);
     for (int i = 0; i < count; i++) {
         const clip_corner *corner = &corners[1][i];
         const lane_float4 screen = to_screen(&job->camera, vec3_of(corner->at));
@@ -175,14 +178,14 @@ KERNEL bool raster_setup(raster_point a, raster_point b, raster_point c, int ori
     setup_edge(triangle, 2, c, a, facing);
 
     const float scale = (float)SUBPIXELS / (float)area;
-    const float to_b = b.inverse_depth - a.inverse_depth, to_c = c.inverse_depth - a.inverse_depth;
-    triangle->inverse_depth_dx = (to_b * (float)(c.y - a.y) - to_c * (float)(b.y - a.y)) * scale;
-    triangle->inverse_depth_dy = (to_c * (float)(b.x - a.x) - to_b * (float)(c.x - a.x)) * scale;
-    const raster_point farther = a.inverse_depth < b.inverse_depth ? a : b;
-    const raster_point farthest = farther.inverse_depth < c.inverse_depth ? farther : c;
+    const float to_b = b.depth_key - a.depth_key, to_c = c.depth_key - a.depth_key;
+    triangle->depth_key_dx = (to_b * (float)(c.y - a.y) - to_c * (float)(b.y - a.y)) * scale;
+    triangle->depth_key_dy = (to_c * (float)(b.x - a.x) - to_b * (float)(c.x - a.x)) * scale;
+    const raster_point farther = a.depth_key < b.depth_key ? a : b;
+    const raster_point farthest = farther.depth_key < c.depth_key ? farther : c;
     triangle->x = (float)farthest.x / SUBPIXELS - 0.5f;
     triangle->y = (float)farthest.y / SUBPIXELS - 0.5f;
-    triangle->inverse_depth = farthest.inverse_depth;
+    triangle->depth_key = farthest.depth_key;
     return true;
 }
 
@@ -196,8 +199,8 @@ KERNEL lane_mask raster_covers(const lane_int edges[3]) {
     return lane_int_less(-1, edges[0] | edges[1] | edges[2]);
 }
 
-KERNEL lane_float raster_inverse_depth(const raster_triangle *triangle, lane_int x, lane_int y) {
-    const lane_float rise = lane_fma(lane_to_float(x) - triangle->x, triangle->inverse_depth_dx,
-                                     (lane_to_float(y) - triangle->y) * triangle->inverse_depth_dy);
-    return lane_max(rise, 0.0f) + triangle->inverse_depth;
+KERNEL lane_float raster_depth_key(const raster_triangle *triangle, lane_int x, lane_int y) {
+    const lane_float rise = lane_fma(lane_to_float(x) - triangle->x, triangle->depth_key_dx,
+                                     (lane_to_float(y) - triangle->y) * triangle->depth_key_dy);
+    return lane_max(rise, 0.0f) + triangle->depth_key;
 }

@@ -36,8 +36,9 @@ KERNEL triangle_hit hit_triangle(const camera *camera, const projected_mesh *mes
     lane_float across[3], down[3];
     for (int i = 0; i < 3; i++) {
         const lane_float4 clip = lane_gather4(mesh->clip, hit.vertex[i]);
-        across[i] = clip.x - pixel_x(camera, x) * clip.z;
-        down[i] = clip.y - pixel_y(camera, y) * clip.z;
+        const lane_float w = projective_w(camera, clip.z);
+        across[i] = clip.x - pixel_x(camera, x) * w;
+        down[i] = clip.y - pixel_y(camera, y) * w;
         hit.color_bits[i] = clip.w;
     }
     const lane_float a = across[1] * down[2] - across[2] * down[1];
@@ -68,6 +69,6 @@ KERNEL lane_float4 interpolate(const float *records, const triangle_hit *hit) {
 // footprint is long and thin: its length alone would blur, and its width alone would shimmer.
 KERNEL lane_float log2_footprint(const camera *camera, lane_float depth, lane_float cosine) {
     const lane_float log2_stretch = -lane_log2(lane_max(lane_abs(cosine), 0.005f));
-    return lane_log2(depth * (0.8f / camera->focal)) +
+    return lane_log2(projective_w(camera, depth) * (0.8f / camera->focal)) +
            lane_max(0.6f * log2_stretch, log2_stretch - 1.0f);
 }

@@ -85,7 +85,7 @@ KERNEL void fill_glints(const frame_constants *view, int x, int y, int water) {
     const lights *lights = &view->lights;
     const float row_y = cell_place(&lights->glints, 1, y), level = lights->levels[water];
     const vec3 position = vec3_make(cell_places(&lights->glints, x), row_y, level);
-    const vec3 from_eye = vec3_normalize(position);
+    const vec3 from_eye = sight_line(&view->camera, position);
     gathered_light sum = {vec3_all(0.0f), vec3_all(0.0f)};
     lane_float weights = lane(1e-30f);
     for (int first = 0; first < lights->lamp_count; first += LANE_COUNT)

@@ -63,8 +63,10 @@ KERNEL lane_float swell_at(const wave_field *waves, texture_site site, float tur
     return lane_sin_turns(turns + turns_ahead) * resolved * waves->swell_amplitude;
 }
 
+// The distance that decides the level of detail of the water that rests at (x, y).
 KERNEL lane_float distance_at_rest(const wave_field *waves, lane_float x, lane_float y) {
-    return lane_sqrt(x * x + y * y + (waves->level * waves->level + 1e-12f));
+    return lane_sqrt((x * x + y * y) * waves->lod_weight +
+                     (waves->lod_height * waves->lod_height + 1e-12f));
 }
 
 KERNEL lane_float distance_fade(const wave_field *waves, lane_float log2_distance) {

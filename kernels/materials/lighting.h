@@ -21,8 +21,9 @@ KERNEL lane_float fifth_power(lane_float x) {
     return lane_square(lane_square(x)) * x;
 }
 
-KERNEL vec3 schlick_fresnel(vec3 f0, lane_float grazing, lane_float cosine) {
-    return vec3_mix(f0, vec3_all(grazing), fifth_power(1.0f - cosine));
+// Schlick's approximation, between the reflectances at normal and at grazing incidence.
+KERNEL vec3 F_Schlick(vec3 f0, lane_float f90, lane_float cosine) {
+    return vec3_mix(f0, vec3_all(f90), fifth_power(1.0f - cosine));
 }
 
 KERNEL shading_point make_shading_point(const water_pixel *pixel, const attributes *surface) {
@@ -43,12 +44,12 @@ KERNEL vec3 sky_reflection(const frame_constants *view, const shading_point *sur
     const vec3 mirrored =
         vec3_sub(vec3_scale(surface->normal, 2.0f * surface->cosine), surface->to_eye);
     *sky = sky_color(view, mirrored, lane_abs(mirrored.z) + surface->alpha);
-    const vec3 share = schlick_fresnel(surface->f0, 1.0f - surface->alpha,
-                                       lane_min(surface->cosine + 0.7f * surface->alpha, 1.0f));
+    const vec3 share = F_Schlick(surface->f0, 1.0f - surface->alpha,
+                                 lane_min(surface->cosine + 0.7f * surface->alpha, 1.0f));
     return vec3_scale(share, view->settings.reflection);
 }
 
-// What the cost of each lighting is counted from.
+// The baseline, above which the cost of each other lighting is counted.
 KERNEL surface_light no_lighting(void) {
     const surface_light light = {vec3_all(1.0f), vec3_all(0.0f)};
     return light;
@@ -83,22 +84,35 @@ typedef struct highlights {
     vec3 all, grazing; // The second is what Schlick's Fresnel reflects whole.
 } highlights;
 
-// Adds one light's GGX highlight, with Smith's height-correlated visibility, and gives its cosine.
-// The halfway vector is never formed: its two cosines follow from the angle between the light and
-// the eye. The usual 1 / pi is already in the light's color.
+// The GGX distribution (Walter et al. 2007) is alpha^2 / (pi * this). It and the next function give
+// only their denominators, so that a highlight needs one division.
+KERNEL lane_float D_GGX_denominator(lane_float n_dot_h, lane_float alpha_squared) {
+    return lane_square(1.0f - lane_square(n_dot_h) * (1.0f - alpha_squared));
+}
+
+// Smith's height-correlated visibility (Heitz 2014) is 0.5 / this.
+KERNEL lane_float V_SmithGGXCorrelated_denominator(lane_float n_dot_v, lane_float n_dot_l,
+                                                   lane_float alpha_squared) {
+    const lane_float rest = 1.0f - alpha_squared;
+    return n_dot_l * lane_sqrt(lane_square(n_dot_v) * rest + alpha_squared) +
+           n_dot_v * lane_sqrt(lane_square(n_dot_l) * rest + alpha_squared);
+}
+
+// Adds one light's Cook-Torrance highlight, and returns the cosine between the normal and the
+// light. The halfway vector is never formed: its two cosines follow from the angle between the
+// light and the eye. The usual 1 / pi is already in the light's color.
 KERNEL lane_float add_highlight(highlights *sum, const shading_point *surface, vec3 to_light,
                                 vec3 color) {
-    const lane_float alpha_squared = lane_square(surface->alpha), rest = 1.0f - alpha_squared;
+    const lane_float alpha_squared = lane_square(surface->alpha);
     const lane_float facing = vec3_dot(surface->normal, to_light), cosine = lane_saturate(facing);
     const lane_float between = lane_max(1.0f + vec3_dot(to_light, surface->to_eye), 1e-6f);
     const lane_float per_length = lane_rsqrt(2.0f * between);
-    const lane_float half_cosine =
+    const lane_float n_dot_h =
         lane_saturate((facing + vec3_dot(surface->normal, surface->to_eye)) * per_length);
-    const lane_float spread = lane_square(1.0f - lane_square(half_cosine) * rest);
-    const lane_float shadowing =
-        cosine * lane_sqrt(lane_square(surface->cosine) * rest + alpha_squared) +
-        surface->cosine * lane_sqrt(lane_square(cosine) * rest + alpha_squared);
-    const lane_float strength = 0.5f * alpha_squared * cosine / (spread * shadowing);
+    const lane_float denominator =
+        D_GGX_denominator(n_dot_h, alpha_squared) *
+        V_SmithGGXCorrelated_denominator(surface->cosine, cosine, alpha_squared);
+    const lane_float strength = 0.5f * alpha_squared * cosine / denominator;
     sum->all = vec3_add_scaled(sum->all, color, strength);
     sum->grazing =
         vec3_add_scaled(sum->grazing, color, strength * fifth_power(1.0f - between * per_length));

@@ -50,7 +50,7 @@ KERNEL void add_swell_and_ripples(const wave_field *waves, water_pixel *pixel) {
     if (waves->ripple_gain == 0.0f || !lane_any(moving))
         return;
     // Differences over a whole cell are continuous, where the interpolant's own slope is not.
-    const float cell = 1.0f / waves->flow.cells_per_meter;
+    const float cell = waves->flow.cell_size;
     const lane_float gain = lane_select(moving, pixel->fade * (waves->ripple_gain / cell), 0.0f);
     lane_float beside[2][2];
     flow_beside(&waves->flow, site.x, site.y, 0, 2, beside);
@@ -60,7 +60,7 @@ KERNEL void add_swell_and_ripples(const wave_field *waves, water_pixel *pixel) {
 
 // Rings are a few cells wide, so they fade as a pixel comes to cover more than one.
 KERNEL void add_rings(const wave_field *waves, water_pixel *pixel) {
-    const float cell = 1.0f / waves->flow.cells_per_meter;
+    const float cell = waves->flow.cell_size;
     const lane_float x = pixel->site.x - 0.5f * cell, y = pixel->site.y - 0.5f * cell;
     const lane_float here = rings_at(&waves->flow, x, y);
     if (!lane_any(lane_less(0.0f, lane_abs(here))))
@@ -97,9 +97,14 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
     pixel.y = y;
     pixel.active = active;
     pixel.view_depth = 1.0f / lane_select(active, key.inverse_depth, 1.0f);
-    pixel.position = vec3_scale(pixel_ray(camera, x, y), pixel.view_depth);
-    pixel.distance = lane_sqrt(vec3_dot(pixel.position, pixel.position));
-    pixel.direction = vec3_scale(pixel.position, 1.0f / pixel.distance);
+    pixel.position = point_on_ray(camera, pixel_ray(camera, x, y), pixel.view_depth);
+    if (camera->orthographic) {
+        pixel.distance = pixel.view_depth;
+        pixel.direction = vec3_of(camera->forward);
+    } else {
+        pixel.distance = lane_sqrt(vec3_dot(pixel.position, pixel.position));
+        pixel.direction = vec3_scale(pixel.position, 1.0f / pixel.distance);
+    }
     pixel.site.x = rest.x;
     pixel.site.y = rest.y;
     pixel.site.log2_footprint = log2_footprint(camera, pixel.view_depth, pixel.direction.z);
@@ -145,12 +150,13 @@ KERNEL void refract(const water_job *job, water_pixel *pixel, vec3 normal) {
         return;
     const vec3 tilt = to_view(camera, vec3_sub(normal, vec3_make(0.0f, 0.0f, 1.0f)));
     const lane_float pixels = lane_saturate(pixel->thickness) *
-                              (job->view.settings.refraction * camera->focal) / pixel->view_depth;
+                              (job->view.settings.refraction * camera->focal) /
+                              projective_w(camera, pixel->view_depth);
     const lane_float x = lane_to_float(lane_sequence(pixel->x)) + tilt.x * pixels;
     const lane_float y = (float)pixel->y + tilt.y * pixels;
     const lane_int index =
-        lane_to_int(lane_clamp(y, 0.0f, (float)(camera->height - 1)) + 0.5f) * camera->pitch +
-        lane_to_int(lane_clamp(x, 0.0f, (float)(camera->width - 1)) + 0.5f);
+        lane_to_int(lane_clamp(y, 0.0f, 2.0f * camera->last_pixel[1]) + 0.5f) * camera->pitch +
+        lane_to_int(lane_clamp(x, 0.0f, 2.0f * camera->last_pixel[0]) + 0.5f);
     const lane_float4 behind = lane_gather4(job->behind, index);
     const lane_float water_inverse_depth = lane_gather_pairs(job->bodies.keys[job->body], index).y;
     const lane_mask submerged =

@@ -1,23 +1,75 @@
-// Shore and objects in the water, found by marching over the backdrop on the screen.
+// Screen-space reflections of shore and objects, found by marching over the backdrop's depth.
 #pragma once
 
 #include "materials/pixel.h"
 
 enum { REFLECTION_STEPS = 18 };
 
+// The share of the normal's tilt that bends the ray. All of it would scatter the image beyond
+// recognition.
+#define REFLECTION_TILT 0.45f
+// A ray must lead away from the camera by this cosine, or it would see the backs of things.
+#define LEAST_RECEDING 0.1f
+// Each step is this much longer than the last, so that the steps reach the edge of the picture.
+#define STRIDE_GROWTH 1.2f
+// Things are taken to be this thick, as a share of their depth. A ray further behind passes them.
+#define ASSUMED_THICKNESS 0.06f
+// An orthographic view's rays are this long, in heights of the picture.
+#define ORTHOGRAPHIC_REACH 2.0f
+
 KERNEL void fill_reflection_depth(const reflection_depth_job *job, int column, int row,
                                   int unused) {
     (void)unused;
-    const ptrdiff_t first = pixel_index(&job->camera, 0, row * job->reflection_depth.step);
-    const lane_int x =
-        lane_int_min(lane_sequence(column) * job->reflection_depth.step, job->camera.width - 1);
-    const lane_float inverse_depth = 1.0f / lane_gather(job->colors + 4 * first + 3, x * 4);
+    const reflection_depth *map = &job->reflection_depth;
+    const ptrdiff_t first = pixel_index(&job->camera, 0, row * map->step);
+    const lane_int x = lane_int_min(lane_sequence(column) * map->step, job->camera.width - 1);
+    const lane_float depth = lane_gather(job->colors + 4 * first + 3, x * 4);
     lane_float hiding = lane(2.0f / SKY_DEPTH);
     for (int body = 0; body < job->bodies.count; body++)
         hiding = lane_max(hiding,
                           lane_gather((const float *)(job->bodies.keys[body] + first) + 1, x * 2));
-    lane_store(job->reflection_depth.inverse_depth + (row * job->reflection_depth.pitch + column),
-               lane_select(lane_less(hiding, inverse_depth), lane_min(inverse_depth, 1e6f), 0.0f));
+    lane_store(map->keys + (row * map->pitch + column),
+               lane_select(lane_less(hiding, 1.0f / depth),
+                           lane_min(depth_key(&job->camera, depth), 1e6f), 0.0f));
+}
+
+// A mirrored ray on the screen, where it runs from a pixel at s = 0 to `end` at s = 1. The depth
+// key is linear in s, so both tests against a thing with the key k are linear too.
+typedef struct screen_ray {
+    lane_float end[2];
+    // The ray is as deep as the thing at s = meeting_offset - meeting_scale * k.
+    lane_float meeting_offset, meeting_scale;
+    // The thing is higher than the pixel's water if height_scale * k < height_offset + height_rise
+    // * s.
+    lane_float height_scale, height_offset, height_rise;
+} screen_ray;
+
+// `rise` is the z of the ray's direction, and `seen` is that direction along the camera's axes.
+KERNEL screen_ray project_ray(const camera *camera, const water_pixel *pixel,
+                              const lane_float start[2], lane_float rise, vec3 seen) {
+    const lane_float per_depth = 1.0f / lane_max(seen.z, LEAST_RECEDING);
+    screen_ray ray;
+    if (camera->orthographic) {
+        const float pixels = ORTHOGRAPHIC_REACH * (float)camera->height;
+        const lane_float sink = seen.z * camera->forward[2];
+        ray.end[0] = start[0] + seen.x * pixels;
+        ray.end[1] = start[1] + seen.y * pixels;
+        ray.meeting_scale = per_depth * (camera->focal / pixels);
+        ray.meeting_offset = (ORTHOGRAPHIC_FAR - pixel->view_depth) * ray.meeting_scale;
+        ray.height_scale = sink * ray.meeting_scale;
+        ray.height_offset = sink * ray.meeting_offset;
+        ray.height_rise = rise - sink;
+        return ray;
+    }
+    // In perspective it ends at its vanishing point, where its key is 0.
+    ray.end[0] = seen.x * per_depth * camera->focal + camera->shift[0];
+    ray.end[1] = seen.y * per_depth * camera->focal + camera->shift[1];
+    ray.meeting_scale = pixel->view_depth;
+    ray.meeting_offset = lane(1.0f);
+    ray.height_scale = pixel->position.z;
+    ray.height_offset = pixel->position.z * (1.0f / pixel->view_depth);
+    ray.height_rise = rise * per_depth - ray.height_offset;
+    return ray;
 }
 
 // How far along from `start` to `end` a coordinate stays within `half` of the picture's center.
@@ -26,65 +78,67 @@ KERNEL lane_float share_on_screen(lane_float start, lane_float end, float half) 
     return room / lane_max(lane_abs(end - start), 1e-3f);
 }
 
+// A reflection fades wherever the march is about to fail, so that it has no hard edge.
+KERNEL lane_float reflection_strength(lane_float share_of_way_out, lane_float tilt,
+                                      lane_float meters_beyond, lane_float receding) {
+    // It fades over the last sixth of the way to the picture's edge.
+    const lane_float on_screen = lane_saturate(6.0f * (1.0f - share_of_way_out));
+    // A tilted face throws its ray sideways by about tilt * distance. The reflection fades as that
+    // goes from 2.5 m to 11 m, beyond which it would show only as specks.
+    const lane_float coherent = lane_saturate(1.3f - 0.12f * tilt * meters_beyond);
+    // It fades in as the ray's cosine goes from LEAST_RECEDING to 0.2 more.
+    return on_screen * coherent * lane_saturate(5.0f * receding - 5.0f * LEAST_RECEDING);
+}
+
 // Replaces `sky` where the mirrored ray meets something that the camera sees too.
-//
-// On the screen the ray runs straight to its vanishing point, and at a share s of the way its
-// 1 / depth has fallen by that share.
 KERNEL vec3 reflect_scenery(const water_job *job, const water_pixel *pixel, vec3 normal, vec3 sky) {
     const camera *camera = &job->view.camera;
     const lane_float tilt = lane_sqrt(normal.x * normal.x + normal.y * normal.y);
-    // The full tilt of small ripples would scatter the image beyond recognition.
-    normal = vec3_normalize(vec3_make(0.45f * normal.x, 0.45f * normal.y, normal.z));
-    vec3 ray =
+    normal =
+        vec3_normalize(vec3_make(REFLECTION_TILT * normal.x, REFLECTION_TILT * normal.y, normal.z));
+    vec3 mirrored =
         vec3_add_scaled(pixel->direction, normal, -2.0f * vec3_dot(pixel->direction, normal));
-    ray.z = lane_abs(ray.z);
-    const vec3 seen = to_view(camera, ray);
-    const lane_float per_depth = 1.0f / lane_max(seen.z, 0.1f),
-                     inverse_depth = 1.0f / pixel->view_depth;
+    mirrored.z = lane_abs(mirrored.z);
+    const vec3 seen = to_view(camera, mirrored);
     const lane_float start[2] = {pixel_x(camera, pixel->x), pixel_y(camera, pixel->y)};
-    const lane_float end[2] = {seen.x * per_depth * camera->focal,
-                               seen.y * per_depth * camera->focal};
-    const float half[2] = {0.5f * (float)(camera->width - 1), 0.5f * (float)(camera->height - 1)};
-    const lane_float exit = lane_min(share_on_screen(start[0], end[0], half[0]),
-                                     share_on_screen(start[1], end[1], half[1]));
+    const screen_ray ray = project_ray(camera, pixel, start, mirrored.z, seen);
+    const float *half = camera->last_pixel;
+    const lane_float exit = lane_min(share_on_screen(start[0], ray.end[0], half[0]),
+                                     share_on_screen(start[1], ray.end[1], half[1]));
     const lane_float last = lane_min(exit, 0.9999f);
 
-    // The ray again, in cells of the reflection_depth.
-    const reflection_depth *reflection_depth = &job->reflection_depth;
-    const float shrink = 1.0f / (float)reflection_depth->step;
+    // The ray again, in cells of the depth map.
+    const reflection_depth *map = &job->reflection_depth;
     lane_float from[2], span[2];
     for (int axis = 0; axis < 2; axis++) {
-        from[axis] = (start[axis] + half[axis]) * shrink + 0.5f;
-        span[axis] = (end[axis] - start[axis]) * shrink;
+        from[axis] = (start[axis] + half[axis]) * map->cells_per_pixel + 0.5f;
+        span[axis] = (ray.end[axis] - start[axis]) * map->cells_per_pixel;
     }
-    const float most[2] = {2.0f * half[0] * shrink, 2.0f * half[1] * shrink};
 
-    lane_mask searching = pixel->active & lane_less(0.1f, seen.z);
+    lane_mask searching = pixel->active & lane_less(LEAST_RECEDING, seen.z);
     lane_float stride = 0.02f * last, s = stride, before = lane(0.0f);
-    lane_float found_at = lane(0.0f), found_inverse_depth = lane(0.0f);
+    lane_float found_at = lane(0.0f), found_key = lane(0.0f);
     lane_int found[2] = {lane_integer(0), lane_integer(0)};
     for (int step = 0; step < REFLECTION_STEPS && lane_any(searching); step++) {
         lane_int at[2];
         for (int axis = 0; axis < 2; axis++)
-            at[axis] = lane_to_int(lane_clamp(from[axis] + span[axis] * s, 0.0f, most[axis]));
-        const lane_float there =
-            lane_gather(reflection_depth->inverse_depth, at[1] * reflection_depth->pitch + at[0]);
-        stride *= 1.2f;
+            at[axis] =
+                lane_to_int(lane_clamp(from[axis] + span[axis] * s, 0.0f, map->last_cell[axis]));
+        const lane_float key = lane_gather(map->keys, at[1] * map->pitch + at[0]);
+        stride *= STRIDE_GROWTH;
         lane_float next = s + stride;
-        // Most steps meet nothing. As a branch, that lets the next start before this one has
-        // loaded.
-        if (lane_any(searching & lane_less(0.0f, there))) {
+        // Most steps meet nothing. With a branch here, a CPU can start the next step before this
+        // one's load has finished.
+        if (lane_any(searching & lane_less(0.0f, key))) {
             const lane_mask standing =
-                lane_less(0.0f, there) &
-                lane_less(pixel->position.z * there,
-                          lane_mix(pixel->position.z * inverse_depth, ray.z * per_depth, s));
-            // Where the ray is as deep as this thing. Well before the last step, it passes behind.
-            const lane_float meeting = 1.0f - pixel->view_depth * there;
+                lane_less(0.0f, key) &
+                lane_less(ray.height_scale * key, lane_fma(ray.height_rise, s, ray.height_offset));
+            const lane_float meeting = ray.meeting_offset - ray.meeting_scale * key;
             const lane_mask reached = standing & ~lane_less(s, meeting);
-            const lane_mask hit =
-                searching & reached & lane_less(before - 0.06f * (1.0f - before), meeting);
+            const lane_mask hit = searching & reached &
+                                  lane_less(before - ASSUMED_THICKNESS * (1.0f - before), meeting);
             found_at = lane_select(hit, s, found_at);
-            found_inverse_depth = lane_select(hit, there, found_inverse_depth);
+            found_key = lane_select(hit, key, found_key);
             for (int axis = 0; axis < 2; axis++)
                 found[axis] = lane_int_select(hit, at[axis], found[axis]);
             searching = searching & ~hit;
@@ -96,17 +150,15 @@ KERNEL vec3 reflect_scenery(const water_job *job, const water_pixel *pixel, vec3
         before = s;
         s = lane_min(next, last);
     }
-    const lane_mask hit = lane_less(0.0f, found_inverse_depth);
+    const lane_mask hit = lane_less(0.0f, found_key);
     if (!lane_any(hit))
         return sky;
-    // A steep face throws its ray about, so that far things would show only as specks.
+    // depth_key is its own inverse.
     const lane_float beyond =
-        1.0f / lane_max(found_inverse_depth, 1.0f / SKY_DEPTH) - pixel->view_depth;
-    const lane_float strength = lane_saturate(6.0f * (1.0f - found_at / exit)) *
-                                lane_saturate(1.3f - 0.12f * tilt * beyond) *
-                                lane_saturate(5.0f * seen.z - 0.5f);
+        depth_key(camera, lane_max(found_key, 1.0f / SKY_DEPTH)) - pixel->view_depth;
+    const lane_float strength = reflection_strength(found_at / exit, tilt, beyond, seen.z);
     const lane_float4 scenery =
-        lane_gather4(job->behind, (found[1] * camera->pitch + found[0]) * reflection_depth->step);
+        lane_gather4(job->behind, (found[1] * camera->pitch + found[0]) * map->step);
     return vec3_mix(sky, vec3_xyz(scenery),
                     lane_select(hit, strength, 0.0f) * job->view.settings.scenery_reflection);
 }

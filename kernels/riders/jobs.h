@@ -45,7 +45,6 @@ typedef struct riders_tick_job {
 
 typedef struct riders_draw_job {
     rider_planes riders;
-    camera camera;
     wave_field waves;
     float origin[3];
     float scale, log2_spread;
@@ -59,7 +58,7 @@ typedef struct riders_draw_job {
     float bending[4];
     float length; // From the foot of the bend to its tip.
 
-    projected_mesh mesh; // Vertex v of rider i is first_vertex + v * pitch + i.
+    placed_vertices placed; // Vertex v of rider i is first_vertex + v * pitch + i.
     int first_vertex;
     float *places; // For riders_locate: a record for each.
 } riders_draw_job;

@@ -1,8 +1,7 @@
 // Where riders are drawn, between ticks too, and the vertices of their meshes.
 #pragma once
 
-#include "frame/camera.h"
-#include "frame/waves.h"
+#include "frame/objects.h"
 #include "riders/planes.h"
 
 typedef struct rider_pose {
@@ -101,9 +100,8 @@ KERNEL void rider_vertices(const riders_draw_job *job, int index, int unused_y, 
         const lane_int tinted = pack_field(texel_field(color, 8, 0) * tint.x, 8, 0) |
                                 pack_field(texel_field(color, 8, 1) * tint.y, 8, 1) |
                                 pack_field(texel_field(color, 8, 2) * tint.z, 8, 2);
-        emit_vertex(&job->camera, &job->mesh,
-                    job->first_vertex + vertex * job->riders.pitch + index,
-                    vec3_add_scaled(pose.position, offset, pose.size), lane_from_bits(tinted),
-                    object_varying(along_axes(axes, job->normals[vertex]), color));
+        store_placed(&job->placed, job->first_vertex + vertex * job->riders.pitch + index,
+                     vec3_add_scaled(pose.position, offset, pose.size),
+                     along_axes(axes, job->normals[vertex]), lane_from_bits(tinted), color);
     }
 }

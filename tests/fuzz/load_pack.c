@@ -67,7 +67,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint8_t *sealed = malloc(size);
     if (!sealed)
         abort();
-    envelope_seal(memcpy(sealed, data, size), size);
+    envelope_seal(memcpy(sealed, data, size), size, envelope_format(data));
     load(sealed, size, sealed[size - 8] % 4 == 0);
     free(sealed);
     return 0;

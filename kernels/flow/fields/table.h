@@ -52,7 +52,8 @@ typedef struct flow_sampler {
     flow_boundaries boundaries;
     const float *fields[FIELD_COUNT]; // NULL for one that is off.
     float ahead;                      // Seconds since the last tick.
-    float cells_per_meter;
+    float cells_per_meter, cell_size;
+    float size[2];              // The grid's columns and rows.
     const float *velocities[2]; // Now, and one tick ago.
     float origin[2][2];         // In the cells of each of those.
     float lead;                 // The share of a tick by which to extrapolate the velocity.

@@ -1,0 +1,136 @@
+// Places the vertices of objects and riders in the world, for any view to project.
+#include "simulation/simulation.h"
+
+#include <string.h>
+
+static object_pose pose_of(const simulation *sim, const wake_object_desc *object,
+                           const double origin[3]) {
+    const bool floats = object->float_length > 0 && sim->world->parts.waters.count > 0;
+    path_point carried = {0};
+    if (object->mover >= 0)
+        carried = mover_at(sim, (size_t)object->mover, sim->time);
+    const double heading = carried.heading + radians(object->heading);
+    return (object_pose){
+        .position = {(float)(object->position[0] + carried.position[0] - origin[0]),
+                     (float)(object->position[1] + carried.position[1] - origin[1]),
+                     // The water's height is already measured from the origin.
+                     (float)(object->position[2] - (floats ? 0 : origin[2]))},
+        .scale = (float)object->scale,
+        .heading = {(float)cos(heading), (float)sin(heading)},
+        .float_radius = floats ? (float)(object->float_length / 2) : 0};
+}
+
+static wake_status place_objects(simulation *sim, const wave_field *waves, const double origin[3]) {
+    const joined_mesh *joined = &sim->world->joined;
+    const size_t count = joined->objects.count;
+    object_pose *poses = NULL;
+    TRY(work_staging(&sim->work, sizeof *poses * count, &poses));
+    for (size_t i = 0; i < count; i++)
+        poses[i] =
+            pose_of(sim, &sim->world->parts.objects.items[joined->objects.items[i]].desc, origin);
+
+    place_job place = {.waves = *waves, .pitch = round_up((int)count, WIDEST_LANES)};
+    transform_job job = {.positions = joined->positions.memory,
+                         .normals = joined->normals.memory,
+                         .placed = sim->placed};
+    TRY(work_upload(&sim->work, WORK_POSES, sizeof *poses * count, &place.poses));
+    const size_t row_floats = 4 * (size_t)place.pitch;
+    TRY(work_reserve(&sim->work, WORK_PROBES, sizeof(float[FLOAT_PROBES]) * (size_t)place.pitch,
+                     &place.heights));
+    TRY(work_reserve(&sim->work, WORK_MATRICES, 3 * row_floats * sizeof(float), &place.rows[0]));
+    for (size_t axis = 0; axis < 3; axis++)
+        job.rows[axis] = place.rows[axis] = place.rows[0] + axis * row_floats;
+    sim->device->run.probe_surface(sim->device, &place, (item_count){(int)count, FLOAT_PROBES, 1});
+    sim->device->run.place_objects(sim->device, &place, (item_count){(int)count, 1, 1});
+    sim->device->run.object_vertices(sim->device, &job,
+                                     (item_count){joined->object_vertices, 1, 1});
+    return WAKE_OK;
+}
+
+// A plant bends from its root to its top, and a fish from just behind its head to its tail.
+static void find_bend(const wake_mesh_desc *mesh, wake_rider_kind kind, riders_draw_job *job) {
+    const int axis = kind == WAKE_RIDER_FISH ? 0 : 2;
+    float low = 0, high = 0;
+    for (ptrdiff_t i = 0; i < mesh->vertex_count; i++) {
+        low = fminf(low, mesh->positions[3 * i + axis]);
+        high = fmaxf(high, mesh->positions[3 * i + axis]);
+    }
+    const float foot = kind == WAKE_RIDER_FISH ? 0.75f * high + 0.25f * low : 0;
+    job->length = fmaxf(kind == WAKE_RIDER_FISH ? foot - low : high, 1e-6f);
+    job->bending[axis] = (kind == WAKE_RIDER_FISH ? -1.0f : 1.0f) / job->length;
+    job->bending[3] = foot / job->length;
+}
+
+static riders_draw_job make_riders_job(const simulation *sim, size_t index, const wave_field *waves,
+                                       const double origin[3]) {
+    const wake_riders_desc *desc = &sim->world->parts.riders.items[index].desc;
+    const wake_mesh_desc *mesh = &sim->world->parts.meshes.items[desc->mesh].desc;
+    const rider_group *group = &sim->states.riders.items[index];
+    riders_draw_job job = {.riders = planes_of(sim, index),
+                           .waves = *waves,
+                           .scale = (float)desc->scale,
+                           .log2_spread = (float)log2(desc->scale_spread),
+                           .fades = sim->values.debris_lifetime > 0,
+                           .flutter = wrapped(1.7 * sim->values.plant_frequency * sim->time),
+                           .positions = group->vertices.memory,
+                           .vertex_count = mesh->vertex_count};
+    job.normals = job.positions + mesh->vertex_count;
+    for (int axis = 0; axis < 3; axis++) {
+        job.origin[axis] = (float)(group->origin[axis] - origin[axis]);
+        for (int i = 0; i < 2; i++)
+            job.tint_roots[i][axis] = (float)sqrt(desc->tints[i][axis]);
+    }
+    find_bend(mesh, desc->kind, &job);
+    return job;
+}
+
+wake_status place_vertices(simulation *sim, const viewpoint *from, int lit_lamps) {
+    const world_parts *parts = &sim->world->parts;
+    const placement_key key = {sim->world->revision,
+                               sim->flow->revision,
+                               sim->surface_revision,
+                               lit_lamps,
+                               sim->time,
+                               *from};
+    TRY(world_join(sim->world, lit_lamps));
+    // The caller can write to a shared grid at any time, so then nothing is known to be the same.
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is asked.
+    if (memcmp(&key, &sim->placed_for, sizeof key) == 0 && !sim->flow->shared_out)
+        return WAKE_OK;
+    sim->placed_for = (placement_key){0};
+    const size_t floats = 4 * (size_t)round_up(sim->world->joined.vertex_count, WIDEST_LANES);
+    TRY(work_reserve(&sim->work, WORK_PLACED, 2 * floats * sizeof(float), &sim->placed.positions));
+    sim->placed.normals = sim->placed.positions + floats;
+    const wave_field waves =
+        parts->waters.count > 0 ? make_wave_field(sim, 0, from, WAVES_NOW) : (wave_field){0};
+    TRY(place_objects(sim, &waves, from->origin));
+    for (size_t i = 0; i < parts->riders.count; i++) {
+        riders_draw_job job = make_riders_job(sim, i, &waves, from->origin);
+        job.placed = sim->placed;
+        job.first_vertex = parts->riders.items[i].first_vertex;
+        sim->device->run.rider_vertices(sim->device, &job,
+                                        (item_count){parts->riders.items[i].desc.count, 1, 1});
+    }
+    sim->placed_for = key;
+    return WAKE_OK;
+}
+
+wake_status locate_riders(simulation *sim, int group, const viewpoint *from, double *positions) {
+    TRY(check_range("riders", group, 0, (double)sim->states.riders.count - 1));
+    const wake_riders_desc *desc = &sim->world->parts.riders.items[group].desc;
+    const size_t bytes = sizeof(float[4]) * (size_t)riders_pitch(desc);
+    float(*places)[4] = NULL;
+    TRY(prepare_surface(sim));
+    const wave_field waves = make_wave_field(sim, 0, from, WAVES_NOW);
+    riders_draw_job job = make_riders_job(sim, (size_t)group, &waves, from->origin);
+    TRY(work_reserve(&sim->work, WORK_QUERIES, bytes, &job.places));
+    TRY(work_staging(&sim->work, bytes, &places));
+    sim->device->run.riders_locate(sim->device, &job, (item_count){desc->count, 1, 1});
+    sim->device->operations->download(sim->device, places, job.places, bytes);
+    for (int i = 0; i < desc->count; i++) {
+        const bool landed = desc->kind == WAKE_RIDER_SPRAY && places[i][3] == 0;
+        for (int axis = 0; axis < 3; axis++)
+            *positions++ = landed ? NAN : places[i][axis] + from->origin[axis];
+    }
+    return device_status(sim->device);
+}

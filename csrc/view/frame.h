@@ -1,0 +1,63 @@
+// One view of a simulation on its way through the stages, each of which fills in some of it.
+#pragma once
+
+#include "simulation/simulation.h"
+#include "view/camera.h"
+#include "view/targets.h"
+
+// Fills a frame's records with a backdrop: colors from 0 to 1e9, and depths from 0 to SKY_DEPTH.
+typedef struct backdrop_source {
+    wake_status (*fill)(void *context, device *device, const camera *camera, float *records);
+    void *context;
+} backdrop_source;
+
+typedef struct frame {
+    // The caller fills in these.
+    simulation *sim;
+    view_targets *targets;
+    settings values; // The view's.
+    wake_render_desc desc;
+    const backdrop_source *source; // NULL unless it supplies the backdrop.
+
+    // These follow from them.
+    device *device;
+    const world *world;
+    workspace *work;
+    bool has_backdrop; // The caller's: in `desc`, or from `source`.
+    int water_count;
+    settings body_values[MAX_WATERS];
+    frame_constants view;
+
+    wave_field waves[MAX_WATERS]; // From the surface stage.
+    projected_mesh waters[MAX_WATERS], objects;
+    const uint64_t *object_keys; // From the raster stage.
+    body_keys bodies;
+    int colors; // The buffer of the workspace that the backdrop and water stages last wrote.
+} frame;
+
+static inline bool makes_image(const wake_render_desc *desc) {
+    return desc->channel == WAKE_CHANNEL_IMAGE || desc->false_color;
+}
+
+// frame.c: runs the stages from `first` on. With `cold`, a timed frame flushes the caches first.
+wake_status draw_frame(frame *frame, wake_stage first, bool cold);
+
+// The stages after `flow`, in order.
+wake_status surface_stage(frame *frame);
+wake_status raster_stage(frame *frame);
+wake_status volume_stage(frame *frame);
+wake_status culling_stage(frame *frame);
+wake_status backdrop_stage(frame *frame);
+wake_status water_stage(frame *frame);
+wake_status resolve_stage(frame *frame);
+
+// constants.c
+frame_constants make_constants(const settings *values);
+size_t padded_pixels(const camera *camera);
+item_count pixel_items(const camera *camera);
+
+// A texture `tile` meters wide, turned by `angle` radians, that has slid at `pan` tiles a second.
+mapping make_mapping(const frame *frame, double tile, double angle, double pan_u, double pan_v);
+
+// patches.c: lists, in the targets, the patches of a body that the camera may see.
+wake_status choose_patches(const frame *frame, surface_job *job);

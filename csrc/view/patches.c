@@ -1,0 +1,96 @@
+// Levels of detail. The water is a quadtree that is fixed in the world, so its vertices do not
+// swim. A square is split while the camera is within mesh_detail times its width, which keeps
+// neighbors within one level of each other.
+#include "view/frame.h"
+
+enum { ROOT_STEP = 1 << 15, ROOT_UNITS = ROOT_STEP * PATCH_CELLS }; // 16 km
+
+typedef struct patch_search {
+    view_targets *targets;
+    const surface_job *job;
+    double planes[5][4]; // The inward normal and the offset of each side of the view's frustum.
+    double margin[3];    // How far a vertex can be displaced.
+} patch_search;
+
+static bool may_be_seen(const patch_search *search, const double middle[3], double half) {
+    for (int axis = 0; axis < 2; axis++)
+        if (middle[axis] + half <= search->job->low[axis] ||
+            middle[axis] - half >= search->job->high[axis])
+            return false;
+    for (int side = 0; side < 5; side++) {
+        double inside = search->planes[side][3];
+        for (int axis = 0; axis < 3; axis++)
+            inside +=
+                search->planes[side][axis] * middle[axis] +
+                fabs(search->planes[side][axis]) * (search->margin[axis] + (axis < 2 ? half : 0));
+        if (inside < 0)
+            return false;
+    }
+    return true;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): 16 levels at most.
+static wake_status visit(const patch_search *search, patch square) {
+    const surface_job *job = search->job;
+    const double half = 0.5 * PATCH_CELLS * square.step / PATCH_UNITS_PER_METER;
+    const double middle[3] = {(double)square.x / PATCH_UNITS_PER_METER + job->anchor[0] + half,
+                              (double)square.y / PATCH_UNITS_PER_METER + job->anchor[1] + half,
+                              job->waves.level};
+    if (!may_be_seen(search, middle, half))
+        return WAKE_OK;
+    const double gap[2] = {fmax(fabs(middle[0]) - half, 0), fmax(fabs(middle[1]) - half, 0)};
+    const double height = job->waves.lod_height, range = 2 * half * job->waves.mesh_detail;
+    if (square.step == 1 ||
+        (gap[0] * gap[0] + gap[1] * gap[1]) * job->waves.lod_weight + height * height >=
+            range * range) {
+        TRY(list_reserve(&search->targets->patches, search->targets->patches.count + 1));
+        search->targets->patches.items[search->targets->patches.count++] = square;
+        return WAKE_OK;
+    }
+    const int step = square.step / 2, side = step * PATCH_CELLS;
+    for (int child = 0; child < 4; child++)
+        TRY(visit(search, (patch){square.x + child % 2 * side, square.y + child / 2 * side, step}));
+    return WAKE_OK;
+}
+
+// In perspective the four sides meet at the eye. An orthographic view needs a fifth plane there.
+static void find_planes(const camera *camera, double planes[5][4]) {
+    for (int side = 0; side < 4; side++) {
+        const float *across = side < 2 ? camera->right : camera->down;
+        const double sign = side % 2 ? 1 : -1;
+        const double reach =
+            (0.5 * (side < 2 ? camera->width : camera->height) + sign * camera->shift[side / 2]) /
+            camera->focal;
+        planes[side][3] = camera->orthographic ? reach : 0;
+        for (int axis = 0; axis < 3; axis++)
+            planes[side][axis] =
+                sign * across[axis] + (camera->orthographic ? 0 : reach * camera->forward[axis]);
+    }
+    for (int axis = 0; axis < 3 && camera->orthographic; axis++)
+        planes[4][axis] = camera->forward[axis];
+}
+
+wake_status choose_patches(const frame *frame, surface_job *job) {
+    const wave_field *waves = &job->waves;
+    // The host does not know the flow's speed, so the margin for its ripples assumes a fast one.
+    const double fast_flow = 30, sideways = 0.75 * waves->slope_scale * waves->chop;
+    patch_search search = {.targets = frame->targets,
+                           .job = job,
+                           .margin = {sideways, sideways,
+                                      0.5 * waves->height_scale + waves->swell_amplitude +
+                                          fabsf(waves->ripple_gain) * fast_flow}};
+    find_planes(&job->camera, search.planes);
+
+    int corner[2];
+    for (int axis = 0; axis < 2; axis++) {
+        const double eye = frame->values.camera_position[axis] * PATCH_UNITS_PER_METER;
+        job->anchor[axis] = (float)((floor(eye) - eye) / PATCH_UNITS_PER_METER);
+        corner[axis] = (int)(floor(eye / ROOT_UNITS) * ROOT_UNITS - floor(eye));
+    }
+    frame->targets->patches.count = 0;
+    for (int y = -1; y <= 1; y++)
+        for (int x = -1; x <= 1; x++)
+            TRY(visit(&search,
+                      (patch){corner[0] + x * ROOT_UNITS, corner[1] + y * ROOT_UNITS, ROOT_STEP}));
+    return WAKE_OK;
+}

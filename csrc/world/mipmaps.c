@@ -1,0 +1,98 @@
+#include "world/mipmaps.h"
+
+#include "devices/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Records before a level. Each has size + 1 of them in a row.
+static size_t level_start(int log2_size) {
+    const size_t size = (size_t)1 << log2_size;
+    return (size * size - 1) / 3 + size - 1;
+}
+
+size_t texture_words(int log2_size) {
+    return (size_t)round_up(2 * (int)level_start(log2_size + 1), WIDEST_LANES);
+}
+
+// Writes one level from the first `fields` of four floats a texel, on the scale of their integers.
+static inline void write_level(const float *texels, int fields, int log2_size, uint32_t *records) {
+    const size_t size = (size_t)1 << log2_size, row_words = 2 * (size + 1);
+    uint32_t *level = records + 2 * level_start(log2_size);
+    for (size_t y = 0; y < size; y++) {
+        uint32_t *row = level + y * row_words, *below = level + ((y - 1) & (size - 1)) * row_words;
+        for (size_t x = 0; x <= size; x++) {
+            const float *texel = texels + (y * size + (x & (size - 1))) * 4;
+            uint32_t word = 0;
+            for (int field = 0; field < fields; field++)
+                word |= (uint32_t)(texel[field] + 0.5f) << field * (32 / fields);
+            row[2 * x] = below[2 * x + 1] = word;
+        }
+    }
+}
+
+// Averages 2x2 texels of four floats in place. Floats keep rounding from building up over levels.
+static void halve(float *texels, int log2_size) {
+    const size_t half = (size_t)1 << (log2_size - 1), row = 8 * half;
+    for (size_t y = 0; y < half; y++)
+        for (size_t x = 0; x < half; x++)
+            for (size_t field = 0; field < 4; field++) {
+                const float *first = texels + 2 * y * row + 8 * x + field;
+                texels[4 * (y * half + x) + field] =
+                    0.25f * (first[0] + first[4] + first[row] + first[row + 4]);
+            }
+}
+
+static void write_bytes(const uint8_t *texels, int log2_size, uint32_t *records) {
+    const size_t size = (size_t)1 << log2_size;
+    uint32_t *record = records + 2 * level_start(log2_size);
+    for (size_t y = 0; y < size; y++)
+        for (size_t x = 0; x <= size; x++)
+            for (size_t row = y; row < y + 2; row++)
+                memcpy(record++, texels + 4 * ((row & (size - 1)) * size + (x & (size - 1))), 4);
+}
+
+static void halve_bytes(const uint8_t *texels, size_t half, float *halved) {
+    const size_t row = 8 * half;
+    for (size_t y = 0; y < half; y++)
+        for (size_t x = 0; x < half; x++)
+            for (size_t field = 0; field < 4; field++) {
+                const uint8_t *first = texels + 2 * y * row + 8 * x + field;
+                *halved++ = 0.25f * (float)(first[0] + first[4] + first[row] + first[row + 4]);
+            }
+}
+
+wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, texture *view) {
+    view->log2_size = lowest_bit((unsigned)desc->size);
+    // The largest level is the bytes themselves, so floats are needed from the second on.
+    const size_t values = (size_t)desc->size * (size_t)desc->size;
+    float *texels = calloc(values, sizeof(float));
+    *records = texels ? calloc(texture_words(view->log2_size), sizeof(uint32_t)) : NULL;
+    if (!*records) {
+        free(texels);
+        return fail_memory(sizeof(float) * (values + texture_words(view->log2_size)));
+    }
+    write_bytes(desc->texels, view->log2_size, *records);
+    halve_bytes(desc->texels, (size_t)desc->size / 2, texels);
+    for (int level = view->log2_size - 1; level >= 0; level--) {
+        write_level(texels, 4, level, *records);
+        if (level > 0)
+            halve(texels, level);
+    }
+    // The mean is the smallest level, so a far sample minus the mean is exactly 0.
+    for (int field = 0; field < 4; field++)
+        view->mean[field] = (float)(**records >> 8 * field & 255) / 255;
+    free(texels);
+    return WAKE_OK;
+}
+
+void flipbook_prepare(const uint16_t *texels, int log2_size, float *scratch, uint32_t *records) {
+    for (size_t i = 0; i < (size_t)4 << 2 * log2_size; i++)
+        scratch[i] = texels[i];
+    for (int level = log2_size; level >= 0; level--) {
+        write_level(scratch, 2, level, records);
+        write_level(scratch + 2, 2, level, records + texture_words(log2_size));
+        if (level > 0)
+            halve(scratch, level);
+    }
+}
