@@ -1,72 +1,112 @@
+"""A flow's clock, window and tick. It answers to the same calls as `wakelab.Flow`."""
+
 import math
+from types import SimpleNamespace
 
 import numpy as np
-from scipy import ndimage
+
+import wakelab
+from reference import rings, tracers
+from reference.basin import Map, blur, upstream
+from reference.grid import Grid, cut, lookup, nearest, neighbor
+from reference.sources import Stir, dropped, splatted
 
 
 class ReferenceFlow:
-    def __init__(self, resolution, extent, decay=0.8, blur=0.05, advection=2.0, tick_rate=60.0):
-        columns, rows = resolution
-        self.dx, self.h = extent / columns, 1 / tick_rate
-        self.decay, self.blur, self.advection = decay, blur, advection
-        self.velocity = np.zeros((rows, columns, 2))
-        self.current = np.zeros((rows, columns, 2))
-        self.cells = np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), axis=-1)
-        self.middle = (np.array(resolution) - 1) / 2
-        self.x = (self.cells - self.middle) * self.dx
+    def __init__(self, resolution, extent, **settings):
+        defaults = {name: row.default for name, row in wakelab.parameters().items()}
+        self.s = SimpleNamespace(**defaults | settings)
+        self.grid = grid = Grid(resolution, extent / resolution[0])
+        self.h = 1 / self.s.tick_rate
+        self.velocity, self.tracers = grid.zeros(2), grid.zeros(2)
+        self.ring_height, self.ring_rate = grid.zeros(1), grid.zeros(1)
+        self.current_map, self.obstacle_map = self.laid(np.zeros((1, 1, 2))), None
         self.time, self.ticks = 0.0, 0
-        self.splats, self.stirs = 0.0, []
+        self.splats, self.stirs, self.drops = [], [], []
+
+    def laid(self, texels, center=None, size=None):
+        """A map that covers the window where it is now, unless it is told where to lie."""
+        center, size = center or self.grid.center, size or self.grid.size
+        return Map(np.array(texels, float), np.array(center), np.array(size))
+
+    @property
+    def current(self):
+        return self.current_map.current_at(self.grid.x)
+
+    @current.setter
+    def current(self, given):
+        if isinstance(given, wakelab.Current):
+            self.current_map = self.laid(given.velocity, given.center, given.size)
+        elif np.shape(given) == (2,):
+            self.current_map = self.laid([[given]], size=(np.inf, np.inf))
+        else:
+            self.current_map = self.laid(given)
+
+    @property
+    def solid(self):
+        return self.obstacle_map and self.obstacle_map.solid_cells(self.grid)
+
+    @property
+    def obstacles(self):
+        return self.solid[..., 0]
+
+    @obstacles.setter
+    def obstacles(self, given):
+        if isinstance(given, wakelab.Obstacles):
+            self.obstacle_map = self.laid(given.mask, given.center, given.size)
+        else:
+            self.obstacle_map = self.laid(given)
+
+    @property
+    def center(self):
+        return self.grid.center
+
+    @center.setter
+    def center(self, center):
+        old, self.grid = self.grid, Grid(self.grid.resolution, self.grid.dx, center)
+        shift = nearest((self.grid.center - old.center) / old.dx)
+        for layer in ("velocity", "ring_height", "ring_rate", "tracers"):
+            setattr(self, layer, neighbor(getattr(self, layer), *shift))
+
+    @property
+    def rings(self):
+        return self.ring_height[..., 0]
+
+    @property
+    def foam(self):
+        return self.tracers[..., 0]
+
+    @property
+    def silt(self):
+        return self.tracers[..., 1]
 
     def splat(self, position, velocity, radius, intensity=1.0, push=0.0):
-        q = (self.x - position) / radius
-        k = np.maximum(1 - (q * q).sum(-1, keepdims=True), 0) ** 2
-        self.splats = self.splats + intensity * k * (velocity + push * np.hypot(*velocity) * q)
+        self.splats.append((position, velocity, radius, intensity, push))
 
     def stir(self, position, velocity, radius, duration, intensity=1.0, push=0.0):
-        self.stirs.append((self.time, position, velocity, radius, duration, intensity, push))
+        path = np.array(position), np.array(velocity)
+        self.stirs.append(Stir(self.time, *path, radius, duration, intensity, push))
+
+    def drop(self, position, radius, depth=0.05):
+        self.drops.append((position, radius, depth))
 
     def step(self, dt):
         self.time += dt
         while self.ticks < math.floor(self.time / self.h + 1e-6):
             self.tick()
 
+    def with_basin(self, wake, points):
+        """The water's velocity at points where the grid's own is `wake`."""
+        velocity = wake + self.current_map.current_at(points)
+        if self.obstacle_map is None:
+            return velocity
+        return velocity * ~lookup(self.solid, nearest(self.grid.cells_at(points)))
+
     def sample(self, points):
-        return self.interpolate(self.velocity, np.asarray(points) / self.dx + self.middle)
-
-    @staticmethod
-    def interpolate(field, cells):
-        where = [cells[..., 1], cells[..., 0]]
-        planes = [
-            ndimage.map_coordinates(field[..., p], where, order=1, mode="grid-constant")
-            for p in range(2)
-        ]
-        return np.stack(planes, axis=-1)
-
-    def stirred(self, start, position, velocity, radius, duration, intensity, push):
-        t0 = max(self.ticks * self.h - start, 0)
-        t1 = min((self.ticks + 1) * self.h - start, duration)
-        speed = np.hypot(*velocity)
-        if t1 <= t0 or speed == 0:
-            return 0
-        along = np.array(velocity) / speed
-        left = np.array([-along[1], along[0]])
-        q = (self.x - position) / radius
-        s, d = (q @ along)[..., None], (q @ left)[..., None]
-        m = np.maximum(1 - d * d, 0)
-
-        def antiderivative(u):
-            u = np.clip(u, -np.sqrt(m), np.sqrt(m))
-            return m * m * u - 2 * m * u**3 / 3 + u**5 / 5
-
-        swept = antiderivative(s - speed * t0 / radius) - antiderivative(s - speed * t1 / radius)
-        w = velocity - self.current
-        through = np.linalg.norm(w, axis=-1, keepdims=True)
-        side = w[..., ::-1] * (-1, 1) / through
-        thrown = push * through * (q * side).sum(-1, keepdims=True) * side
-        return intensity * 15 / 16 * swept * through / speed * (w + thrown)
+        return self.with_basin(self.grid.sample(self.velocity, points), points)
 
     def weights(self):
-        t = 2 * self.blur * self.h / self.dx**2
+        t = 2 * self.s.blur * self.h / self.grid.dx**2
         if t <= 0.5:
             return np.array([t / 2, 1 - t, t / 2])
         radius = math.ceil(4 * math.sqrt(t))
@@ -74,13 +114,23 @@ class ReferenceFlow:
         return weights / weights.sum()
 
     def tick(self):
-        v = self.velocity + self.splats + sum(self.stirred(*stir) for stir in self.stirs)
+        s, h, grid, current, solid = self.s, self.h, self.grid, self.current, self.solid
+        t0, t1 = self.ticks * h, (self.ticks + 1) * h
+        stirs = [stir for stir in self.stirs if stir.age(t1) > stir.age(t0)]
+
+        v = self.velocity + sum(splatted(grid.x, *splat) for splat in self.splats)
+        v = v + sum(stir.wake(grid.x, t0, t1, current) for stir in stirs)
         for axis in range(2):
-            v = ndimage.convolve1d(v, self.weights(), axis=axis, mode="constant")
-        upstream = self.interpolate(
-            v, self.cells - self.advection * self.h * (v + self.current) / self.dx
-        )
-        v = (v + upstream) / 2 * math.exp(-self.decay * self.h)
-        self.velocity = np.where(np.abs(v) < 1e-5, 0, v)
-        self.splats = 0.0
+            v = blur(v, self.weights(), axis, solid)
+        travel = s.advection * h * (v + current)
+        v = (v + upstream(v, grid, travel, solid, -s.obstacle_drag * current)) / 2
+        self.velocity = cut(v * math.exp(-s.decay * h))
+
+        if s.rings:
+            z = self.ring_height + sum(dropped(grid.x, *drop) for drop in self.drops)
+            z = z + s.ring_wake * sum(stir.bow_wave(grid.x, t0, t1) for stir in stirs)
+            self.ring_height, self.ring_rate = rings.spread(z, self.ring_rate, grid, solid, s)
+        if s.foam_rate or s.silt_rate:
+            self.tracers = tracers.carry(self.tracers, self.velocity, current, grid, solid, s)
+        self.splats, self.drops = [], []
         self.ticks += 1
