@@ -1,7 +1,9 @@
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
+from reference.caustics import caustic_gain
 from reference.materials import dot, unit
+from reference.reflections import with_scenery
 from reference.textures import mix, sat, turned
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
@@ -146,7 +148,10 @@ class Lit:
         grazing = (1 - np.minimum(self.cosine + 0.7 * self.alpha, 1)) ** 5
         reflected = mix(self.f0, 1 - self.alpha, grazing) * s.reflection * wet
         own = surface.color * diffuse * (1 - reflected) * surface.opacity * (1 - surface.metallic)
-        own += reflected * self.sky(mirrored, abs(mirrored[..., 2:]) + self.alpha) + specular * wet
+        sky = self.sky(mirrored, abs(mirrored[..., 2:]) + self.alpha)
+        own += reflected * with_scenery(pixels, self.n, sky) + specular * wet
         through = (1 - reflected) * (1 - surface.opacity)
         haze = self.sky(pixels.direction, np.maximum(pixels.direction[..., 2:], 0)) * (1 - through)
-        return mix(haze, own, np.exp(-s.haze / 1000 * pixels.distance)) + pixels.behind * through
+        bed = pixels.behind * caustic_gain(pixels, self.sun)
+        water = mix(haze, own, np.exp(-s.haze / 1000 * pixels.distance)) + bed * through
+        return np.where(pixels.shows_water, water, pixels.backdrop[0])

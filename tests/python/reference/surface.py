@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 
 import wakelab
+from reference.scene_flow import SceneFlow
 from reference.textures import Texture, mix, sat, turned
 
 
@@ -33,19 +34,22 @@ class Camera:
 
 
 class Surface:
-    """The displacement of a scene's one water body, at level 0."""
+    """The displacement of a scene's one water body, at level 0.
 
-    def __init__(self, scene):
+    `flow` is a SceneFlow that has been through what the scene's own has. Without one, the scene
+    must be on a tick, and only its wake counts.
+    """
+
+    def __init__(self, scene, flow=None):
         self.s = s = settings_of(scene)
-        self.book, self.time, self.flow = scene._flipbook, scene.time, scene.flow
+        self.book, self.time, self.flow = scene.flipbook, scene.time, flow or SceneFlow(scene)
         frames = len(self.book.texels)
         frame = scene.time / self.book.period % 1 * frames
         pair = self.book.texels[[int(frame), (int(frame) + 1) % frames]].astype(float)
         self.texture = Texture(mix(*pair, frame % 1), 65535, rounded=False)
         self.wind = np.radians(s.wind_direction)
-        self.reach = min(
-            self.book.peak_wavelength / np.pi, 0.8 / (self.book.compression * s.wave_height)
-        )
+        compression = max(self.book.compression * s.wave_height, 1e-12)
+        self.reach = min(self.book.peak_wavelength / np.pi, 0.8 / compression)
         angle = np.radians(s.swell_direction)
         self.k = 2 * np.pi / s.swell_wavelength * np.array([np.cos(angle), np.sin(angle)])
 
@@ -66,13 +70,14 @@ class Surface:
         return (p @ self.k - 2 * np.pi * self.time / self.s.swell_period)[..., None]
 
     def speed(self, p):
-        return np.linalg.norm(self.flow.sample(p).astype(float), axis=-1, keepdims=True)
+        return np.linalg.norm(self.flow.wake_at(p), axis=-1, keepdims=True)
 
     def displaced(self, p):
         s = self.s
         n, hs, _ = self.waves(p)
         lift = (hs - 0.5) * self.book.height_range * s.wave_height
         lift += s.swell_amplitude * np.sin(self.swell_phase(p)) + s.ripple_gain * self.speed(p)
+        lift += s.ring_gain * self.flow.rings_at(p)
         sideways = -n * s.choppiness * (1 - hs) * self.reach
         fade = self.fade(p)
         return np.concatenate([p + sideways * fade, lift * fade + s.wave_offset], -1)
