@@ -50,10 +50,24 @@ def test_results_format_1_opens_whole():
     assert wakelab.scene_at(results, decay=2).get("choppiness") == 0.7
 
 
-def test_benchmark_format_1_opens_whole():
-    table = wakelab.compare(SAMPLES / "bench-1.json", SAMPLES / "bench-1.json")
+def test_benchmark_format_1_opens_whole(tmp_path):
+    sample, copy = SAMPLES / "bench-1.json", tmp_path / "scaled.json"
+    scaled = json.loads(sample.read_text())
+    for figures, factor in zip(scaled["cases"].values(), (4, 0.25), strict=True):
+        figures["samples_ms"] = np.multiply(figures["samples_ms"], factor).tolist()
+    copy.write_text(json.dumps(scaled))
+    table = wakelab.compare(sample, copy)
     assert list(table.case) == ["tick/256", "copy/256"]
-    assert (table.ratio == 1).all()
+    assert table.baseline[0] == f"{sample} (AMD EPYC (avx512, 2 threads))"
+    # These are the sample's own frame_ms. Its samples are rounded to five places.
+    np.testing.assert_allclose(table.baseline_ms, [0.092253, 0.015338], rtol=0, atol=1e-5)
+    np.testing.assert_allclose(table.ratio, [4, 0.25])
+    assert list(table.verdict) == ["slower", "faster"]
+
+    # If the yardstick slowed down as much as the tick, the machine may be to blame.
+    scaled["yardstick_ms"] = np.multiply(scaled["yardstick_ms"], 4).tolist()
+    copy.write_text(json.dumps(scaled))
+    assert wakelab.compare(sample, copy).verdict[0] == "inconclusive"
 
 
 @pytest.mark.parametrize("name", ["flow-1.png", "flow-1.exr"])
