@@ -80,7 +80,17 @@ def test_a_timed_point_has_its_costs_intervals_and_samples(timed):
     assert (timed.flip.sel(lighting="forward") == 0).all()
     assert (timed.flip.sel(lighting="matte") > 0).all()
     assert timed.attrs["timing"] == "warm caches, plain launches"
-    assert str(wakelab.devices()[0].description) in timed.attrs["devices"] or timed.uuid.all()
+
+
+@pytest.mark.parametrize("name", ["cpu", pytest.param("cuda:0", marks=pytest.mark.cuda)])
+def test_a_sweep_records_the_device_that_it_ran_on(tmp_path, name):
+    (tmp_path / "plain.toml").write_text("[[water]]")
+    results = quick_sweep(tmp_path / "plain.toml", device=name, field_of_view=5)
+    (device,) = (each for each in wakelab.devices() if each.name == name)
+    assert (results.error.item(), results.ran_on.item()) == ("", name)
+    assert results.uuid.item() == device.uuid
+    assert device.description in results.model.item()
+    assert results.attrs["devices"] == results.model.item()
 
 
 @pytest.mark.parametrize(
