@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 import wakelab
-from wakelab.native import ffi, lib, pointer
-from wakelab.table import Settings
+from wakelab.bindings.library import ffi, lib, pointer
+from wakelab.bindings.parameters import Settings
 
 CALL_MICROSECONDS, IMPORT_RATIO, CELL_BYTES = 10, 2, 20
 CALLS = 25

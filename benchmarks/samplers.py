@@ -14,7 +14,7 @@ import numpy as np
 from markdown_table import figure, markdown_table
 
 import wakelab
-from wakelab.scene import STAGES
+from wakelab.scene.drawing import STAGES
 
 CASES = [("lagoon", "sparkle"), ("lagoon", "forward"), ("reef", "sparkle"), ("ocean", "sparkle")]
 MEAN_DIFFERENCE = 0.25  # Of a code value, as between any two back ends.

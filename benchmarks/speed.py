@@ -17,7 +17,7 @@ from markdown_table import figure, markdown_table
 from referee import Outcome, WrongOutputError, contest
 from rows import Row, Target, cpu_rows, gpu_rows
 
-from wakelab.hardware import resolve
+from wakelab.bindings.devices import resolve
 
 
 def chosen(names: Iterable[str], patterns: str) -> set[str]:

@@ -21,7 +21,7 @@ import wakelab
 from wakelab.study import suite
 from wakelab.study.bench import load_bench
 from wakelab.study.compare import objections
-from wakelab.study.rig import Rig
+from wakelab.study.settled_scene import SettledScene
 from wakelab.study.timing import estimate, measure, round_medians
 
 CASES = "tick/1024,frame/720p"
@@ -37,7 +37,7 @@ def larger(size: tuple[int, int], work: float) -> tuple[int, int]:
 
 def within_a_run(repeats: int) -> None:
     """As a sweep compares a point with its twins."""
-    rig, size = Rig(wakelab.Scene("lagoon")), (640, 360)
+    rig, size = SettledScene(wakelab.Scene("lagoon")), (640, 360)
     trials = [rig.trial({"image_size": larger(size, w)}, cold=False) for w in (1, 1, MORE_WORK[0])]
     different, found, sizes = 0, 0, []
     for _ in range(repeats):

@@ -20,7 +20,7 @@ from overheads import call_overheads, cell_overheads, import_overhead
 from side_by_side import new_process
 from workloads.features import FEATURES
 
-from wakelab.hardware import resolve
+from wakelab.bindings.devices import resolve
 
 SECONDS, MOST_CALLS = 0.4, 12  # For each input. Few calls, so that a flow keeps its character.
 

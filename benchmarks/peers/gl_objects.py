@@ -166,6 +166,6 @@ class DepthPass:
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glDrawElements(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None)
 
-    def nearness(self) -> NDArray[np.float32]:
+    def inverse_depth(self) -> NDArray[np.float32]:
         """1 / view depth, and 0 where nothing was drawn."""
         return read_texture(self._depth, self._shape, GL.GL_DEPTH_COMPONENT) / np.float32(NEAR)

@@ -34,5 +34,5 @@ class GlslRaster:
 
     def output(self) -> NDArray[np.float32]:
         self._draw()
-        nearness = np.maximum(*(each.nearness() for each in self._passes))
-        return np.asarray(1 / np.maximum(nearness, 1 / SKY_DEPTH))
+        inverse_depth = np.maximum(*(each.inverse_depth() for each in self._passes))
+        return np.asarray(1 / np.maximum(inverse_depth, 1 / SKY_DEPTH))

@@ -46,7 +46,7 @@ def _byte_levels(name: str) -> list[Array]:
 
 
 def _scene_constants(scene: wakelab.Scene) -> dict[str, Any]:
-    s, book, flow = settings_of(scene), scene._flipbook, scene.flow
+    s, book, flow = settings_of(scene), scene.flipbook, scene.flow
     camera, wind = Camera(s), _turn(np.radians(s.wind_direction))
     eye, (azimuth, elevation) = camera.eye[:2], np.radians([s.sun_azimuth, s.sun_elevation])
     phases = (scene.time / s.flow_period + np.array([0.25, 0.75])) % 1
@@ -95,7 +95,7 @@ def _draw_surface(scene: wakelab.Scene, camera: Camera) -> tuple[int, Array]:
     GL.glUseProgram(objects.program(vertex=SURFACE_VERTEX, fragment=SURFACE_FRAGMENT))
     drawing.draw()
     GL.glDisable(GL.GL_DEPTH_TEST)
-    return surface, drawing.nearness()
+    return surface, drawing.inverse_depth()
 
 
 def _shorts(values: Array) -> Array:
@@ -119,9 +119,9 @@ class GlslWater:
         camera = Camera(settings_of(scene))
         lamps = lamp_records([p for p in scene.parts if isinstance(p, wakelab.Lamp)], camera.eye)
         low, cell, volume = light_volume(lamps, scene.get("volume_resolution"))
-        surface, nearness = _draw_surface(scene, camera)
+        surface, inverse_depth = _draw_surface(scene, camera)
         flow = np.pad(scene.flow.velocity, ((1, 1), (1, 1), (0, 0)))
-        lists = tile_lists(lamps, camera, nearness)[..., None]
+        lists = tile_lists(lamps, camera, inverse_depth)[..., None]
         textures = [
             surface,
             objects.texture(GL.GL_RGBA32F, [_backdrop(scene)], smooth=False),

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import wakelab
-from wakelab.parts import Part
-from wakelab.scene_file import Description
+from wakelab.schema.description import Description
+from wakelab.schema.parts import Part
 
 LAMPS = 16
 PARAMETERS = {

@@ -17,8 +17,8 @@ import numpy as np
 import trimesh
 
 import wakelab
-from wakelab.handles import Handle
-from wakelab.native import ffi, lib
+from wakelab.bindings.handles import Handle
+from wakelab.bindings.library import ffi, lib
 from wakelab.study.suite import CELL_SIZE
 from workloads.ticks import TICK, TickWork
 

@@ -49,11 +49,11 @@ def light_volume(records: Array, resolution: int) -> tuple[Array, Array, Array]:
     return low, cell, np.rint(np.clip(values, 0, 1) * 1023).astype(np.uint32)
 
 
-def tile_lists(records: Array, camera: Camera, nearness: Array) -> Array:
+def tile_lists(records: Array, camera: Camera, inverse_depth: Array) -> Array:
     """A bit for each of up to 32 lamps that reaches the box around a tile's water."""
     rows, columns = -(-camera.height // TILE), -(-camera.width // TILE)
     spare = (0, rows * TILE - camera.height), (0, columns * TILE - camera.width)
-    tiles = np.pad(nearness, spare).reshape(rows, TILE, columns, TILE)
+    tiles = np.pad(inverse_depth, spare).reshape(rows, TILE, columns, TILE)
     near = 1 / tiles.max((1, 3), initial=1e-9)
     far = 1 / tiles.min((1, 3), where=tiles > 0, initial=1e9)
     pixels = np.moveaxis(np.indices((rows, columns))[::-1], 0, -1) * TILE

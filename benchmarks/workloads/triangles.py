@@ -33,7 +33,7 @@ def mip_levels(texels: Array) -> list[Array]:
 
 def wave_levels(scene: wakelab.Scene) -> list[Array]:
     """The flipbook at the scene's time, from 0 to 1."""
-    book = scene._flipbook
+    book = scene.flipbook
     frame, blend = divmod(scene.time / book.period % 1 * len(book.texels), 1)
     first, second = book.texels.take([int(frame), int(frame) + 1], axis=0, mode="wrap") / 65535
     return mip_levels(first + (second - first) * blend)
@@ -78,7 +78,7 @@ def _patches(camera: Camera, detail: float, margin: Array) -> Iterator[tuple[Arr
 
 
 def water_triangles(scene: wakelab.Scene) -> Triangles:
-    s, book = settings_of(scene), scene._flipbook
+    s, book = settings_of(scene), scene.flipbook
     camera = Camera(s)
     slope_scale, height_scale = book.slope_range * s.wave_height, book.height_range * s.wave_height
     chop = s.choppiness * min(book.peak_wavelength / np.pi, 0.8 / book.compression / s.wave_height)
@@ -114,7 +114,7 @@ def solid_triangles(scene: wakelab.Scene) -> Triangles:
         if isinstance(part, wakelab.Prop):
             meshes.append(shape(str(part.shape), part.seed).moved(part.position))
     # After the props, so that a depth test can reject the ground behind them early.
-    meshes += [make_ground(p).mesh() for p in scene.parts if isinstance(p, wakelab.Terrain)]
+    meshes += [make_ground(p, None).mesh() for p in scene.parts if isinstance(p, wakelab.Terrain)]
     firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes[:-1])])
     positions = np.concatenate([mesh.positions for mesh in meshes])
     corners = [mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=True)]

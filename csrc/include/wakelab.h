@@ -485,6 +485,9 @@ wake_status wake_scene_begin_edit(wake_scene *scene, bool replace);
 // if the scene has not been stepped since. It does nothing if there is no edit.
 void wake_scene_end_edit(wake_scene *scene, bool keep);
 
+// The names of the textures, separated by spaces.
+const char *wake_texture_names(void);
+
 // `name` is normal, mask, detail, foam, sparkle, clouds, grain or caustics.
 wake_status wake_scene_set_texture(wake_scene *scene, const char *name,
                                    const wake_texture_desc *desc);

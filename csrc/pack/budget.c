@@ -107,7 +107,6 @@ wake_status check_budget(const pack_contents *contents, size_t pack_bytes, packe
                          const wake_load_desc *limits) {
     settings values = settings_defaults();
     TRY(settings_apply(&values, SCENE_PARAMETERS, given.items, given.count, NULL));
-    TRY(flow_check_fields(&values, values.flow_extent / values.flow_resolution));
 
     const double grid = grid_bytes(&values),
                  frame = frame_bytes(&values, contents->parts[PART_water].count);
@@ -118,6 +117,7 @@ wake_status check_budget(const pack_contents *contents, size_t pack_bytes, packe
                     "its image_size and %.3g for its parts, and memory_limit is %.3g",
                     grid, frame, parts, limits->memory_limit);
 
+    TRY(flow_check_fields(&values, values.flow_extent / values.flow_resolution));
     const double work = rint(values.settle_time * values.tick_rate) * tick_work(contents, &values);
     if (work > limits->work_limit)
         return fail(

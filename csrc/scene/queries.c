@@ -24,7 +24,7 @@ wake_status wake_scene_velocity_at(wake_scene *scene, int water, const double *p
 
 wake_status wake_scene_bed_at(const wake_scene *scene, const double *points, size_t count,
                               double *heights) {
-    TRY(check_ranges("points", points, 2 * count, -WORLD_LIMIT, WORLD_LIMIT));
+    TRY(check_ranges("points", points, 2 * count, -INFINITY, INFINITY));
     for (size_t i = 0; i < count; i++) {
         if (i % 65536 == 0)
             TRY(device_poll(scene->world.device));

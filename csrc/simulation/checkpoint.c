@@ -47,9 +47,8 @@ wake_status simulation_rewind(simulation *sim) {
     TRY(flow_refresh_fields(sim->flow));
     if (sim->checkpoint.flow_layout != sim->flow->layout ||
         sim->checkpoint.parts_layout != sim->states.layout)
-        return fail(
-            WAKE_ERROR_VALUE,
-            "the scene has no checkpoint with the grid, fields, movers and riders that it has now");
+        return fail(WAKE_ERROR_VALUE,
+                    "the scene has no checkpoint with the grid, fields and riders that it has now");
     const state_owner owner = state_owner_of(sim);
     return state_restore(&owner, locate(&sim->checkpoint));
 }

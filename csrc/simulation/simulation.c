@@ -21,7 +21,8 @@ wake_status simulation_follow_world(simulation *sim) {
     for (size_t i = states->movers.count; i < movers; i++)
         states->movers.items[i] = (steering){0};
     states->movers.count = movers;
-    states->layout = ++sim->last_layout;
+    if (groups != states->riders.count)
+        states->layout = ++sim->last_layout;
     drop_riders_past(sim->device, states, groups);
     while (states->riders.count < groups) {
         states->riders.items[states->riders.count++] = (rider_group){0};

@@ -22,7 +22,7 @@ typedef struct rider_group {
 typedef struct part_states {
     LIST(steering) movers;
     LIST(rider_group) riders;
-    uint64_t layout; // Differs after any mover or group of riders has been added or removed.
+    uint64_t layout; // Differs after any group of riders has been added or removed.
 } part_states;
 
 typedef struct checkpoint {

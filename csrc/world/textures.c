@@ -8,6 +8,12 @@ enum { MAX_TEXTURE_SIZE = 4096 };
 #define TEXTURE_NAME(name) #name,
 const char *const TEXTURE_NAMES[TEXTURE_COUNT] = {TEXTURE_SLOTS(TEXTURE_NAME)};
 
+const char *wake_texture_names(void) {
+#define TEXTURE_WORD(name) " " #name
+    static const char names[] = TEXTURE_SLOTS(TEXTURE_WORD);
+    return names + 1;
+}
+
 static wake_status check_size(const char *name, int size, int most) {
     if (size < 1 || size > most || (size & (size - 1)))
         return fail(WAKE_ERROR_VALUE, "%s must be a power of two up to %d, not %d", name, most,
@@ -51,11 +57,10 @@ static wake_status make_texture(device *device, stored_texture *made) {
 
 wake_status set_texture(device *device, stored_texture textures[TEXTURE_COUNT], const char *name,
                         const wake_texture_desc *desc) {
-#define TEXTURE_WORD(name) " " #name
-    static const char names[] = TEXTURE_SLOTS(TEXTURE_WORD);
-    const int slot = find_word(names + 1, name);
+    const char *names = wake_texture_names();
+    const int slot = find_word(names, name);
     if (slot < 0)
-        return fail(WAKE_ERROR_NAME, "there is no texture '%.100s', only:%s", name, names);
+        return fail(WAKE_ERROR_NAME, "there is no texture '%.100s', only: %s", name, names);
     stored_texture made = {.desc = *desc};
     const wake_status status = make_texture(device, &made);
     release_texture(device, status == WAKE_OK ? &textures[slot] : &made);

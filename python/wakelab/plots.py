@@ -15,12 +15,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from wakelab.scene import STAGES
+from wakelab.bindings.parameters import unknown
+from wakelab.scene.drawing import STAGES
 from wakelab.study import slices
 from wakelab.study.lamp_curve import break_even as break_even
 from wakelab.study.lamp_curve import curve_of, sparkle_break_even
 from wakelab.study.results import captions, select, short, table
-from wakelab.table import unknown
 
 # Okabe and Ito's palette, which holds up under color blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#333333", "#999999")

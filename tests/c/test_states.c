@@ -49,7 +49,7 @@ Test(states, one_that_does_not_fit_is_refused) {
     REFUSED(wake_flow_restore_state(wake_scene_flow(scene), state, size), WAKE_ERROR_VALUE,
             "movers or riders");
     OK(wake_scene_set(scene, -1, &(wake_setting){.name = "rings"}, 1));
-    REFUSED(wake_scene_restore_state(scene, state, size), WAKE_ERROR_VALUE, "other layers");
+    REFUSED(wake_scene_restore_state(scene, state, size), WAKE_ERROR_VALUE, "other fields");
     free(state);
     wake_scene_destroy(scene);
 }

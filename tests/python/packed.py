@@ -6,10 +6,16 @@ import numpy as np
 from stages import pond
 
 import wakelab
-from wakelab.handles import Handle
-from wakelab.hardware import DeviceRequest
-from wakelab.native import ffi, lib, pointer
-from wakelab.table import Settings
+from wakelab.bindings.devices import DeviceRequest
+from wakelab.bindings.handles import Handle
+from wakelab.bindings.library import ffi, lib, pointer
+from wakelab.bindings.parameters import Settings
+from wakelab.scene.builder import bed_at
+
+
+def pack_bytes(scene):
+    handle = scene.handle if isinstance(scene, Loaded) else scene._handle
+    return bytes(handle.written(lib.wake_scene_pack))
 
 
 class Loaded:
@@ -36,6 +42,9 @@ class Loaded:
         value = ffi.new("double[3]")
         self.handle.call(lib.wake_scene_get, water, name.encode(), value)
         return list(value)
+
+    def bed_at(self, points):
+        return bed_at(self.handle, points)
 
     def step(self, seconds):
         self.handle.call(lib.wake_scene_step, seconds)

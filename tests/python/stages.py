@@ -3,6 +3,7 @@
 import numpy as np
 
 import wakelab
+from wakelab.schema.riders import Riders
 
 SMALL = {
     "image_size": (64, 48),
@@ -57,7 +58,7 @@ def quick_sweep(scene="lagoon", **keywords):
 
 
 def living_pond(device="cpu", **settings):
-    """With every layer, both maps and each kind of rider."""
+    """With every field, both maps and each kind of rider."""
     riders = wakelab.Debris, wakelab.Silt, wakelab.Fish, wakelab.Plants, wakelab.Spray
     living = {"flow_extent": 12, "rings": True, "foam_rate": 2, "silt_rate": 2, "wave_frames": 16}
     scene = pond(
@@ -77,7 +78,7 @@ def living_pond(device="cpu", **settings):
 def everything_in(scene):
     """All that a user can see of a scene's state, as one array."""
     flow = scene.flow
-    riders = [part for part in scene.parts if isinstance(part, wakelab.riders.Riders)]
+    riders = [part for part in scene.parts if isinstance(part, Riders)]
     seen = [scene.time, flow.time, flow.ticks, flow.center, flow.velocity, flow.rings, flow.foam]
     seen += [flow.silt, flow.current, flow.obstacles, scene.render("linear")]
     seen += [np.nan_to_num(scene.positions(part), nan=-99) for part in riders]

@@ -10,12 +10,12 @@ import pytest
 from stages import pixels, pond, quick_sweep
 
 import wakelab
-from wakelab.content.files import read_image
 from wakelab.content.textures import GENERATORS
 from wakelab.engines import bake
-from wakelab.engines.formats import Format
-from wakelab.engines.presets import PRESETS
-from wakelab.engines.textures import CHANNELS, read_texture
+from wakelab.formats.encodings import Format
+from wakelab.formats.images import read_image
+from wakelab.formats.textures import CHANNELS, read_texture
+from wakelab.schema.presets import PRESETS
 
 SEA = {"material": "ocean", "wave_height": 0.6, "choppiness": 1, "wave_period": 4}
 POINTS = np.random.default_rng(0).uniform(-8, 8, (200, 2))

@@ -250,7 +250,8 @@ def test_a_mistake_is_one_line_and_a_failure(tmp_path, capsys, arguments, words)
 
 
 def test_importing_touches_neither_cuda_nor_heavy_packages():
-    script = "import sys, wakelab; print(*sys.modules, open('/proc/self/maps').read())"
+    script = "import sys; from wakelab import GL, Flow; "
+    script += "print(*sys.modules, open('/proc/self/maps').read())"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout

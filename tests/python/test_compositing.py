@@ -84,8 +84,10 @@ def test_a_camera_that_is_set_from_another_s_matrices_draws_its_picture():
         (0, np.s_[0], np.negative, "must not mirror"),
         (0, np.s_[:], np.transpose, "is it transposed"),
         (0, np.s_[0, 3], lambda _: np.nan, "camera_position"),
-        (1, np.s_[3], lambda _: (0, 0, 0, 1), "last row must be 0 0 -1 0"),
-        (1, np.s_[0, 2], lambda _: 0.1, "must be centered"),
+        (1, np.s_[3], lambda _: (0, 0, 1, 0), "last row must be 0 0 -1 0"),
+        (1, np.s_[0, 1], lambda _: 0.1, "must have no skew"),
+        (1, np.s_[0, 3], lambda _: 0.1, "must have no skew"),
+        (1, np.s_[0, 2], lambda _: 300, "lens_shift must be from"),
         (1, np.s_[1], np.negative, r"\+y up"),
         (
             1,
@@ -152,6 +154,10 @@ def bed():
 
 def convention(scene, name):
     """A projection, whether it is zero to one, and what it stores for a view depth."""
+    if name == "orthographic":
+        scene.set(camera_projection=name, orthographic_height=3.6, lens_shift=(0.1, 0))
+        projection = scene.camera(NEAR, 20).projection
+        return projection, False, lambda depth: np.minimum((depth - NEAR) / (20 - NEAR), 1)
     projection = scene.camera(NEAR, FAR).projection
     if name == "usual":
         return (
@@ -178,7 +184,7 @@ def read_floats(layout, *components):
     return floats[::-1]
 
 
-@pytest.mark.parametrize(("name", "times"), [("usual", 1), ("reversed", 3)])
+@pytest.mark.parametrize(("name", "times"), [("usual", 1), ("reversed", 3), ("orthographic", 1)])
 def test_gl_textures_make_the_backdrop_that_arrays_do(gl, scene, name, times):
     color, depth = bed()
     projection, zero_to_one, stored = convention(scene, name)
@@ -205,7 +211,7 @@ def test_an_srgb_texture_is_decoded_and_bad_colors_are_black(gl):
         np.testing.assert_allclose(np.dstack(scene.color_and_depth())[7, 9], (*seen, NEAR), 5e-3)
 
 
-@pytest.mark.parametrize("name", ["usual", "reversed"])
+@pytest.mark.parametrize("name", ["usual", "reversed", "orthographic"])
 def test_compositing_writes_the_frame_s_color_and_depth(gl, scene, name):
     scene.parts = [wakelab.Water(size=(2, 2))]
     projection, zero_to_one, stored = convention(scene, name)
@@ -274,7 +280,7 @@ def test_mistakes_in_gl_are_named(gl):
         ((0, depth, projection), "color_texture must name a GL_TEXTURE_2D"),
         ((color, multisampled, projection), "depth_texture must name a GL_TEXTURE_2D"),
         ((depth, color, projection), "color_texture is a depth texture"),
-        ((color, depth, np.eye(4)), "last row must be"),
+        ((color, depth, np.ones((4, 4))), "last row must be"),
         ((color, depth, oblique), "oblique near plane"),
         ((color, depth, np.eye(3)), r"must have the shape \(4, 4\)"),
     ]:

@@ -9,8 +9,8 @@ from scipy import ndimage
 from stages import pond
 
 import wakelab
-from wakelab.engines.presets import PRESETS
 from wakelab.engines.settings import LENGTHS
+from wakelab.schema.presets import PRESETS
 
 # Written out from each vendor's description: units in a meter, the sign of north along the second
 # horizontal axis, and where (east, north, up) = (1, 2, 3) m lies.

@@ -13,11 +13,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
-from packed import Loaded
+from packed import Loaded, pack_bytes
 from stages import everything_in, living_pond
 
 import wakelab
-from wakelab.packs import pack_bytes
 
 THOROUGHNESS = int(os.environ.get("WAKELAB_THOROUGHNESS", "1"))
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)]
@@ -203,7 +202,7 @@ class Calls(RuleBasedStateMachine):
     @rule()
     def pack(self):
         self.scene.step(0)
-        pack = pack_bytes(self.scene._handle)
+        pack = pack_bytes(self.scene)
         with perhaps_refused("time must be"):
             assert Loaded(pack).time == self.scene.time
 

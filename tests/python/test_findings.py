@@ -7,7 +7,8 @@ import pytest
 from stages import TINY, quick_sweep
 
 import wakelab
-from wakelab.scene import STAGES
+from wakelab.formats import scene_file
+from wakelab.scene.drawing import STAGES
 from wakelab.study import default_study
 
 LAMPS = {"light_count": [0, 16, 64, 256], "lighting": ["matte", "sparkle", "forward"]}
@@ -118,7 +119,7 @@ def test_a_selection_and_an_old_result_have_findings(clock):
 
 @pytest.mark.parametrize("name", ["lagoon", "forest", "ocean", "reef"])
 def test_the_default_study_s_view_is_near_the_wake(name):
-    view = default_study.wake_view(wakelab.scene_file.read(name))
+    view = default_study.wake_view(scene_file.read(name))
     scene = wakelab.Scene(name, **TINY | {"flow_resolution": 128, "settle_time": 3})
     own = (np.hypot(*scene.render("flow").T) > 0.05).mean()
     scene.set(**view)

@@ -10,8 +10,8 @@ from stages import pond
 from test_images import save_exr, save_png16
 
 import wakelab
-from wakelab.content.files import read_image, unit_values
-from wakelab.engines.presets import PRESETS
+from wakelab.formats.images import read_image, unit_values
+from wakelab.schema.presets import PRESETS
 
 CODES = {"png8": 1 / 255, "png16": 1 / 65535, "exr": 1e-7}
 VELOCITY = np.random.default_rng(0).normal(0, 1, (9, 13, 2)).astype(np.float32) ** 3

@@ -13,12 +13,11 @@ import trimesh
 from stages import pond
 
 import wakelab
-from wakelab.content import files
-from wakelab.content.files import as_texture, image_library, read_image, unit_values
-from wakelab.content.mesh_files import read_meshes
-from wakelab.content.terrain import make_ground
-from wakelab.engines.formats import FORMATS
-from wakelab.engines.textures import read_texture
+from wakelab.formats import saving
+from wakelab.formats.encodings import FORMATS
+from wakelab.formats.images import as_texture, image_library, read_image, unit_values
+from wakelab.formats.mesh_files import read_meshes
+from wakelab.formats.textures import read_texture
 
 NOISE = np.random.default_rng(0).integers(0, 65536, (5, 7, 4), np.uint16)
 BYTES = (NOISE >> 8).astype(np.uint8)
@@ -54,8 +53,12 @@ def save_exr(path, values, names, kind="float"):
 
 def check_everywhere(path, expected, tolerance=1e-7):
     """`expected` is RGBA from 0 to 1."""
-    heights = make_ground(wakelab.Terrain(heightmap=path)).z
-    np.testing.assert_allclose(heights[::-1], expected[..., 0], atol=tolerance)
+    rows, columns = expected.shape[:2]
+    terrain = wakelab.Terrain(
+        heightmap=path, center=((columns - 1) / 2, (1 - rows) / 2), size=(columns - 1, rows - 1)
+    )
+    heights = pond(terrain).bed_at(np.dstack(np.meshgrid(range(columns), range(0, -rows, -1))))
+    np.testing.assert_allclose(heights, expected[..., 0], atol=tolerance)
     difference = read_texture("foam", path).astype(int) - as_texture(expected)
     assert np.abs(difference).max() <= 1 + 255 * tolerance
     velocity = wakelab.read_flow_map(path, preset="unity", scale=1).velocity
@@ -160,7 +163,7 @@ def test_too_large_a_file_is_refused_from_its_size(tmp_path, name, read):
 
 def test_a_scene_that_could_not_be_opened_again_is_not_saved(tmp_path, monkeypatch):
     scene = pond()
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(saving, "MAX_FILE_BYTES", 100)
     with pytest.raises(ValueError, match="with its embedded arrays"):
         scene.save(tmp_path / "look.toml")
     assert not list(tmp_path.iterdir())

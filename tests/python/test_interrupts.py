@@ -87,7 +87,7 @@ def test_a_scene_is_whole_after_its_rebuild_was_interrupted(monkeypatch):
         wakelab.Water(level=2), wakelab.Prop(shape="rock"), wave_height=0, swell_amplitude=0
     )
     with monkeypatch.context() as patch:
-        patch.setattr("wakelab.assembly.shape", lambda *_: signal.default_int_handler(2, None))
+        patch.setattr("wakelab.scene.builder.shape", lambda *_: signal.default_int_handler(2, None))
         with pytest.raises(KeyboardInterrupt):
             scene.draw()
     assert scene.height_at([(0, 0)]) == pytest.approx(2, abs=1e-4)

@@ -9,13 +9,12 @@ import numpy as np
 import PIL.Image
 import pytest
 import trimesh
-from packed import Loaded, every_kind_of_part
+from packed import Loaded, every_kind_of_part, pack_bytes
 from stages import SMALL, pond
 
 import wakelab
+from wakelab.bindings.library import ffi, lib
 from wakelab.command.main import main
-from wakelab.native import ffi, lib
-from wakelab.packs import pack_bytes
 
 SAMPLE = (Path(__file__).parents[1] / "samples/scene-1.wakepack").read_bytes()
 
@@ -58,9 +57,9 @@ def test_every_kind_of_part_draws_the_same_from_its_pack(device, tmp_path):
     scene = every_kind_of_part(device)
     scene.add(wakelab.Prop(shape=tmp_path / "box.glb", position=(-1, 0, 1)))
     scene.settle()
-    pack = pack_bytes(scene._handle)
+    pack = pack_bytes(scene)
     loaded = Loaded(pack, device=device)
-    assert pack_bytes(loaded.handle) == pack
+    assert pack_bytes(loaded) == pack
     assert_draw_alike(loaded, scene)
     assert len(np.unique(loaded.image().reshape(-1, 4), axis=0)) > 300
 
@@ -75,17 +74,18 @@ def test_a_scene_that_has_been_played_with_is_packed_as_it_would_settle(tmp_path
     assert_draw_alike(Loaded(tmp_path / "it"), wakelab.Scene(scene.describe(), device="cpu"))
 
 
-def test_a_home_that_rounds_to_a_half_keeps_its_origin():
-    scene = pond(wakelab.Water(), wakelab.Debris(homes=[[1.5 - 1e-12, 0], [1.01, 0.3]], scale=9))
-    scene.settle()
-    pack = pack_bytes(scene._handle)
-    assert pack_bytes(Loaded(pack).handle) == pack
+def test_a_pack_holds_the_bed_and_the_exact_values_that_were_given():
+    homes = np.array([[1.5 - 1e-12, 0, 0], [1e6 + 0.01, 0.3, 0]])
+    scene = pond(wakelab.Water(), wakelab.Terrain(heightmap=np.eye(3)), wakelab.Debris(homes=homes))
+    pack, points = pack_bytes(scene), np.random.default_rng(0).uniform(-60, 60, (20, 2))
+    assert homes.tobytes() in pack
+    np.testing.assert_array_equal(Loaded(pack).bed_at(points), scene.bed_at(points))
 
 
 def test_settings_at_load_take_the_place_of_the_pack_s_but_not_of_a_body_s_own():
     changes = {"image_size": (21, 34), "flow_resolution": 40, "lighting": "matte", "roughness": 0.9}
     scene = every_kind_of_part()
-    loaded = Loaded(pack_bytes(scene._handle), **changes)
+    loaded = Loaded(pack_bytes(scene), **changes)
     assert (loaded.get("roughness", 0)[0], loaded.get("roughness", 1)[0]) == (0.9, 0.3)
     assert_draw_alike(loaded, every_kind_of_part(**changes))
     with pytest.raises(ValueError, match="camera_target must not be at camera_position"):
@@ -131,7 +131,11 @@ def test_a_pack_with_any_bit_changed_is_refused():
         (b"", "not a pack"),
         (SAMPLE + b"\n", "too long"),
         (sealed(SAMPLE + bytes(8)), "more after the last field"),
-        (sealed(SAMPLE[:8] + b"\2" + SAMPLE[9:]), "has format 2, and wakelab .* reads format 1"),
+        (
+            sealed(SAMPLE[:8] + b"\3" + SAMPLE[9:]),
+            "has format 3, and wakelab .* reads formats 1 to 2",
+        ),
+        (sealed(SAMPLE[:8] + b"\2" + SAMPLE[9:]), "a field runs past the end"),
         (sealed(SAMPLE[:24] + struct.pack("<q", 2**40) + SAMPLE[32:]), "out of range"),
         (sealed(SAMPLE.replace(b"decay\0", b"decays", 1)), "a name has no end"),
         (sealed(SAMPLE.replace(b"decay\0", b"de\nay\0", 1)), "not plain text"),
@@ -159,8 +163,7 @@ def test_the_limits_are_the_caller_s_and_apply_after_the_settings():
 
 def test_copies_of_a_mesh_count_against_the_memory_limit():
     scene = pond(wakelab.Water(), wakelab.Scatter(shape="palm", count=2000))
-    scene._furnishings.complete()
-    pack = pack_bytes(scene._handle)
+    pack = pack_bytes(scene)
     with pytest.raises(ValueError, match="for its parts, and memory_limit"):
         Loaded(pack, memory_limit=20 * len(pack))
 

@@ -6,7 +6,7 @@ from reference.surface import Camera, settings_of
 from stages import flat_backdrop, from_above, pixels, pond
 
 import wakelab
-from wakelab.scene_file import built_in_scenes
+from wakelab.formats.scene_file import built_in_scenes
 from wakelab.study import metrics
 
 MAGENTA = (1, 0, 1)

@@ -372,3 +372,13 @@ def test_edits_outlast_a_change_of_scene_and_are_saved_at_the_end(tmp_path, monk
     (saved,) = session.save_edits()
     assert wakelab.Scene(saved).get("roughness", water=0) == 0.77
     assert session.save_edits() == []
+
+
+def test_the_mouse_finds_the_water_and_zooms_in_an_orthographic_picture():
+    from wakelab.preview.session import Session
+
+    scene = pond(camera_projection="orthographic", camera_position=(0, 0, 9), lens_shift=(0, 0.5))
+    session = Session(scene)
+    np.testing.assert_allclose(session.water_under(0.3, 0.2), (6, 6), atol=1e-9)
+    session.zoom(2)
+    assert scene.get("orthographic_height") == pytest.approx(20 * 0.88**2)

@@ -7,7 +7,7 @@ from reference.surface import Camera, settings_of
 from stages import SMALL, from_above, pixels, pond
 
 import wakelab
-from wakelab.scene_file import built_in_scenes
+from wakelab.formats.scene_file import built_in_scenes
 
 
 def with_triangles(path, corners, **settings):

@@ -6,6 +6,7 @@ from stages import from_above, pixels, pond
 
 import wakelab
 from wakelab import Current, Debris, Fish, Mover, Obstacles, Plants, Silt, Spray, Water
+from wakelab.formats.scene_file import files_named_by
 
 CALM = {"wave_height": 0, "ripple_gain": 0, "flow_extent": 12, "tick_rate": 30, "settle_time": 0}
 
@@ -293,7 +294,7 @@ def test_an_exported_current_comes_back_as_a_scene_s(tmp_path):
     other.current = Current(velocity=tmp_path / "current.png")
     points = np.random.default_rng(0).uniform(-5, 5, (99, 2))
     np.testing.assert_allclose(other.flow.sample(points), painted.flow.sample(points), atol=0.05)
-    assert tmp_path / "current.png.json" in other.describe().files()
+    assert tmp_path / "current.png.json" in files_named_by(other.describe())
 
 
 @pytest.mark.parametrize(

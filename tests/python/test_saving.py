@@ -10,8 +10,8 @@ import pytest
 from stages import pond
 
 import wakelab
-from wakelab.clip import save_clip
-from wakelab.saving import replacing
+from wakelab.formats.clip import save_clip
+from wakelab.formats.saving import replacing
 
 NOISE = np.random.default_rng(0).integers(0, 255, (96, 128, 4), np.uint8)
 FIELD = np.random.default_rng(0).uniform(-1, 1, (64, 64, 2))

@@ -7,12 +7,15 @@ import PIL.Image
 import pytest
 import trimesh
 from reference.surface import Camera, settings_of
-from stages import SMALL, flat_backdrop, from_above, pixels, pond
+from stages import SMALL, everything_in, flat_backdrop, from_above, living_pond, pixels, pond
 
 import wakelab
+from wakelab.bindings.library import lib
 from wakelab.content.shapes import SHAPES
-from wakelab.scene import CHANNELS
-from wakelab.scene_file import Description, built_in_scenes
+from wakelab.formats.scene_file import built_in_scenes
+from wakelab.scene.builder import Builder
+from wakelab.scene.drawing import CHANNELS
+from wakelab.schema.description import Description
 
 UNLIT = {"ambient_color": (1, 1, 1), "sun_color": (0, 0, 0), "haze": 0}
 
@@ -260,12 +263,11 @@ def test_parts_added_one_by_one_are_built_once_and_drawn_as_if_added_together(mo
     parts += [wakelab.Prop(shape="rock", position=(x, 1)) for x in range(3)]
     terrain = wakelab.Terrain(size=(20, 20), resolution=40)
     together, scene = pond(terrain, *parts, light_count=3), pond(terrain, light_count=3)
-    rebuilds, rebuild = [], scene._furnishings.assembly.rebuild
-    monkeypatch.setattr(
-        scene._furnishings.assembly, "rebuild", lambda parts: rebuilds.append(rebuild(parts))
-    )
+    rebuilds, finish = [], Builder.finish
+    monkeypatch.setattr(Builder, "finish", lambda self: rebuilds.append(finish(self)))
     for part in parts:
         scene.add(part)
+        scene.get("decay"), scene.bed_at([(0, 0)])
     np.testing.assert_array_equal(pixels(scene), pixels(together))
     assert len(rebuilds) == 1
 
@@ -279,3 +281,52 @@ def test_adding_a_part_does_not_go_through_the_others(monkeypatch):
         scene.add(wakelab.Prop(shape="rock", position=(x, 0)))
     assert [part.position[0] for part in scene.parts[1:]] == list(range(50))
     assert len(seen) == 51
+
+
+def test_the_bed_is_the_highest_terrain():
+    slope = wakelab.Terrain(heightmap=[[0.0, 1.0], [2.0, 5.0]], center=(10, 0), size=(4, 2))
+    shelf = wakelab.Terrain(base=1.5, center=(8, 0), size=(2, 2), roughness=0, focus=3)
+    scene = pond(wakelab.Water(), slope, shelf)
+    points = [(10, 0), (12, 1), (11, -1), (8.5, -1), (7.2, 0.3), (12.01, 0)]
+    np.testing.assert_allclose(scene.bed_at(points), [2, 5, 0.75, 1.5, 1.5, -np.inf])
+    assert scene.bed_at((10, 0)).shape == ()
+    scene.parts = [wakelab.Water()]
+    assert scene.bed_at((10, 0)) == -np.inf
+
+
+def test_every_reader_sees_parts_that_were_just_added():
+    scene = pond(wakelab.Water())
+    scene.obstacles = wakelab.Obstacles(resolution=64)
+    scene.add(wakelab.Prop(shape="rock", position=(0, 0, 0), scale=3, solid=True))
+    assert scene.flow.obstacles[24, 24]
+
+
+def test_a_refused_change_of_parts_keeps_the_state_and_the_checkpoint():
+    scene = living_pond()
+    scene.checkpoint()
+    start = everything_in(scene)
+    scene.steer(2, 30)
+    scene.step(0.1)
+    moved = everything_in(scene)
+    bad = wakelab.Lamp(position=(0, 0, 0), range=-1), wakelab.Debris(), wakelab.Spray(mover=7)
+    for change in (lambda: scene.add(*bad[1:]), lambda: setattr(scene, "parts", bad)):
+        with pytest.raises(ValueError, match=r"range must be|no mover 7"):
+            change()
+        np.testing.assert_array_equal(everything_in(scene), moved)
+    scene.rewind()
+    np.testing.assert_array_equal(everything_in(scene), start)
+
+
+def test_a_checkpoint_outlasts_a_new_prop():
+    scene = pond(wakelab.Water(), wakelab.Mover(path=[(0, 0), (3, 0)]))
+    scene.checkpoint()
+    scene.step(0.1)
+    scene.add(wakelab.Prop(shape="rock"))
+    scene.rewind()
+    assert scene.time == 0
+
+
+def test_a_lamp_has_the_same_defaults_in_python_and_in_c():
+    lamp, desc = wakelab.Lamp(position=(0, 0, 0)), lib.wake_lamp_defaults()
+    assert (lamp.range, lamp.intensity, lamp.light_color) == (16, 5, (1, 0.5, 0.17))
+    assert (desc.range, list(desc.color)) == (16, pytest.approx([5, 2.5, 0.85]))

@@ -8,8 +8,8 @@ import pytest
 from packed import Loaded
 
 import wakelab
-from wakelab.engines.textures import read_texture
-from wakelab.native import lib
+from wakelab.bindings.library import lib
+from wakelab.formats.textures import read_texture
 from wakelab.study.sweep import make_study
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -64,7 +64,7 @@ def test_benchmark_format_1_opens_whole(tmp_path):
     np.testing.assert_allclose(table.ratio, [4, 0.25])
     assert list(table.verdict) == ["slower", "faster"]
 
-    # If the yardstick slowed down as much as the tick, the machine may be to blame.
+    # If the calibration slowed down as much as the tick, the machine may be to blame.
     scaled["yardstick_ms"] = np.multiply(scaled["yardstick_ms"], 4).tolist()
     copy.write_text(json.dumps(scaled))
     assert wakelab.compare(sample, copy).verdict[0] == "inconclusive"

@@ -9,7 +9,7 @@ from stages import flat_backdrop, from_above, pond
 
 import wakelab
 from wakelab.content.waves import SeaState, bake
-from wakelab.scene_file import built_in_scenes
+from wakelab.formats.scene_file import built_in_scenes
 
 SEA = SeaState("jonswap", 6, 5000, 20, 35, 40, 12, 64, 64, 1, 1.5)
 ROUGH = {

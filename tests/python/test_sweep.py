@@ -10,9 +10,9 @@ import pytest
 from stages import QUICK, TINY, pond, quick_sweep
 
 import wakelab
-from wakelab.scene import STAGES
+from wakelab.scene.drawing import STAGES
 from wakelab.study import costs, metrics, sheet, worker
-from wakelab.study.rig import Rig
+from wakelab.study.settled_scene import SettledScene
 
 
 @pytest.fixture(scope="module")
@@ -140,15 +140,15 @@ def test_flicker_is_what_pops_and_not_what_moves_steadily():
 
 
 def test_a_rig_restores_the_developed_flow_between_rounds():
-    rig = Rig(wakelab.Scene("lagoon", **TINY))
-    before = rig.scene.flow.velocity
-    trial = rig.trial({"lighting": "forward"}, cold=False)
+    settled = SettledScene(wakelab.Scene("lagoon", **TINY))
+    before = settled.scene.flow.velocity
+    trial = settled.trial({"lighting": "forward"}, cold=False)
     trial.restore()
     trial.run(5)
-    assert (rig.scene.flow.velocity != before).any()
+    assert (settled.scene.flow.velocity != before).any()
     trial.restore()
-    assert (rig.scene.flow.velocity == before).all()
-    assert rig.scene.time == 0
+    assert (settled.scene.flow.velocity == before).all()
+    assert settled.scene.time == 0
 
 
 def brightness(scene):
@@ -257,8 +257,8 @@ def test_a_user_s_metric_cannot_disturb_other_points_or_later_studies(undisturbe
 
 
 def test_a_metric_that_only_looks_and_steps_costs_no_new_scene(monkeypatch):
-    made, make = [], worker._make_rig
-    monkeypatch.setattr(worker, "_make_rig", lambda *given: made.append(1) or make(*given))
+    made, make = [], worker._make_settled
+    monkeypatch.setattr(worker, "_make_settled", lambda *given: made.append(1) or make(*given))
     quick_sweep(metrics=[later_brightness], choppiness=[0, 1, 2])
     assert len(made) == 1
 

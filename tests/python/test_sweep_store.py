@@ -19,9 +19,9 @@ from distributed import Client, LocalCluster
 from stages import QUICK, quick_sweep
 
 import wakelab
-from wakelab.hardware import resolve
+from wakelab.bindings.devices import resolve
 from wakelab.study import dispatch, provenance, store, worker
-from wakelab.study.turns import holding
+from wakelab.study.device_lock import holding
 
 CHOPPINESS = np.linspace(0, 1, 12).tolist()
 

@@ -13,7 +13,7 @@ from wakelab.command.options import (
     print_json,
     print_table,
 )
-from wakelab.saving import check_free
+from wakelab.formats.saving import check_free
 
 
 def bench(
@@ -41,9 +41,9 @@ def bench(
     """Check and time a fixed suite of flows and frames."""
     from pydantic import ValidationError
 
-    from wakelab.fields import explain
+    from wakelab.reports.report import report
+    from wakelab.schema.values import explain
     from wakelab.study import bench as suite
-    from wakelab.study.report import report
     from wakelab.study.timing import Timing
 
     if out and out.suffix.lower() != ".json":

@@ -13,9 +13,9 @@ from wakelab.command.options import (
     TimeOption,
     open_scene,
 )
-from wakelab.engines.presets import PRESETS
-from wakelab.packs import SUFFIX
-from wakelab.saving import check_free
+from wakelab.formats.saving import check_free
+from wakelab.scene.scene import PACK_SUFFIX
+from wakelab.schema.presets import PRESETS
 
 FolderOption = Annotated[
     Path | None, typer.Option(help="The folder to write in. [default: SCENE-PRESET]")
@@ -79,7 +79,9 @@ def export(
     ] = False,
     out: Annotated[
         Path | None,
-        typer.Option(help=f"The folder, or the pack. [default: SCENE-PRESET, or SCENE{SUFFIX}]"),
+        typer.Option(
+            help=f"The folder, or the pack. [default: SCENE-PRESET, or SCENE{PACK_SUFFIX}]"
+        ),
     ] = None,
     preset: PresetOption = "wakelab",
     format: FormatOption = "png16",
@@ -104,7 +106,7 @@ def export(
             raise ValueError(
                 "--pack takes no --preset, --format, --field, --frames, --fps or --scale"
             )
-        out = out or Path(Path(scene).stem + SUFFIX)
+        out = out or Path(Path(scene).stem + PACK_SUFFIX)
         check_free([out], overwrite)
         open_scene(scene, device, time, settings).pack(out, overwrite=overwrite)
         print(f"Saved {out}")

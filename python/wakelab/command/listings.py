@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from wakelab import hardware
+from wakelab.bindings.devices import devices as find_devices
+from wakelab.bindings.devices import resolve
+from wakelab.bindings.parameters import parameters, unknown
 from wakelab.command.options import JsonOption, print_json, print_table
-from wakelab.table import parameters, unknown
 
 
 def devices(
@@ -16,7 +17,7 @@ def devices(
     as_json: JsonOption = False,
 ) -> None:
     """List the devices, and say why a GPU is missing."""
-    found = [hardware.resolve(device)] if device else hardware.devices()
+    found = [resolve(device)] if device else find_devices()
     if as_json:
         return print_json([asdict(each) for each in found])
     rows = [(d.name, "yes" if d.available else "no", d.description, d.uuid) for d in found]

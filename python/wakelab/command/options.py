@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wakelab.saving import as_json
-from wakelab.table import Parameter, parameters
+from wakelab.bindings.parameters import Parameter, parameters
+from wakelab.formats.saving import as_json
 
 if TYPE_CHECKING:
-    from wakelab.scene import Scene
+    from wakelab.scene.scene import Scene
 
 SceneArgument = Annotated[str, typer.Argument(help="A built-in scene's name, or a scene file.")]
 DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
@@ -82,7 +82,7 @@ def with_parameters(command: Callable[..., None]) -> Callable[..., None]:
 def open_scene(
     source: str, device: str, time: float | None, settings: dict[str, list[Any]]
 ) -> "Scene":
-    from wakelab.scene import Scene
+    from wakelab.scene.scene import Scene
 
     scene = Scene(source, device=device, **single_values(settings))
     if time is not None:

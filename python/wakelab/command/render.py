@@ -12,7 +12,7 @@ from wakelab.command.options import (
     TimeOption,
     open_scene,
 )
-from wakelab.saving import check_free
+from wakelab.formats.saving import check_free
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 
@@ -36,7 +36,8 @@ def render(
     """Draw a picture or a clip."""
     from tqdm import tqdm
 
-    from wakelab.clip import ENCODERS, frame_count, play, save_clip
+    from wakelab.formats.clip import ENCODERS, frame_count, save_clip
+    from wakelab.scene.scene import play
 
     out = out or Path(f"{Path(scene).stem}.png")
     suffix = out.suffix.lower()

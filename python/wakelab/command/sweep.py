@@ -140,9 +140,9 @@ def sweep(
     With no axis it shows what decay, blur and choppiness do, and finds the number of lamps from
     which sparkle is cheaper than forward shading. The same command resumes it.
     """
+    from wakelab.reports.outputs import save_views
     from wakelab.study.provenance import digest
     from wakelab.study.sweep import run_study
-    from wakelab.study.views import save_views
 
     if device:
         settings["device"] = device.split(",")
@@ -154,7 +154,7 @@ def sweep(
     with ExitStack() as stack:
         executor = None
         if scheduler:
-            from wakelab.extras import need
+            from wakelab.preview.extras import need
 
             client = stack.enter_context(need("distributed", "cluster").Client(scheduler))
             executor = client.get_executor(pure=False)

@@ -21,7 +21,7 @@ def view(
     from wakelab.preview.session import Session
     from wakelab.preview.viewer import Viewer
     from wakelab.preview.window import open_window
-    from wakelab.scene import Scene
+    from wakelab.scene.scene import Scene
 
     if render_scale is not None and not 0.25 <= render_scale <= 1:
         raise ValueError(f"--render-scale must be from 0.25 to 1, not {render_scale}")

@@ -1,1 +1,1 @@
-"""What a scene is made of, prepared once: waves, textures, terrain and meshes."""
+"""Making meshes, terrain, textures, currents and waves."""

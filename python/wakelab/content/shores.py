@@ -1,13 +1,12 @@
 """Where terrain and props stand out of the water."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from wakelab.content.maps import Chart
 from wakelab.content.mesh import Array, Mesh
-from wakelab.content.terrain import Ground
+from wakelab.content.world_map import WorldMap
 
 
 def _waterline(mesh: Mesh, level: float) -> Array:
@@ -21,21 +20,20 @@ def _waterline(mesh: Mesh, level: float) -> Array:
 
 
 def mark_shores(
-    chart: Chart, level: float, grounds: Iterable[Ground], props: Iterable[Mesh]
+    world_map: WorldMap, level: float, bed: Callable[[Array], Array], props: Iterable[Mesh]
 ) -> None:
     from scipy.ndimage import binary_fill_holes
 
-    solid, points = chart.texels, chart.points().reshape(-1, 2)
-    for ground in grounds:
-        solid |= (ground.height(points) > level).reshape(solid.shape)
+    solid, points = world_map.texels, world_map.points().reshape(-1, 2)
+    solid |= (bed(points) > level).reshape(solid.shape)
     for mesh in props:
         if not len(segments := _waterline(mesh, level)):
             continue
-        rows, columns = chart.window(segments.min((0, 1)), segments.max((0, 1)))
+        rows, columns = world_map.window(segments.min((0, 1)), segments.max((0, 1)))
         if not solid[rows, columns].size:
             continue
         outline = Image.new("1", solid[rows, columns].shape[::-1])
         draw = ImageDraw.Draw(outline)
-        for segment in chart.to_texels(segments) - (columns.start, rows.start):
+        for segment in world_map.to_texels(segments) - (columns.start, rows.start):
             draw.line(segment.ravel().tolist(), fill=1)
         solid[rows, columns] |= binary_fill_holes(np.asarray(outline))

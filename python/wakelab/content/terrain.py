@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from wakelab.content.files import read_image, unit_values
 from wakelab.content.mesh import Array, Mesh, ease, mix, points, sheet
 from wakelab.content.noise import band
-from wakelab.parts import Terrain
+from wakelab.schema.parts import Terrain
 
 MAX_HEIGHTMAP_SIDE = 2049
 
@@ -39,16 +37,8 @@ class Ground:
 
     @cached_property
     def light(self) -> Array:
-        """The share of the sky that the things on the ground leave to it."""
+        """The share of the sky's light that is not blocked by things that stand on the ground."""
         return np.ones_like(self.z)
-
-    def height(self, where: ArrayLike) -> Array:
-        """At (n, 2) world points; minus infinity beyond the edge."""
-        x, y = (np.asarray(where, float) - self.terrain.center).T
-        column = np.interp(x, self.x, np.arange(len(self.x)))
-        row = np.interp(y, self.y, np.arange(len(self.y)))
-        inside = (np.abs(x) <= self.x[-1]) & (np.abs(y) <= self.y[-1])
-        return np.where(inside, _interpolate(self.z, column, row), -np.inf)
 
     def shade(self, middle: Array, radius: float, darkness: float) -> None:
         """Darkens the ground softly around a world point."""
@@ -85,11 +75,10 @@ def _ground(terrain: Terrain, x: Array, y: Array, z: Array) -> Ground:
     return Ground(terrain, x, y, z - terrain.rim_drop * outward**4)
 
 
-def _from_heightmap(terrain: Terrain, source: Array) -> Ground:
-    values = unit_values(source[..., 0] if source.ndim == 3 else source)
+def _from_heightmap(terrain: Terrain, values: Array) -> Ground:
     if values.ndim != 2 or not 2 <= min(values.shape) <= max(values.shape) <= MAX_HEIGHTMAP_SIDE:
         raise ValueError(
-            f"a heightmap needs 2 to {MAX_HEIGHTMAP_SIDE} rows and columns, not {source.shape}"
+            f"a heightmap needs 2 to {MAX_HEIGHTMAP_SIDE} rows and columns, not {values.shape}"
         )
     if not np.isfinite(values).all():
         raise ValueError("a heightmap must be finite, and this one has NaN or infinity")
@@ -115,9 +104,6 @@ def _from_hills(terrain: Terrain) -> Ground:
     return _ground(terrain, axes[0], axes[1], z + terrain.roughness * _noise(terrain.seed, x, y, 6))
 
 
-def make_ground(terrain: Terrain) -> Ground:
-    if terrain.heightmap is None:
-        return _from_hills(terrain)
-    if isinstance(terrain.heightmap, np.ndarray):
-        return _from_heightmap(terrain, terrain.heightmap)
-    return _from_heightmap(terrain, read_image(terrain.heightmap, MAX_HEIGHTMAP_SIDE)[::-1])
+def make_ground(terrain: Terrain, heightmap: Array | None) -> Ground:
+    """`heightmap` is the terrain's, already read, with the lowest y in row 0."""
+    return _from_hills(terrain) if heightmap is None else _from_heightmap(terrain, heightmap)

@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from wakelab.bindings.library import ffi, lib, pointer
+
 GRAVITY = 9.81
 Floats = NDArray[Any]
 
@@ -68,13 +70,21 @@ class Flipbook:
         scales = (tile, period, height_range, slope_range, peak_wavelength)
         return cls(texels, *scales, compression, (strain[0], strain[1]))
 
-    def chop_reach(self, wave_height: float) -> float:
+    def desc(self) -> Any:
+        """A wake_flipbook_desc, which points into `texels`."""
+        desc = ffi.new("wake_flipbook_desc *", {"texels": pointer("uint16_t", self.texels)})
+        desc.frames, desc.size = self.texels.shape[:2]
+        for name in vars(self).keys() - {"texels", "strain"}:
+            setattr(desc, name, getattr(self, name))
+        return desc
+
+    def chop_length(self, wave_height: float) -> float:
         """The meters that a slope of 1 pulls a trough's vertex at a choppiness of 1."""
-        return min(self.peak_wavelength / np.pi, 0.8 / max(self.compression * wave_height, 1e-12))
+        return float(lib.wake_flipbook_chop_length(self.desc(), wave_height))
 
     def min_jacobian(self, wave_height: float, choppiness: float) -> float:
         """The least determinant of the horizontal map. Below 0 the surface folds."""
-        reach = self.chop_reach(wave_height) * wave_height
+        reach = self.chop_length(wave_height) * wave_height
         trace, determinant = self.strain
         return 1 + float((choppiness * reach * (trace + choppiness * reach * determinant)).min())
 
@@ -127,16 +137,16 @@ def _amplitudes(
     return amplitudes.astype(np.complex64), cycles, float(2 * np.pi / peak)
 
 
-def _steady_foam(squeeze: Floats, retained: float) -> Floats:
-    """In place of `squeeze`, the foam that it has made in a loop that has been running for ever."""
-    spread, foam = squeeze.std(), np.zeros_like(squeeze[0])
-    for frame in squeeze:
+def _steady_foam(convergence: Floats, retained: float) -> Floats:
+    """Overwrites `convergence` with the foam that it makes, once the loop has run for ever."""
+    spread, foam = convergence.std(), np.zeros_like(convergence[0])
+    for frame in convergence:
         np.maximum(frame / spread - 1, 0, out=frame)
         foam = foam * retained + frame
-    foam /= 1 - retained ** len(squeeze)
-    for frame in squeeze:
+    foam /= 1 - retained ** len(convergence)
+    for frame in convergence:
         frame[:] = foam = foam * retained + frame
-    return squeeze
+    return convergence
 
 
 def _strain(pull: tuple[Floats, Floats], texel: float) -> tuple[Floats, Floats, float]:
@@ -161,7 +171,7 @@ def _largest_magnitude(*fields: Floats) -> float:
 
 @lru_cache(maxsize=3)
 def bake(sea: SeaState) -> Flipbook:
-    """It works a frame at a time, which stays in the cache, and lets Ctrl-C in."""
+    """Works one frame at a time, which fits in the cache and lets Ctrl-C through."""
     size, texel = sea.wave_resolution, sea.wave_tile / sea.wave_resolution
     axis = 2 * np.pi * np.fft.fftfreq(size, texel)
     kx, ky = np.meshgrid(axis, axis)
@@ -187,7 +197,7 @@ def bake(sea: SeaState) -> Flipbook:
         return frames
 
     z = field(1)
-    # What is drawn lies between the texels and frames, where blending has lowered each wave.
+    # Interpolation between texels and frames lowers each wave, so the scale allows for it.
     steps = (kx * texel, ky * texel, 2 * np.pi * cycles / sea.wave_frames)
     kept = np.prod([(2 + np.cos(step)) / 3 for step in steps], axis=0)
     variance = np.mean([frame.var(dtype=float) for frame in z])
@@ -203,7 +213,7 @@ def bake(sea: SeaState) -> Flipbook:
     rise_x, rise_y = field(1j * scale * kx[band]), field(1j * scale * ky[band])
     height_range, slope_range = 2 * _largest_magnitude(z), 2 * _largest_magnitude(rise_x, rise_y)
     texels, compression = np.empty((*z.shape, 4), np.uint16), -np.inf
-    trace, determinant = rise_x, rise_y  # Each frame of the strain takes its slopes' place.
+    trace, determinant = rise_x, rise_y  # The strain overwrites the slopes, to save memory.
     for index, (along_x, along_y) in enumerate(zip(rise_x, rise_y, strict=True)):
         height = 0.5 + z[index] / height_range
         slopes = 0.5 - along_x / slope_range, 0.5 - along_y / slope_range

@@ -1,1 +1,1 @@
-"""Maps, flipbooks and settings, to and from game engines."""
+"""Exporting what a game engine needs."""

@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from wakelab.content.files import check_image_size
 from wakelab.content.mesh import Array
 from wakelab.content.textures import GENERATORS
-from wakelab.engines import frames
-from wakelab.engines.flipbooks import flipbook_frames, flipbook_sidecar
-from wakelab.engines.formats import find_format
-from wakelab.engines.presets import find_preset
-from wakelab.engines.sidecar import sidecar_path, write_json
-from wakelab.engines.textures import read_texture, texture_image, texture_sidecar
-from wakelab.saving import replacing_together
-from wakelab.scene import Scene
+from wakelab.formats import frames
+from wakelab.formats.encodings import find_format
+from wakelab.formats.flipbooks import flipbook_frames, flipbook_sidecar
+from wakelab.formats.images import check_image_size
+from wakelab.formats.saving import replacing_together
+from wakelab.formats.sidecar import sidecar_path, write_json
+from wakelab.formats.textures import read_texture, texture_image, texture_sidecar
+from wakelab.scene.scene import Scene
+from wakelab.schema.presets import find_preset
 
 LAYOUTS = ("atlas", "frames")
 

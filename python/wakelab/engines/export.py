@@ -5,16 +5,16 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
-from wakelab.engines.flow_maps import FlowMap, write_maps
-from wakelab.engines.formats import find_format
-from wakelab.engines.frames import MAX_FRAMES, frame_names, written_frames
-from wakelab.engines.presets import find_preset
+from wakelab.bindings.devices import c_int
+from wakelab.bindings.library import one_number
 from wakelab.engines.settings import engine_settings
-from wakelab.engines.sidecar import sidecar_path, write_json
-from wakelab.hardware import c_int
-from wakelab.native import one_number
-from wakelab.saving import replacing_together
-from wakelab.scene import Scene
+from wakelab.formats.encodings import find_format
+from wakelab.formats.flow_maps import FlowMap, write_maps
+from wakelab.formats.frames import MAX_FRAMES, frame_names, written_frames
+from wakelab.formats.saving import replacing_together
+from wakelab.formats.sidecar import sidecar_path, write_json
+from wakelab.scene.scene import Scene
+from wakelab.schema.presets import find_preset
 
 # What can be exported, and the attribute of the scene's Flow that holds it.
 FIELDS = {"flow": "velocity", "current": "current"}

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from wakelab.engines.presets import Preset, find_preset
-from wakelab.engines.sidecar import heading
-from wakelab.parts import Mover, Water
-from wakelab.scene import Scene
-from wakelab.table import Parameter, parameters
+from wakelab.bindings.parameters import Parameter, parameters
+from wakelab.formats.sidecar import heading
+from wakelab.scene.scene import Scene
+from wakelab.schema.parts import Mover, Water
+from wakelab.schema.presets import Preset, find_preset
 
 CUTOFF = 1e-5  # m/s, under which a tick makes a component exactly 0.
 
@@ -117,7 +117,7 @@ def _water(scene: Scene, preset: Preset, index: int, body: Water) -> dict[str, A
         "gradient": [[thickness * per_meter, *color] for thickness, *color in body.gradient],
         "height_scale": book.height_range * wave_height * per_meter,
         "slope_scale": book.slope_range * wave_height,
-        "chop_length": choppiness * book.chop_reach(wave_height) * per_meter,
+        "chop_length": choppiness * book.chop_length(wave_height) * per_meter,
         "smoothness": 1 - scene.get("roughness", water=index),
         "swell": _heading(preset, scene.get("swell_direction", water=index)),
         "parameters": _values(scene, preset, index),

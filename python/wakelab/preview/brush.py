@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wakelab.basin import Current
 from wakelab.preview.orbit import Vector
-from wakelab.scene import Scene
+from wakelab.scene.scene import Scene
+from wakelab.schema.boundaries import Current
 
 TOOLS = ["stir", "comb", "swirl", "erase"]
 

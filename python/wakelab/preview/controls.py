@@ -1,11 +1,11 @@
 """The mouse and the keys."""
 
+from wakelab.formats.scene_file import built_in_scenes
 from wakelab.preview.brush import TOOLS
 from wakelab.preview.orbit import Vector
 from wakelab.preview.session import Session
 from wakelab.preview.window import imgui
-from wakelab.scene import CHANNELS
-from wakelab.scene_file import built_in_scenes
+from wakelab.scene.drawing import CHANNELS
 
 HELP = (
     ("drag", "stir, or paint"),
@@ -99,7 +99,7 @@ class Controls:
             session.split = min(max(io.mouse_pos.x / width, 0.02), 0.98)
         elif self._dragging or clicks:
             (session.orbit.pan if self._dragging == "pan" else session.orbit.turn)(*moved)
-            session.orbit.zoom(clicks)
+            session.zoom(clicks)
             session.aim()
 
     def keys(self, seconds: float, pixels: tuple[int, int]) -> None:

@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from wakelab.extras import need
-from wakelab.scene import Scene
+from wakelab.bindings.parameters import Parameter, fading, parameter
+from wakelab.preview.extras import need
+from wakelab.scene.scene import Scene
 from wakelab.study.snapshots import picture
-from wakelab.table import Parameter, fading, parameter
 
 EXPLORED = ("decay", "blur", "choppiness", "wave_height", "lighting", "light_count")
 FPS = 15
@@ -106,7 +106,7 @@ def explore(scene: str | Path | Scene = "lagoon", *names: str) -> Any:
                 status.value = str(error)
                 return
             # A still picture would not show a change to the flow until it had run with it.
-            if row.group == "flow" and not play.playing:
+            if row.affects == "simulation" and not play.playing:
                 shown.settle()
             refresh()
 

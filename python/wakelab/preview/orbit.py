@@ -1,4 +1,4 @@
-"""A camera that orbits a point, and what it sees of the water's plane."""
+"""A camera that orbits a point."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -55,17 +55,3 @@ class Orbit:
 
     def zoom(self, clicks: float) -> None:
         self.distance = float(np.clip(self.distance * 0.88**clicks, 0.3, 1e4))
-
-    def on_plane(
-        self, across: float, down: float, field_of_view: float, level: float
-    ) -> Vector | None:
-        """The (x, y) at height `level` under a place, in heights of the window from its center."""
-        spread = 2 * np.tan(np.radians(field_of_view) / 2)
-        ray = self.forward + spread * (
-            across * self.right + down * np.cross(self.forward, self.right)
-        )
-        rise = level - self.position[2]
-        # Near the horizon a pixel is too many meters to aim with.
-        if rise * ray[2] <= 0 or abs(ray[2]) < 0.02:
-            return None
-        return np.asarray(self.position + ray * rise / ray[2])[:2]

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from wakelab.parts import Water
+from wakelab.bindings.parameters import Parameter, fading, parameters
+from wakelab.formats.scene_file import built_in_scenes
 from wakelab.preview.brush import TOOLS
 from wakelab.preview.controls import HELP, VIEWS, single_step, toggle_split
 from wakelab.preview.session import Session
 from wakelab.preview.window import imgui
-from wakelab.scene_file import built_in_scenes
-from wakelab.table import Parameter, fading, parameters
+from wakelab.schema.parts import Water
 
 FIRST = ("decay", "blur", "choppiness", "wave_height", "material", "lighting", "light_count")
 # The window and the mouse own these.

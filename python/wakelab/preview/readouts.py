@@ -6,7 +6,7 @@ import numpy as np
 
 from wakelab.preview.session import HISTORY, Session
 from wakelab.preview.window import imgui
-from wakelab.scene import STAGES
+from wakelab.scene.drawing import STAGES
 
 # As ImGui packs them: alpha, blue, green, red.
 STAGE_COLORS = (

@@ -11,12 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from wakelab.gl import GL
-from wakelab.parts import Mover, Water
+from wakelab.bindings.parameters import parameter
 from wakelab.preview.brush import Brush
 from wakelab.preview.orbit import Orbit, Vector
 from wakelab.preview.pacing import RenderScale
-from wakelab.scene import STAGES, Scene
+from wakelab.scene.drawing import STAGES
+from wakelab.scene.gl import GL
+from wakelab.scene.scene import Scene
+from wakelab.scene.view import View
+from wakelab.schema.parts import Mover, Water
 from wakelab.study.costs import water_stages
 
 HISTORY = 120  # Frames in the graph.
@@ -39,14 +42,14 @@ def unused_name(stem: str, suffix: str) -> Path:
 
 
 def _look_of(scene: Scene) -> str:
-    """All that an artist can have edited. Time, and where the camera has wandered, are not that."""
+    """The scene as TOML, without the time and the camera's place, which do not count as edits."""
     described = scene.describe()
     kept = {k: v for k, v in described.parameters.items() if k not in NOT_EDITS}
     return described.model_copy(update={"parameters": kept, "time": 0.0}).to_toml()
 
 
 class Visit:
-    """A scene that has been shown. It is kept as it is while another is."""
+    """A scene that has been opened. It keeps its edits while another scene is shown."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
@@ -83,6 +86,7 @@ class Session:
     def _show(self, visit: Visit) -> None:
         self.scene, self.opened_with, self.brush = visit.scene, visit.opened_with, visit.brush
         self.helm: Helm | None = None
+        self._views: dict[str | None, View] = {}
         self.stage_ms.clear()
         self.reset_camera(self.scene.describe().parameters)
 
@@ -100,20 +104,32 @@ class Session:
         except (ValueError, RuntimeError, OSError, MemoryError) as error:
             self.message = str(error)
 
-    @contextmanager
-    def _with(self, **values: Any) -> Iterator[None]:
-        before = {name: self.scene.get(name) for name in values}
-        self.scene.set(**values)
-        try:
-            yield
-        finally:
-            self.scene.set(**before)
+    def zoom(self, clicks: float) -> None:
+        """An orthographic picture does not shrink with distance, so this scales its height."""
+        before = self.orbit.distance
+        self.orbit.zoom(clicks)
+        if clicks and self.scene.get("camera_projection") == "orthographic":
+            row = parameter("orthographic_height")
+            height = self.scene.get(row.name) * self.orbit.distance / before
+            self.scene.set(orthographic_height=min(max(height, row.minimum), row.maximum))
 
     def water_under(self, across: float, down: float) -> Vector | None:
+        """The water's (x, y) at a place in the window, given in its heights from its center."""
         levels = [part.level for part in self.scene.parts if isinstance(part, Water)]
         level = max(levels, default=0) + self.scene.get("wave_offset")
-        place = complex(across, down) * np.exp(1j * np.radians(self.scene.get("camera_roll")))
-        return self.orbit.on_plane(place.real, place.imag, self.scene.get("field_of_view"), level)
+        shown = next(iter(self._views.values()), self.scene)
+        view, projection = shown.camera(1, 2)
+        across *= projection[0, 0] / projection[1, 1]
+        ends = np.linalg.solve(
+            projection @ view, [[2 * across] * 2, [-2 * down] * 2, [-1, 1], [1, 1]]
+        )
+        near, far = (ends[:3] / ends[3]).T
+        ray, start = far - near, 2 * near - far
+        rise = level - start[2]
+        # Near the horizon a pixel is too many meters to aim with.
+        if rise * ray[2] <= 0 or abs(ray[2]) < 0.02:
+            return None
+        return np.asarray(start + ray * rise / ray[2])[:2]
 
     def touch(self, point: Vector) -> None:
         """Starts a stroke with a small burst, and brings the grid there if it is elsewhere."""
@@ -161,16 +177,21 @@ class Session:
         self._flow_ms = (time.perf_counter() - start) * 1e3
 
     def draw(self, gl: GL, pixels: tuple[int, int]) -> None:
-        sides: dict[str, tuple[float, float]] = {self.scene.get("lighting"): (0, 1)}
+        """Each side of a split is a view of its own. None stands for the scene's lighting."""
+        sides: dict[str | None, tuple[float, float]] = {None: (0, 1)}
         if self.split is not None:
             sides = {"sparkle": (0, self.split), "forward": (self.split, 1)}
+        if self._views.keys() != sides.keys():
+            self._views = {
+                side: View(self.scene, **({"lighting": side} if side else {})) for side in sides
+            }
         draw_ms = 0.0
-        for lighting, part in sides.items():
-            with self._with(image_size=self.scale.size(pixels), lighting=lighting):
-                costs = self.scene.draw(self.channel, false_color=True, timed=True)
-            gl.present(self.scene, (0, 0, *pixels), part)
+        for lighting, view in self._views.items():
+            view.set(image_size=self.scale.size(pixels))
+            costs = view.draw(self.channel, false_color=True, timed=True)
+            gl.present(view, (0, 0, *pixels), sides[lighting])
             draw_ms += costs["frame"]
-            if self.split is not None:
+            if lighting:
                 self.split_ms[lighting].append(sum(costs[s] for s in water_stages(lighting)))
         costs["flow"], self._flow_ms = self._flow_ms, 0.0
         self.stage_ms.append(np.array([costs[stage] for stage in STAGES]))
@@ -178,9 +199,9 @@ class Session:
 
     def screenshot(self, pixels: tuple[int, int]) -> None:
         """At the window's full size, whatever the render scale."""
-        with self.reporting(), self._with(image_size=RenderScale().size(pixels)):
+        with self.reporting(), View(self.scene, image_size=RenderScale().size(pixels)) as view:
             path = unused_name(self.scene.name, ".png")
-            self.scene.render().save(path)
+            view.render().save(path)
             self.message = f"Saved {path.resolve()}"
 
     def save_look(self) -> None:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wakelab.extras import need
-from wakelab.gl import GL
+from wakelab.preview.extras import need
+from wakelab.scene.gl import GL
 
 # In this order, so that the glfw module opens the copy of GLFW that ImGui's back end is linked to.
 _bundle = need("imgui_bundle", "preview")

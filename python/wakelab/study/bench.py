@@ -10,13 +10,13 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from wakelab.hardware import resolve
-from wakelab.saving import write_whole
+from wakelab.bindings.devices import resolve
+from wakelab.formats.saving import write_whole
 from wakelab.study import provenance, suite, telemetry
+from wakelab.study.calibration import calibration, round_means
 from wakelab.study.costs import costs, raw_samples, stage_costs
+from wakelab.study.device_lock import holding
 from wakelab.study.timing import Times, Timing, Trial, measure
-from wakelab.study.turns import holding
-from wakelab.study.yardstick import round_means, yardstick
 
 FORMAT_VERSION = 1
 DEFAULT_TIMING = Timing(precision=0.01, seconds=3, min_rounds=12)
@@ -73,7 +73,7 @@ def bench(
     with ExitStack() as stack:
         trials = [trial for _, trial in ready]
         if not chosen.uuid:
-            trials.append(stack.enter_context(yardstick(threads)))
+            trials.append(stack.enter_context(calibration(threads)))
         bar = stack.enter_context(
             tqdm(desc="Timing", unit="round", leave=False, disable=not progress)
         )

@@ -21,7 +21,7 @@ Source = str | Path | dict[str, Any] | xr.Dataset
 MARGIN = 0.03  # Separate runs of one build differ by about this, in ways that no one run can see.
 SAME = 0.05
 LEAST_PAIRS = 8
-# When the machine slows the yardstick by 1%, it may slow a case by anything from 0 to this many.
+# When the machine slows the calibration by 1%, it may slow a case by anything from 0 to this many.
 SENSITIVITY = 2.0
 
 
@@ -33,7 +33,7 @@ class Run:
     place: Any = None  # Equal for runs on the very same device.
     starts: Times = field(default_factory=lambda: np.empty(0))  # Of each round.
     # Its time in each round of each case.
-    yardstick: dict[str, Times] = field(default_factory=dict)
+    calibration: dict[str, Times] = field(default_factory=dict)
     on_gpu: bool = False
 
 
@@ -58,7 +58,7 @@ def _sweep_run(name: str, results: xr.Dataset) -> Run:
         raise ValueError(f"{name} was not timed")
     if "device" in sweeps.axes_of(results):
         raise ValueError(f"{name} has several devices: select one, as in results.sel(device=...)")
-    rounds, yardstick = {}, {}
+    rounds, calibration = {}, {}
     for index in np.ndindex(results["error"].shape):
         chosen = results.isel(dict(zip(sweeps.axes_of(results), index, strict=True)))
         if chosen["error"] == "":
@@ -66,7 +66,7 @@ def _sweep_run(name: str, results: xr.Dataset) -> Run:
             case = ", ".join(f"{k} {label(v)}" for k, v in sorted(point.items()) if k != "device")
             rounds[case] = _round_medians(chosen["samples_ms"])
             if "yardstick_ms" in chosen:
-                yardstick[case] = chosen["yardstick_ms"].values[: len(rounds[case])]
+                calibration[case] = chosen["yardstick_ms"].values[: len(rounds[case])]
     scenes = json.loads(results.attrs.get("scene_digests", results.attrs["scenes"]))
     place = (
         results.attrs["devices"],
@@ -80,7 +80,7 @@ def _sweep_run(name: str, results: xr.Dataset) -> Run:
         conditions,
         rounds,
         place,
-        yardstick=yardstick,
+        calibration=calibration,
         on_gpu=bool(place[1]),
     )
 
@@ -102,7 +102,7 @@ def read_run(source: Source, position: int) -> Run:
     }
     machine = source["machine"]
     place = (source["model"], source["device"]["uuid"], machine["host"], machine["numpy"])
-    yardstick = dict.fromkeys(
+    calibration = dict.fromkeys(
         rounds if source["yardstick_ms"] else (), np.array(source["yardstick_ms"])
     )
     return Run(
@@ -111,7 +111,7 @@ def read_run(source: Source, position: int) -> Run:
         rounds,
         place,
         np.array(source["round_starts"]),
-        yardstick,
+        calibration,
         bool(source["device"]["uuid"]),
     )
 
@@ -176,9 +176,9 @@ def compare_case(first: Run, other: Run, case: str) -> Comparison:
         return _paired(np.sqrt(baseline[after - 1] * baseline[after]), times[rounds])
     if first.on_gpu:  # It has its device to itself.
         return _comparison(*medians, *plain)
-    if case not in first.yardstick or case not in other.yardstick:
+    if case not in first.calibration or case not in other.calibration:
         return _comparison(*medians, 0, np.inf)  # Nothing tells how busy the machine was.
-    drift = ratio(first.yardstick[case], other.yardstick[case]).median
+    drift = ratio(first.calibration[case], other.calibration[case]).median
     return _comparison(*medians, *plain, *(end / drift**SENSITIVITY for end in plain))
 
 

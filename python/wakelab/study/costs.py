@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from wakelab.scene import STAGES
+from wakelab.scene.drawing import STAGES
 from wakelab.study import telemetry
+from wakelab.study.calibration import calibration, round_means
 from wakelab.study.plan import Point
-from wakelab.study.rig import Rig
+from wakelab.study.settled_scene import SettledScene
 from wakelab.study.timing import Times, Timing, estimate, measure, outliers, round_medians
-from wakelab.study.yardstick import round_means, yardstick
 
 
 def with_interval(name: str, samples: Times) -> dict[str, float]:
@@ -59,7 +59,11 @@ def _against_twins(own: Times, lighting: str, forward: Times, unlit: Times) -> d
 
 
 def time_points(
-    rig: Rig, anchor: Rig | None, points: dict[str, Point], timing: Timing, threads: int | None
+    settled: SettledScene,
+    anchor: SettledScene | None,
+    points: dict[str, Point],
+    timing: Timing,
+    threads: int | None,
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Times each point in alternation with the others, with its twins, and with `anchor`.
 
@@ -69,11 +73,11 @@ def time_points(
     twins = [{"lighting": name} for name in ("forward", "unlit") if timing.twins]
     wanted = [point | twin for point in points.values() for twin in ({}, *twins)]
     variants = [variant for i, variant in enumerate(wanted) if variant not in wanted[:i]]
-    trials = [rig.trial(variant, timing.cold) for variant in variants]
-    device = rig.scene.device
+    trials = [settled.trial(variant, timing.cold) for variant in variants]
+    device = settled.scene.device
     with ExitStack() as stack:
         others = [anchor.trial({}, timing.cold)] if anchor else []
-        others += [] if device.uuid else [stack.enter_context(yardstick(threads))]
+        others += [] if device.uuid else [stack.enter_context(calibration(threads))]
         measured = measure([*trials, *others], timing)
     for key, point in points.items():
         index, lighting = variants.index(point), point["lighting"]

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from wakelab import scene_file
-from wakelab.scene import Scene
-from wakelab.scene_file import Description
+from wakelab.formats import scene_file
+from wakelab.scene.scene import Scene
+from wakelab.schema.description import Description
 from wakelab.study.plan import Point
 from wakelab.study.timing import Timing
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
-from wakelab.hardware import devices, resolve
+from wakelab.bindings.devices import devices, resolve
 from wakelab.study.worker import Batch, Outcome, Worker, failure, run_batch
 
 IN_FLIGHT = 256  # Batches that an executor holds at once, which bounds the memory of results.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from wakelab.hardware import devices
+from wakelab.bindings.devices import devices
+from wakelab.bindings.parameters import parameter
 from wakelab.study.machine_code import Kernel, architecture_number, architectures, read_kernels
-from wakelab.table import parameter
 
 DEFAULT_ARCHITECTURE = "sm_90"
 FETCHES = ("TEX", "TLD", "TLD4", "TXD")

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from wakelab.picture import Image
+from wakelab.formats.picture import Image
 from wakelab.study.provenance import digest
 
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelab.flow import Flow
-from wakelab.picture import Image
-from wakelab.scene import Scene
+from wakelab.flow.flow import Flow
+from wakelab.formats.picture import Image
+from wakelab.scene.scene import Scene
 
 WAKE_SPEED = 0.05  # m/s
 MAX_HALF_LIFE = 120.0  # s

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wakelab.table import parameter, unknown
+from wakelab.bindings.parameters import parameter, unknown
 
 MAX_POINTS = 100_000
 
@@ -158,10 +158,9 @@ def make_plan(
 
 def flow_of(settings: Point) -> Point:
     """The settings that shape the flow. Points that agree on them share one simulation."""
-    # The waves are among them, because their crests leave foam.
-    groups = ("flow", "rings", "tracers", "riders", "bake")
+    # The bake is among them, because the waves' crests leave foam.
     return {
         name: value
         for name, value in settings.items()
-        if parameter(name).group in groups or name == "wind_direction"
+        if parameter(name).affects in ("bake", "simulation")
     }

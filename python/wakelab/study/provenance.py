@@ -14,9 +14,11 @@ from typing import Any
 import numpy as np
 
 import wakelab
-from wakelab.content.mesh_files import MESH_SUFFIXES, read_meshes
-from wakelab.hardware import Device
-from wakelab.scene_file import Description
+from wakelab.bindings.devices import Device
+from wakelab.formats.mesh_files import read_meshes
+from wakelab.formats.scene_file import files_named_by
+from wakelab.schema.description import Description
+from wakelab.schema.values import MESH_SUFFIXES
 
 
 def digest(value: Any) -> str:
@@ -48,14 +50,16 @@ def _content_digest(path: Path) -> str:
 
 
 def files_digest(description: Description) -> str:
-    files = description.files()
+    files = files_named_by(description)
     contents = {file: _content_digest(file) for file in dict.fromkeys(files)}
     return digest([contents[file] for file in files])
 
 
 def scene_digest(description: Description) -> str:
     """Of the description, and of what is in the files that it refers to, wherever they are."""
-    places = {path.as_posix() for file in description.files() for path in (file, file.parent)}
+    places = {
+        path.as_posix() for file in files_named_by(description) for path in (file, file.parent)
+    }
 
     def without_places(value: Any) -> Any:
         if isinstance(value, dict):

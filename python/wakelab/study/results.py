@@ -14,16 +14,17 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from wakelab import scene_file
-from wakelab.saving import replacing, write_whole
-from wakelab.scene import STAGES, Scene
-from wakelab.scene_file import Description
+from wakelab.bindings.parameters import parameter, parameters, unknown
+from wakelab.formats import scene_file
+from wakelab.formats.saving import replacing, write_whole
+from wakelab.scene.drawing import STAGES
+from wakelab.scene.scene import Scene
+from wakelab.schema.description import Description
 from wakelab.study import provenance
 from wakelab.study.metrics import BUILT_IN
 from wakelab.study.plan import Dimension, Plan, Point, label
 from wakelab.study.store import FORMAT_VERSION, RESULTS
 from wakelab.study.worker import Method
-from wakelab.table import parameter, parameters, unknown
 
 # The dimensions that a variable has beyond the study's own.
 _INNER = {"stage_ms": ("stage",), "samples_ms": ("round", "frame"), "yardstick_ms": ("round",)}
@@ -120,7 +121,7 @@ def locate_scenes(
     near = {
         name: {"toml": scene.to_toml(folder), "files": provenance.files_digest(scene)}
         for name, scene in scenes.items()
-        if scene.files()
+        if scene_file.files_named_by(scene)
     }
     return {"scene_digests": json.dumps(digests), "scenes_from_folder": json.dumps(near)}
 
@@ -214,7 +215,7 @@ def _measured_scene(results: xr.Dataset, name: str) -> Description:
             continue
         if provenance.files_digest(description) == near["files"]:
             return description
-        files = ", ".join(dict.fromkeys(map(str, description.files())))
+        files = ", ".join(dict.fromkeys(map(str, scene_file.files_named_by(description))))
         problem = f"a file of {name} has changed since it was measured, among {files:.300}"
     raise ValueError(problem)
 

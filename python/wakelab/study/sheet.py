@@ -12,7 +12,7 @@ import PIL.Image
 import xarray as xr
 from PIL import ImageDraw, ImageFont
 
-from wakelab.picture import Image
+from wakelab.formats.picture import Image
 from wakelab.study import slices
 from wakelab.study.results import axes_of, captions, select
 

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
+from wakelab.bindings.parameters import parameter
 from wakelab.study.plan import label
 from wakelab.study.results import axes_of, plan_of, short, swept, table
-from wakelab.table import parameter
 
 # What makes a frame another piece of work altogether. Each value gets a panel or a finding.
 WORK = ("scene", "device", "image_size")

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 
-from wakelab.clip import play, save_clip
-from wakelab.scene import Scene
+from wakelab.formats.clip import save_clip
+from wakelab.scene.scene import Scene, play
 
 CLIP_FPS = 30
 FLOW_PICTURE_SIZE = 256

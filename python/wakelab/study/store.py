@@ -16,7 +16,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-from wakelab.saving import DRAFT_PREFIX, write_whole
+from wakelab.formats.saving import DRAFT_PREFIX, write_whole
 from wakelab.study.worker import Outcome
 
 FORMAT_VERSION = 1

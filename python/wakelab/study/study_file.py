@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import ConfigDict, ValidationError, field_validator
 
-from wakelab.fields import Model, Pair, explain
-from wakelab.scene_file import read_toml
+from wakelab.bindings.parameters import parameters
+from wakelab.formats.scene_file import read_toml
+from wakelab.schema.values import Model, Pair, explain
 from wakelab.study.sweep import make_study
 from wakelab.study.timing import Timing
-from wakelab.table import parameters
 
 
 class _Keywords(Model):

@@ -11,11 +11,11 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from wakelab.flow import Flow
-from wakelab.scene import Scene
-from wakelab.study.rig import Rig
+from wakelab.bindings.parameters import parameter
+from wakelab.flow.flow import Flow
+from wakelab.scene.scene import Scene
+from wakelab.study.settled_scene import SettledScene
 from wakelab.study.timing import Times, Trial
-from wakelab.table import parameter
 
 # Raise it with any change to what a case draws or simulates, and run scripts/suite-references.
 SUITE_VERSION = 3
@@ -74,7 +74,7 @@ class Bench:
         # Caches are cold only for the first of a run.
         self._run = GPU_RUN if device.startswith("cuda") and not cold else 1
         self._flows: dict[int, Flow] = {}
-        self._rigs: dict[str, Rig] = {}
+        self._scenes: dict[str, SettledScene] = {}
 
     def _flow(self, size: int) -> Flow:
         host_bytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
@@ -115,14 +115,14 @@ class Bench:
         return Prepared(self._trial(lambda: None, self._flow(size).time_copies))
 
     def frame(self, scene: str, **settings: Any) -> Prepared:
-        if scene not in self._rigs:
-            self._rigs[scene] = Rig(Scene(scene, **self._where))
-        rig = self._rigs[scene]
-        trial = rig.trial(settings, self._cold)
+        if scene not in self._scenes:
+            self._scenes[scene] = SettledScene(Scene(scene, **self._where))
+        settled = self._scenes[scene]
+        trial = settled.trial(settings, self._cold)
 
         def summary() -> NDArray[Any]:
             trial.restore()
-            image = PIL.Image.fromarray(rig.scene.render().pixels[..., :3])
+            image = PIL.Image.fromarray(settled.scene.render().pixels[..., :3])
             return np.asarray(image.resize((32, 18), PIL.Image.Resampling.BOX))
 
         return Prepared(trial, summary, 3)

@@ -16,12 +16,13 @@ from typing import Any
 import xarray as xr
 from tqdm.auto import tqdm
 
-from wakelab import scene_file
-from wakelab.clip import frame_count
-from wakelab.hardware import resolve
-from wakelab.saving import as_json
-from wakelab.scene import Scene
-from wakelab.scene_file import Description
+from wakelab.bindings.devices import resolve
+from wakelab.bindings.parameters import parameter, unknown
+from wakelab.formats import scene_file
+from wakelab.formats.clip import frame_count
+from wakelab.formats.saving import as_json
+from wakelab.scene.scene import Scene
+from wakelab.schema.description import Description
 from wakelab.study import provenance, results
 from wakelab.study.dispatch import run_locally, run_on
 from wakelab.study.findings import findings
@@ -32,7 +33,6 @@ from wakelab.study.provenance import digest
 from wakelab.study.store import RESULTS, Store
 from wakelab.study.timing import Timing
 from wakelab.study.worker import Batch, Method, Outcome, failure
-from wakelab.table import parameter, unknown
 
 SceneSource = str | Path | Scene
 MetricChoice = str | Callable[[Scene], float]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pynvml
 
-from wakelab.hardware import Device
+from wakelab.bindings.devices import Device
 from wakelab.study.timing import Trial
 
 # NVML's counters move in steps of up to 100 ms.

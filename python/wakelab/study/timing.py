@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
-from wakelab.fields import Model
+from wakelab.schema.values import Model
 
 Times = NDArray[np.float64]
 

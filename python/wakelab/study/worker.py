@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from wakelab.hardware import resolve
-from wakelab.native import GpuLostError
-from wakelab.scene import Scene
-from wakelab.scene_file import Description
+from wakelab.bindings.devices import resolve
+from wakelab.bindings.library import GpuLostError
+from wakelab.scene.scene import Scene
+from wakelab.schema.description import Description
 from wakelab.study import provenance, snapshots
 from wakelab.study.costs import time_points
+from wakelab.study.device_lock import holding
 from wakelab.study.metrics import BUILT_IN, Metric
 from wakelab.study.plan import Point, flow_of
-from wakelab.study.rig import Rig
+from wakelab.study.settled_scene import SettledScene
 from wakelab.study.timing import Timing
-from wakelab.study.turns import holding
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,10 @@ class Outcome:
     files: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # (suffix, content)
 
 
-def _make_rig(batch: Batch, settings: Point) -> Rig:
-    return Rig(Scene(batch.scene, device=batch.device, threads=batch.method.threads, **settings))
+def _make_settled(batch: Batch, settings: Point) -> SettledScene:
+    return SettledScene(
+        Scene(batch.scene, device=batch.device, threads=batch.method.threads, **settings)
+    )
 
 
 class Worker:
@@ -63,8 +65,8 @@ class Worker:
     def __init__(self) -> None:
         self._scene_key: object = None
         self._flow_key: object = None
-        self._rig: Rig
-        self._anchor: tuple[object, Rig | None] | None = None
+        self._settled: SettledScene
+        self._anchor: tuple[object, SettledScene | None] | None = None
         self._shared: Outcome
         self._resolve = cache(resolve)
 
@@ -74,36 +76,38 @@ class Worker:
         scene_key = (batch.scene_digest, batch.device, method.threads, tuple(first))
         flow = flow_of(first)
         flow_key = (scene_key, flow, tuple(method.metrics))
-        if flow_key == self._flow_key and not self._rig.spoiled:
+        if flow_key == self._flow_key and not self._settled.spoiled:
             return
         self._flow_key = None
-        if scene_key != self._scene_key or self._rig.spoiled:
+        if scene_key != self._scene_key or self._settled.spoiled:
             self._scene_key = None
-            self._rig = _make_rig(batch, flow)
+            self._settled = _make_settled(batch, flow)
             self._scene_key = scene_key
         else:
-            self._rig.resettle(flow)
-        self._shared = Outcome("", {}, {"flow_picture": snapshots.flow_picture(self._rig.scene)})
+            self._settled.resettle(flow)
+        self._shared = Outcome(
+            "", {}, {"flow_picture": snapshots.flow_picture(self._settled.scene)}
+        )
         for name, metric in method.metrics.items():
             if metric.of_flow:
-                self._rig.restore(flow)
-                self._shared.values[name] = float(metric.function(self._rig.scene))
+                self._settled.restore(flow)
+                self._shared.values[name] = float(metric.function(self._settled.scene))
         self._flow_key = flow_key
 
-    def _anchor_for(self, batch: Batch) -> Rig | None:
+    def _anchor_for(self, batch: Batch) -> SettledScene | None:
         key = (self._scene_key, batch.anchors)
         if self._anchor is None or self._anchor[0] != key:
             self._anchor = (key, None)
             for settings in batch.anchors:
                 with suppress(ValueError):  # That point reports why, if it is in the study.
-                    self._anchor = (key, _make_rig(batch, settings))
+                    self._anchor = (key, _make_settled(batch, settings))
                     break
         return self._anchor[1]
 
     def _restored(self, batch: Batch, point: Point) -> Scene:
         self._prepare(batch)
-        self._rig.restore(point)
-        return self._rig.scene
+        self._settled.restore(point)
+        return self._settled.scene
 
     def _look(self, batch: Batch, key: str, point: Point) -> Outcome:
         method, scene = batch.method, self._restored(batch, point)
@@ -117,7 +121,7 @@ class Worker:
                 scene = self._restored(batch, point)
                 trusted = name in BUILT_IN
                 values[name] = (
-                    metric.function(scene) if trusted else self._rig.lend(metric.function)
+                    metric.function(scene) if trusted else self._settled.lend(metric.function)
                 )
         return Outcome(key, values, files)
 
@@ -139,7 +143,7 @@ class Worker:
             self._prepare(batch)
             anchor, method = self._anchor_for(batch), batch.method
             for key, values in time_points(
-                self._rig, anchor, points, batch.method.timing, method.threads
+                self._settled, anchor, points, batch.method.timing, method.threads
             ):
                 looked[key].values |= values
                 yield looked[key]

@@ -1,0 +1,1 @@
+"""The C library: its calls, objects, arrays, devices and parameters."""

@@ -1,0 +1,1 @@
+"""The Flow object, and the maps that bound it."""

@@ -1,0 +1,65 @@
+"""The table, pictures and report that `wakelab sweep` leaves in a study's folder."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import xarray as xr
+
+from wakelab import plots
+from wakelab.formats.saving import as_json, replacing, write_whole
+from wakelab.reports.report import MAX_POINTS, report
+from wakelab.study.findings import findings_of
+from wakelab.study.provenance import file_digest
+from wakelab.study.results import axes_of, to_csv
+from wakelab.study.sheet import contact_sheet
+
+# The digest of each view as it was written, by which a user's edit is told from a stale view.
+RECORD = ".views.json"
+OPTIONAL = {"report.html", "cost.png", "lamps.png", "settings.png"}
+
+
+def _writers(
+    results: xr.Dataset, beside: Sequence[xr.Dataset]
+) -> dict[str, Callable[[Path], object]]:
+    found = [asdict(finding) for finding in findings_of([*beside, results])]
+    writers: dict[str, Callable[[Path], object]] = {
+        "results.csv": lambda path: to_csv(results, path),
+        "contact_sheet.png": lambda path: contact_sheet(results).save(path),
+        "findings.json": lambda path: path.write_text(as_json(found)),
+    }
+    if len(axes_of(results)) > 1 and (results["error"] == "").all():
+        writers["settings.png"] = lambda path: contact_sheet(results, one_at_a_time=True).save(path)
+    if curve := next(filter(plots.has_lamp_curve, (results, *beside)), None):
+        writers["lamps.png"] = lambda path: plots.lights(curve).savefig(path, dpi=150)
+    if results["error"].size <= MAX_POINTS:
+        writers["report.html"] = lambda path: report(results, path, beside=beside)
+    if "frame_ms" in results:
+        writers["cost.png"] = lambda path: plots.cost(results).savefig(path, dpi=130)
+    return writers
+
+
+def save_views(
+    results: xr.Dataset, overwrite: bool, beside: Sequence[xr.Dataset] = ()
+) -> list[Path]:
+    """Brings the views up to date, and lists those that it left because a user has changed them."""
+    folder, kept = Path(results.attrs["folder"]), []
+    try:
+        written = dict(json.loads((folder / RECORD).read_bytes()))
+    except (FileNotFoundError, ValueError):
+        written = {}
+    writers = _writers(results, beside)
+    for name in OPTIONAL - writers.keys():  # An earlier run's would pass for this one's.
+        if (folder / name).exists() and file_digest(folder / name) == written.get(name):
+            (folder / name).unlink()
+    for name, write in writers.items():
+        path = folder / name
+        if path.exists() and not overwrite and file_digest(path) != written.get(name):
+            kept.append(path)
+            continue
+        with replacing(path) as draft:
+            write(draft)
+        written[name] = file_digest(path)
+        write_whole(folder / RECORD, json.dumps(written).encode())
+    return kept

@@ -1,0 +1,1 @@
+"""What a scene can hold, and how each value is checked."""

@@ -1,0 +1,80 @@
+"""A scene that can be put back into its settled state, and lent to a user's metric."""
+
+from collections.abc import Callable
+from functools import partial
+
+from wakelab.bindings.library import lib
+from wakelab.scene.scene import Scene
+from wakelab.study.plan import Point
+from wakelab.study.timing import Trial
+
+# Calls that change nothing, or only what the parameters and the checkpoint put back.
+_UNDONE = frozenset(
+    getattr(lib, f"wake_{name}")
+    for name in (
+        *("scene_get", "scene_set", "scene_set_time", "scene_step", "scene_bed_at"),
+        *("view_create", "view_get", "view_camera", "view_set_camera", "view_render"),
+        *(
+            "view_set",
+            "view_read_color_and_depth",
+            "view_share_color_and_depth",
+            "view_share_frame",
+        ),
+        *("scene_mover_pose", "scene_rider_positions", "flow_read_field"),
+        *("scene_height_at", "scene_normal_at", "scene_velocity_at", "scene_time_frames"),
+        *("flow_get", "flow_set", "flow_describe", "flow_read_layer", "flow_sample", "flow_step"),
+        *("flow_active_share", "flow_synchronize"),
+    )
+)
+
+
+class SettledScene:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.spoiled = False  # A metric has done something to the scene that cannot be undone.
+        self._remember()
+
+    def resettle(self, flow_settings: Point) -> None:
+        self.scene.time = self._time
+        self.scene.set(**flow_settings)
+        self.scene.settle()
+        self._remember()
+
+    def _remember(self) -> None:
+        self._time: float = self.scene.time
+        self._ticks = self.scene.flow.ticks
+        self.scene.checkpoint()
+
+    def _apply(self, settings: Point) -> None:
+        scene = self.scene
+        scene.set(**{name: value for name, value in settings.items() if scene.get(name) != value})
+        scene.time = self._time
+
+    def restore(self, settings: Point) -> None:
+        stepped = (self.scene.time, self.scene.flow.ticks) != (self._time, self._ticks)
+        self._apply(settings)
+        if stepped:
+            self.scene.rewind()
+            self._ticks = self.scene.flow.ticks
+
+    def lend(self, metric: Callable[[Scene], float]) -> float:
+        """Runs a metric, and then undoes what it did to the scene, or else sets `spoiled`."""
+        scene, before = self.scene, self.scene.describe()
+        self.spoiled = True
+        try:
+            with scene._handle.listing_calls() as calls:
+                return float(metric(scene))
+        finally:
+            if calls <= _UNDONE and not scene._handle.closed:
+                self._undo(before.parameters, same_water=scene.describe().water is before.water)
+
+    def _undo(self, parameters: Point, *, same_water: bool) -> None:
+        self._apply(parameters)
+        try:
+            self.scene.rewind()
+        except ValueError:  # A field of the flow was turned on or off.
+            return
+        self._ticks, self.spoiled = self.scene.flow.ticks, not same_water
+
+    def trial(self, settings: Point, cold: bool) -> Trial:
+        return Trial(partial(self.restore, settings), partial(self.scene.time_frames, cold=cold))
