@@ -4,22 +4,24 @@
 #include "materials/pixel.h"
 
 // The share of the bed that silt hides. A blurred view of the foam's mask breaks it into billows.
-KERNEL lane_float silt_cloud(const water_job *job, const water_pixel *pixel) {
+KERNEL lane_float silt_cloud(const water_job *job, const water_pixel *pixel, int phases) {
     texture_site site = pixel->site;
     site.log2_footprint = lane_max(site.log2_footprint, -4.0f - job->foam_mapping.log2_scale);
     const lane_float billows =
-        sample_flow_mapped(&job->mask, &job->foam_mapping, &job->phases, 2, site, pixel->flow).x;
+        sample_flow_mapped(&job->mask, &job->foam_mapping, &job->phases, phases, site, pixel->flow)
+            .x;
     return 1.0f - lane_exp(pixel->tracers[1] * lane_max(1.0f + 4.5f * billows, 0.0f) *
                            lane_min(pixel->thickness, 1.0f) * -2.5f);
 }
 
-KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixel, vec3 color,
-                                   lane_float opacity, vec3 normal) {
+// `phases` is the number of them in the material's flow mapping.
+KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixel, int phases,
+                                   vec3 color, lane_float opacity, vec3 normal) {
     const kernel_settings *settings = &job->view.settings;
     opacity *= settings->opacity;
     if (job->waves.flow.fields[FIELD_tracers] &&
         lane_any(pixel->active & lane_less(0.0f, pixel->tracers[1]))) {
-        const lane_float cloud = silt_cloud(job, pixel);
+        const lane_float cloud = silt_cloud(job, pixel, phases);
         opacity = lane_mix(opacity, 1.0f, cloud);
         color = vec3_mix(color, vec3_of(settings->silt_color), cloud / lane_max(opacity, 1e-4f));
     }
@@ -34,7 +36,8 @@ KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixe
 }
 
 // Water whose color and opacity each go by thickness.
-KERNEL attributes graded_water(const water_job *job, const water_pixel *pixel, vec3 normal) {
+KERNEL attributes graded_water(const water_job *job, const water_pixel *pixel, int phases,
+                               vec3 normal) {
     const gradient *gradient = &job->gradient;
     vec3 color = vec3_of(gradient->color[0]);
     LANE_KEEP_LOOP
@@ -44,7 +47,7 @@ KERNEL attributes graded_water(const water_job *job, const water_pixel *pixel, v
             lane_saturate((pixel->thickness - gradient->start[stop]) * gradient->rate[stop]));
     const lane_float clear =
         lane_exp(pixel->thickness * (-1.0f / job->view.settings.opacity_thickness));
-    return water_attributes(job, pixel, color, 1.0f - clear, normal);
+    return water_attributes(job, pixel, phases, color, 1.0f - clear, normal);
 }
 
 // `tilt` is the horizontal part of the foam's own normal, already scaled by its mask.

@@ -31,5 +31,5 @@ KERNEL attributes classic_material(const water_job *job, water_pixel *pixel) {
     const lane_float pattern = sample_at(&job->foam, &job->foam_mapping, pixel->site).z;
     return over(foam_attributes(vec3_of(settings->foam_color),
                                 lane_saturate(foam_weight * pattern) * pixel->fade, vec3_all(0.0f)),
-                water_attributes(job, pixel, color, 1.0f - transparency, normal));
+                water_attributes(job, pixel, 2, color, 1.0f - transparency, normal));
 }

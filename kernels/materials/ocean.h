@@ -66,7 +66,7 @@ KERNEL attributes ocean_material(const water_job *job, water_pixel *pixel) {
     const wave_sample detail = detail_waves(job, pixel);
     const vec3 normal = shading_normal(job, pixel, detail.slope[0], detail.slope[1]);
     refract(job, pixel, normal);
-    attributes water = graded_water(job, pixel, normal);
+    attributes water = graded_water(job, pixel, 3, normal);
 
     // Light comes through where a wave is high and thin, and its face is turned to the viewer.
     const lane_float lift = lane_saturate((pixel->waves.height + detail.height - 0.35f) * 1.8f);

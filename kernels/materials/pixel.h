@@ -63,11 +63,13 @@ KERNEL void add_rings(const wave_field *waves, water_pixel *pixel) {
     const float cell = waves->flow.cell_size;
     const lane_float x = pixel->site.x - 0.5f * cell, y = pixel->site.y - 0.5f * cell;
     const lane_float here = rings_at(&waves->flow, x, y);
-    if (!lane_any(lane_less(0.0f, lane_abs(here))))
+    const lane_mask rippled = lane_less(0.0f, lane_abs(here));
+    if (!lane_any(rippled))
         return;
     const lane_float resolved =
         lane_saturate(1.5f - lane_exp2(pixel->site.log2_footprint) * (0.5f / cell));
-    const lane_float gain = pixel->fade * resolved * (waves->ring_gain / cell);
+    const lane_float gain =
+        lane_select(rippled, pixel->fade * resolved * (waves->ring_gain / cell), 0.0f);
     for (int axis = 0; axis < 2; axis++)
         pixel->slope[axis] -= (rings_beside(&waves->flow, x, y, axis) - here) * gain;
 }

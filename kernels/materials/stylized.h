@@ -10,7 +10,7 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     const lane_float steepness = pixel->fade * (2.0f * settings->normal_scale);
     const vec3 normal = shading_normal(job, pixel, ripples.x * steepness, ripples.y * steepness);
     refract(job, pixel, normal);
-    const attributes water = graded_water(job, pixel, normal);
+    const attributes water = graded_water(job, pixel, 2, normal);
 
     const lane_float amount = lane_max(wake_foam(job, pixel), edge_foam(job, pixel)) * pixel->fade;
     // Below this no mask lets foam through, and most of the water is below it.

@@ -312,3 +312,17 @@ def test_each_body_mirrors_a_lamp_at_its_own_level(device):
 def test_flow_mapping_shows_at_time_0(material, name):
     low, high = (pixels(pond(material=material, **{name: value})) for value in (0.1, 0.5))
     assert (low != high).any(-1).mean() > 0.02
+
+
+def test_rings_beside_an_obstacle_are_shaded_alike_at_any_width_of_lanes(monkeypatch):
+    normals = []
+    for name in ("baseline", "avx2"):
+        monkeypatch.setenv("WAKELAB_ISA", name)
+        if not wakelab.devices()[0].available:
+            pytest.skip(f"this CPU lacks {name}")
+        scene = pond(rings=True, flow_extent=6, image_size=(200, 200), **from_above(4))
+        scene.obstacles = wakelab.Obstacles(mask=np.ones((1, 1)), size=(1, 1))
+        scene.flow.drop((0.9, 0.2), 0.5, 0.2)
+        scene.step(1)
+        normals.append(scene.render("normal"))
+    np.testing.assert_allclose(*normals, atol=5e-3)

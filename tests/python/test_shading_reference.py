@@ -192,9 +192,7 @@ def test_a_new_parameter_whose_default_is_zero_needs_a_range(default):
 @pytest.mark.parametrize("material", ["stylized", "classic", "ocean"])
 def test_a_material_and_a_lighting_agree_with_the_reference(device, material, lighting):
     rng = np.random.default_rng(list((material + lighting).encode()))
-    # The ocean's silt differs from the reference, and has a test of its own below.
-    given = {"silt_rate": 0} if material == "ocean" else {}
-    case = random_scene(rng, device, material, lighting, **given)
+    case = random_scene(rng, device, material, lighting)
     pixels, surface, color = shaded(case)
     expected = {"linear": color}
     if lighting == "matte":
@@ -210,14 +208,7 @@ def test_a_material_and_a_lighting_agree_with_the_reference(device, material, li
         assert_channel_matches(case, pixels, channel, values)
 
 
-LACKS_A_PHASE = pytest.mark.xfail(
-    reason="the library leaves the ocean's third phase out of the silt's billows, so they pulse",
-    raises=AssertionError,
-    strict=True,
-)
-
-
-@pytest.mark.parametrize("third_phase", [0, pytest.param(0.5, marks=LACKS_A_PHASE)])
+@pytest.mark.parametrize("third_phase", [0, 0.5])
 def test_silt_in_the_ocean_agrees_with_the_reference(device, third_phase):
     """A phase has no weight at 0, and the most at a half."""
     case = random_scene(np.random.default_rng(4), device, "ocean", "unlit")

@@ -100,6 +100,7 @@ class Pixels:
         corner = self.p - cell / 2
         rises = [flow.rings_at(corner + step) - flow.rings_at(corner) for step in np.eye(2) * cell]
         resolved = sat(1.5 - 2 ** self.footprint[..., None] / (2 * cell))
+        resolved *= flow.rings_at(corner) != 0
         return self.s.ring_gain * resolved * np.concatenate(rises, -1) / cell
 
     def footprint_at(self, cosine):
