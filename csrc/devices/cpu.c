@@ -1,11 +1,11 @@
 // The device interface on the CPU, where a launch has finished when it returns.
 #include "cpu/targets.h"
 #include "devices/device.h"
+#include "lists/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 typedef struct cpu_device {
@@ -21,16 +21,7 @@ typedef struct instruction_set {
 
 static void *allocate(device *cpu, size_t bytes) {
     (void)cpu;
-    const size_t huge_page = (size_t)2 << 20;
-    void *memory = NULL;
-    if (posix_memalign(&memory, bytes < huge_page ? 64 : huge_page, bytes) != 0)
-        return NULL;
-#ifdef MADV_HUGEPAGE
-    // Kernels walk several rows at once, which on small pages is a TLB miss for each.
-    if (bytes >= huge_page)
-        madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-    return memory;
+    return host_allocate(bytes);
 }
 
 static void release(device *cpu, void *memory) {

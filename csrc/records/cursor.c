@@ -1,6 +1,7 @@
 #include "records/cursor.h"
 
-#include <stdlib.h>
+#include "lists/memory.h"
+
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "arrays are used where they lie");
@@ -83,7 +84,7 @@ wake_status copy_arrays(visitor *visit, int format, void *desc, size_t desc_byte
     cursor measuring = {.format = format};
     visit(&measuring, desc);
     TRY(measuring.status);
-    uint8_t *bytes = *storage = malloc(measuring.offset);
+    uint8_t *bytes = *storage = host_allocate(measuring.offset);
     if (!bytes)
         return fail_memory(measuring.offset);
     visit(&(cursor){.to = bytes, .format = format}, desc);

@@ -20,20 +20,26 @@ static object_pose pose_of(const simulation *sim, const wake_object_desc *object
         .float_radius = floats ? (float)(object->float_length / 2) : 0};
 }
 
-static wake_status place_objects(simulation *sim, const wave_field *waves, const double origin[3]) {
+// Without `all`, objects that neither float nor ride on a mover keep the vertices that they have.
+static wake_status place_objects(simulation *sim, const wave_field *waves, bool all,
+                                 const double origin[3]) {
     const joined_mesh *joined = &sim->world->joined;
     const size_t count = joined->objects.count;
     object_pose *poses = NULL;
     TRY(work_staging(&sim->work, sizeof *poses * count, &poses));
-    for (size_t i = 0; i < count; i++)
-        poses[i] =
-            pose_of(sim, &sim->world->parts.objects.items[joined->objects.items[i]].desc, origin);
+    for (size_t i = 0; i < count; i++) {
+        const wake_object_desc *object =
+            &sim->world->parts.objects.items[joined->objects.items[i]].desc;
+        poses[i] = pose_of(sim, object, origin);
+        poses[i].stale = all || object->mover >= 0 || object->float_length > 0;
+    }
 
     place_job place = {.waves = *waves, .pitch = round_up((int)count, WIDEST_LANES)};
     transform_job job = {.positions = joined->positions.memory,
                          .normals = joined->normals.memory,
                          .placed = sim->placed};
     TRY(work_upload(&sim->work, WORK_POSES, sizeof *poses * count, &place.poses));
+    job.poses = place.poses;
     const size_t row_floats = 4 * (size_t)place.pitch;
     TRY(work_reserve(&sim->work, WORK_PROBES, sizeof(float[FLOAT_PROBES]) * (size_t)place.pitch,
                      &place.heights));
@@ -97,13 +103,16 @@ wake_status place_vertices(simulation *sim, const viewpoint *from, int lit_lamps
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is asked.
     if (memcmp(&key, &sim->placed_for, sizeof key) == 0 && !sim->flow->shared_out)
         return WAKE_OK;
+    bool all = key.world != sim->placed_for.world || key.lit_lamps != sim->placed_for.lit_lamps;
+    for (int axis = 0; axis < 3; axis++)
+        all |= from->origin[axis] != sim->placed_for.viewpoint.origin[axis];
     sim->placed_for = (placement_key){0};
     const size_t floats = 4 * (size_t)round_up(sim->world->joined.vertex_count, WIDEST_LANES);
     TRY(work_reserve(&sim->work, WORK_PLACED, 2 * floats * sizeof(float), &sim->placed.positions));
     sim->placed.normals = sim->placed.positions + floats;
     const wave_field waves =
         parts->waters.count > 0 ? make_wave_field(sim, 0, from, WAVES_NOW) : (wave_field){0};
-    TRY(place_objects(sim, &waves, from->origin));
+    TRY(place_objects(sim, &waves, all, from->origin));
     for (size_t i = 0; i < parts->riders.count; i++) {
         riders_draw_job job = make_riders_job(sim, i, &waves, from->origin);
         job.placed = sim->placed;

@@ -31,35 +31,35 @@ static inline void write_level(const float *texels, int fields, int log2_size, u
     }
 }
 
-// Averages 2x2 texels of four floats in place. Floats keep rounding from building up over levels.
-static void halve(float *texels, int log2_size) {
-    const size_t half = (size_t)1 << (log2_size - 1), row = 8 * half;
-    for (size_t y = 0; y < half; y++)
-        for (size_t x = 0; x < half; x++)
-            for (size_t field = 0; field < 4; field++) {
-                const float *first = texels + 2 * y * row + 8 * x + field;
-                texels[4 * (y * half + x) + field] =
-                    0.25f * (first[0] + first[4] + first[row] + first[row + 4]);
-            }
-}
+// Averages 2x2 texels of four values into floats, which keep rounding from building up over levels.
+// Floats may be halved in place.
+#define DEFINE_HALVE(name, type)                                                            \
+    static void name(const type *texels, int log2_size, float *halved) {                    \
+        const size_t half = ((size_t)1 << log2_size) / 2, row = 8 * half;                   \
+        for (size_t y = 0; y < half; y++)                                                   \
+            for (size_t x = 0; x < half; x++)                                               \
+                for (size_t field = 0; field < 4; field++) {                                \
+                    const type *first = texels + 2 * y * row + 8 * x + field;               \
+                    *halved++ =                                                             \
+                        0.25f * (float)(first[0] + first[4] + first[row] + first[row + 4]); \
+                }                                                                           \
+    }
+DEFINE_HALVE(halve_bytes, uint8_t)
+DEFINE_HALVE(halve_shorts, uint16_t)
+DEFINE_HALVE(halve_floats, float)
 
-static void write_bytes(const uint8_t *texels, int log2_size, uint32_t *records) {
+// Writes the largest level straight from texels that are `stride` bytes apart.
+static inline void write_largest(const void *texels, size_t stride, int log2_size,
+                                 uint32_t *records) {
     const size_t size = (size_t)1 << log2_size;
     uint32_t *record = records + 2 * level_start(log2_size);
     for (size_t y = 0; y < size; y++)
         for (size_t x = 0; x <= size; x++)
             for (size_t row = y; row < y + 2; row++)
-                memcpy(record++, texels + 4 * ((row & (size - 1)) * size + (x & (size - 1))), 4);
-}
-
-static void halve_bytes(const uint8_t *texels, size_t half, float *halved) {
-    const size_t row = 8 * half;
-    for (size_t y = 0; y < half; y++)
-        for (size_t x = 0; x < half; x++)
-            for (size_t field = 0; field < 4; field++) {
-                const uint8_t *first = texels + 2 * y * row + 8 * x + field;
-                *halved++ = 0.25f * (float)(first[0] + first[4] + first[row] + first[row + 4]);
-            }
+                memcpy(record++,
+                       (const char *)texels +
+                           stride * ((row & (size - 1)) * size + (x & (size - 1))),
+                       4);
 }
 
 wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, texture *view) {
@@ -72,12 +72,11 @@ wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, t
         free(texels);
         return fail_memory(sizeof(float) * (values + texture_words(view->log2_size)));
     }
-    write_bytes(desc->texels, view->log2_size, *records);
-    halve_bytes(desc->texels, (size_t)desc->size / 2, texels);
+    write_largest(desc->texels, 4, view->log2_size, *records);
+    halve_bytes(desc->texels, view->log2_size, texels);
     for (int level = view->log2_size - 1; level >= 0; level--) {
         write_level(texels, 4, level, *records);
-        if (level > 0)
-            halve(texels, level);
+        halve_floats(texels, level, texels);
     }
     // The mean is the smallest level, so a far sample minus the mean is exactly 0.
     for (int field = 0; field < 4; field++)
@@ -87,12 +86,13 @@ wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, t
 }
 
 void flipbook_prepare(const uint16_t *texels, int log2_size, float *scratch, uint32_t *records) {
-    for (size_t i = 0; i < (size_t)4 << 2 * log2_size; i++)
-        scratch[i] = texels[i];
-    for (int level = log2_size; level >= 0; level--) {
+    uint32_t *heights = records + texture_words(log2_size);
+    write_largest(texels, 8, log2_size, records);
+    write_largest(texels + 2, 8, log2_size, heights);
+    halve_shorts(texels, log2_size, scratch);
+    for (int level = log2_size - 1; level >= 0; level--) {
         write_level(scratch, 2, level, records);
-        write_level(scratch + 2, 2, level, records + texture_words(log2_size));
-        if (level > 0)
-            halve(scratch, level);
+        write_level(scratch + 2, 2, level, heights);
+        halve_floats(scratch, level, scratch);
     }
 }

@@ -10,5 +10,5 @@ size_t texture_words(int log2_size);
 // Gives the records of a texture that has been checked, on the host, for the caller to free.
 wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, texture *view);
 
-// Writes the records of one frame of a flipbook. `scratch` has a float for each of its values.
+// Writes the records of one frame of a flipbook. `scratch` has a float for each of its texels.
 void flipbook_prepare(const uint16_t *texels, int log2_size, float *scratch, uint32_t *records);

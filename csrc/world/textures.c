@@ -115,7 +115,7 @@ static wake_status make_flipbook(device *device, flipbook *book) {
     book->frame_words = 2 * texture_words(book->log2_size);
     TRY(buffer_reserve(device, &book->frames,
                        sizeof(uint32_t) * book->frame_words * (size_t)book->desc.frames));
-    const size_t values = (size_t)4 << 2 * book->log2_size;
+    const size_t values = (size_t)1 << 2 * book->log2_size;
     float *scratch = calloc(values, sizeof *scratch);
     uint32_t *records = calloc(book->frame_words, sizeof *records);
     const wake_status status = scratch && records

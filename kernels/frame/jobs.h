@@ -148,7 +148,7 @@ typedef struct object_pose {
     float position[3], scale;
     float heading[2];
     float float_radius; // Half the length that rides the waves; 0 if the object does not float.
-    float unused;
+    float stale;        // 1 if its vertices must be placed again, and 0 if they are still right.
 } object_pose;
 
 typedef struct object_look {
@@ -176,6 +176,7 @@ typedef struct placed_vertices {
 } placed_vertices;
 
 typedef struct transform_job {
+    const object_pose *poses;
     const float *rows[3];
     const float *positions; // And the object's index.
     const float *normals;   // And the color's bits: the square roots of RGB, and glow.

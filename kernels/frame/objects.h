@@ -65,6 +65,10 @@ KERNEL void place_objects(const place_job *job, int object, int unused_y, int un
 KERNEL void object_vertices(const transform_job *job, int vertex, int unused_y, int unused_z) {
     (void)unused_y, (void)unused_z;
     const lane_float4 local = lane_load4(job->positions + 4 * (ptrdiff_t)vertex);
+    const int pose_floats = sizeof(object_pose) / sizeof(float);
+    if (!lane_any(
+            lane_less(0.0f, lane_gather(&job->poses->stale, lane_bits(local.w) * pose_floats))))
+        return;
     const lane_float4 normal = lane_load4(job->normals + 4 * (ptrdiff_t)vertex);
     lane_float position[3], turned[3];
     for (int axis = 0; axis < 3; axis++) {

@@ -164,7 +164,8 @@ class Builder:
     def _ground_height(self, where: Array, elsewhere: float = 0.0) -> Array:
         """The highest terrain at (n, 2) points."""
         heights = bed_at(self._handle, where)
-        return np.where(np.isfinite(heights), heights, elsewhere)
+        heights[heights == -np.inf] = elsewhere
+        return heights
 
     def _add_water(self, water: Water) -> None:
         stops = numbers("gradient", water.gradient)
@@ -197,8 +198,10 @@ class Builder:
         self._grounds.append(ground)
 
     def _add_prop(self, prop: Prop) -> None:
-        z = 0 if prop.float_length else self._ground_height(np.array([prop.position[:2]]))[0]
-        self._show(prop, position=(*prop.position, z)[:3], heading=prop.heading)
+        position = prop.position
+        if len(position) == 2:
+            position += (0 if prop.float_length else self._ground_height(np.array([position]))[0],)
+        self._show(prop, position=position, heading=prop.heading)
 
     def _add_scatter(self, scatter: Scatter) -> None:
         rng = np.random.default_rng(scatter.seed)
