@@ -1,4 +1,4 @@
-// Advection out of the ring, a run at a time.
+// Advection that reads blurred rows from the ring buffer, one run of tiles at a time.
 #pragma once
 
 #include "cpu/ring.h"
@@ -26,8 +26,8 @@ KERNEL row_result result_of(const flow_tick_job *job, const ring *ring, int row)
                         rule->gain};
 }
 
-// Gives the largest components, before the cut. Past the last column both a cell and its source
-// are zero, so no mask is needed.
+// Stores the advected cells, and returns their largest components before flow_cut. Past the last
+// column both a cell and its source are zero, so no mask is needed.
 KERNEL lane_float finish_cells(row_result result, ptrdiff_t x, const lane_float here[2],
                                const lane_float upstream[2]) {
     lane_float values[2];
@@ -41,10 +41,10 @@ KERNEL lane_float finish_cells(row_result result, ptrdiff_t x, const lane_float 
     return lane_max(lane_abs(values[0]), lane_abs(values[1]));
 }
 
-// For each group of a row, the whole cells nearest to its middle lane's trace.
+// For each lane group of a row, the trace offset of its middle lane, rounded to whole cells.
 typedef struct guesses {
     float offset[2][RUN_GROUPS];
-    int column[RUN_GROUPS], row[RUN_GROUPS]; // Of the cell before and below that.
+    int column[RUN_GROUPS], row[RUN_GROUPS]; // The lower left of the 3x3 cells around the guess.
 } guesses;
 
 static void guess_traces(const float *planes, int groups, float offset_scale, guesses *guesses) {
@@ -63,7 +63,7 @@ static void guess_traces(const float *planes, int groups, float offset_scale, gu
     }
 }
 
-// The same place as flow_trace's, from the group's own cells, for traces that stay in the ring.
+// Like flow_trace, but relative to each lane's own cell, for traces that stay in the ring buffer.
 KERNEL flow_place trace_in_ring(const lane_float here[2], float offset_scale) {
     flow_place place =
         flow_split(flow_offset(here[0], offset_scale), flow_offset(here[1], offset_scale));
@@ -72,7 +72,7 @@ KERNEL flow_place trace_in_ring(const lane_float here[2], float offset_scale) {
     return place;
 }
 
-// A group whose traces stray from the guess.
+// Advects a lane group whose traces end too far from the guess, using gathers.
 RARE_KERNEL lane_float advect_stray(const flow_tick_job *job, ring *ring, int row, int x) {
     const float offset_scale = job->rules[ring->last.member].offset_scale;
     const float *from = ring_row(ring, row) + NEAR_HALO + x;
@@ -116,7 +116,7 @@ KERNEL void advect_near_row(const flow_tick_job *job, ring *ring, int row, const
             lane_float sums[2][3];
             for (int up = 0; up < 3; up++) {
                 const float *first = lowest[up] + guesses->column[group];
-                __asm__("" : "+r"(first)); // Or each plane works out its own address.
+                __asm__("" : "+r"(first)); // Makes both planes share one address computation.
                 for (int p = 0; p < 2; p++, first += NEAR_PITCH) {
                     const lane_float cells[3] = {lane_load(first), lane_load(first + 1),
                                                  lane_load(first + 2)};
@@ -150,7 +150,8 @@ __attribute__((noinline)) static void advect_near(const flow_tick_job *job, ring
     }
 }
 
-// Tracing and gathering are two loops: as one, the chain of latencies is too long to overlap.
+// Tracing and gathering are separate loops, because one loop's dependency chain would be too long
+// for the CPU to overlap iterations.
 KERNEL void advect_far_row(const flow_tick_job *job, ring *ring, int row,
                            lane_float *restrict most) {
     const run run = ring->last;

@@ -1,4 +1,4 @@
-// The flow on the CPU, but for the tick in open water.
+// The flow's kernels on the CPU, except for the tick in open water, which is in tick.h.
 #include "cpu/map.h"
 #include "cpu/targets.h"
 #include "cpu/tick.h"

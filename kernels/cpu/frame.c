@@ -1,4 +1,4 @@
-// The stages of a frame, but for raster and shading, on the CPU.
+// The stages of a frame, except for raster and shading, on the CPU.
 #include "cpu/map.h"
 #include "cpu/targets.h"
 #include "frame/backdrop.h"

@@ -8,7 +8,7 @@
 enum {
     TILE = RASTER_SPAN,
     CHUNK = 128, // Triangles.
-    CHUNKS_PER_TURN = 16,
+    CHUNKS_PER_TASK = 16,
     BLOCK_WIDTH = 4,
     BLOCK_HEIGHT = LANE_COUNT / BLOCK_WIDTH,
     NO_BOX = 0x7fff7fff, // A first corner that is past every tile.
@@ -89,7 +89,7 @@ KERNEL void fill(tile *tile, const raster_triangle *triangle, int index, pixel_b
              column++, x += BLOCK_WIDTH) {
             lane_float *nearest = &tile->depth_key[row][column];
             const lane_float depth_key = raster_depth_key(triangle, x, y);
-            // Triangles come in order, so a tie goes to the later one, as it does between keys.
+            // Triangles come in order, so a tie goes to the later one, as it does on the GPU.
             const lane_mask wins = raster_covers(edges) & ~lane_less(depth_key, *nearest);
             *nearest = lane_select(wins, depth_key, *nearest);
             tile->triangle[row][column] = lane_int_select(wins, index, tile->triangle[row][column]);
@@ -158,10 +158,10 @@ static void draw_tile(const void *context, int index) {
     write_keys(job, &tile);
 }
 
-static void bound_chunks(const void *context, int turn) {
+static void bound_chunks(const void *context, int task) {
     const mesh_boxes *boxes = context;
-    const int end = int_min((turn + 1) * CHUNKS_PER_TURN, boxes->chunk_count);
-    for (int chunk = turn * CHUNKS_PER_TURN; chunk < end; chunk++)
+    const int end = int_min((task + 1) * CHUNKS_PER_TASK, boxes->chunk_count);
+    for (int chunk = task * CHUNKS_PER_TASK; chunk < end; chunk++)
         bound_chunk(boxes->job, boxes->triangles, boxes->chunks, chunk);
 }
 
@@ -175,7 +175,7 @@ static void draw_mesh(device *cpu, const raster_job *job, int32_t *scratch) {
         chunks.last[chunk] = 0;
     }
     const mesh_boxes boxes = {job, triangles, chunks, chunk_count};
-    parallel_for(cpu->threads, (chunk_count + CHUNKS_PER_TURN - 1) / CHUNKS_PER_TURN, bound_chunks,
+    parallel_for(cpu->threads, (chunk_count + CHUNKS_PER_TASK - 1) / CHUNKS_PER_TASK, bound_chunks,
                  &boxes);
     parallel_for(cpu->threads, tiles_across(job->camera.width) * tiles_across(job->camera.height),
                  draw_tile, &boxes);

@@ -1,4 +1,4 @@
-// What rides the flow, on the CPU.
+// The kernels of riders (things that the flow carries), on the CPU.
 #include "cpu/map.h"
 #include "cpu/targets.h"
 #include "riders/motion.h"

@@ -1,4 +1,4 @@
-// The ring in which a thread keeps the blurred rows that the traces of a run of tiles can reach.
+// Each thread's ring buffer of blurred rows, which holds all that a run of tiles can trace back to.
 #pragma once
 
 #include "flow/tick.h"
@@ -6,22 +6,23 @@
 #include <limits.h>
 
 enum {
-    // Long rows stream best from memory. A wide blur or a long reach needs more of them at hand.
+    // Long rows stream best from memory. A wide blur or a long trace keeps more rows in the buffer,
+    // so it uses short runs.
     RUN_CELLS = 2048,
     SHORT_RUN_CELLS = 512,
 
-    // Up to this reach, neighboring lanes want neighboring cells, and the ring holds planes.
+    // Up to this reach, neighboring lanes read neighboring cells, and the buffer is planar.
     NEAR_REACH = 7,
     NEAR_HALO = LANE_COUNT > NEAR_REACH ? LANE_COUNT : NEAR_REACH + 1,
     NEAR_PITCH = RUN_CELLS + 2 * NEAR_HALO + LANE_COUNT,
 
-    // Up to this one it holds pairs, for gathers.
+    // Up to this reach, the buffer holds interleaved (u, v) pairs, for gathers.
     FAR_REACH = 31,
     LONGEST_ROW = SHORT_RUN_CELLS + 2 * (FAR_REACH + 1) + LANE_COUNT,
     RING_FLOATS = 2 * (FAR_REACH + 1) * 2 * LONGEST_ROW,
 
     BLUR_CELLS = MAX_BLUR_GROUPS * LANE_COUNT,
-    WIDE_ROWS = 8, // That a wide blur adds at once.
+    WIDE_ROWS = 8, // Rows that a wide blur adds at once.
     UPRIGHT_PITCH = LONGEST_ROW + 2 * (FLOW_MAX_RADIUS + 2 * LANE_COUNT) + LANE_COUNT,
 };
 
@@ -32,22 +33,22 @@ static int longest_run(int reach, int radius) {
     return reach <= NEAR_REACH && radius == 1 ? RUN_CELLS : SHORT_RUN_CELLS;
 }
 
-// Neighboring tiles of one band.
+// A run is a horizontal sequence of tiles within one band (row of tiles).
 typedef struct run {
     int member;
     int left, right, bottom, top; // Cells; right is a whole tile's edge.
-    int tile;                     // The index of the first.
+    int tile;                     // The index of the first tile.
     int reach;                    // The cells around a trace's end are at most this far away.
 } run;
 
-// It carries on from one band to the next where the run is the same.
+// The ring buffer keeps its rows from one band to the next if the run covers the same columns.
 typedef struct ring {
     _Alignas(64) float cells[RING_FLOATS];
     run last;
     int filled; // The next row to add.
-    int halo;   // Columns before the run's first.
+    int halo;   // Halo cells on each side of the run.
     int pitch, row_mask;
-    const float *rows[3 * 2 * (NEAR_REACH + 1)]; // With planes: each row's start, three times over.
+    const float *rows[3 * 2 * (NEAR_REACH + 1)]; // Planar row starts, repeated to avoid wrapping.
 } ring;
 
 // Several groups at a time hide the latency of a wide blur's sums.
@@ -61,7 +62,7 @@ KERNEL void blur_groups(const float *from, flow_line line, const float *weights,
 
 KERNEL void zero_span(float *to, int cells) {
     for (int x = 0; x < cells; x += LANE_COUNT) {
-        __asm__("" : "+r"(x)); // Most spans are a group or none: too short for a call to memset.
+        __asm__("" : "+r"(x)); // Prevents a memset call, which is slow for such short spans.
         lane_store(to + x, lane(0.0f));
     }
 }
@@ -84,14 +85,14 @@ KERNEL void blur_up(const flow_grid *grid, const float *weights, int radius, con
                                       weights, radius));
 }
 
-// The blur spills over the edges, where the water is still. `to` is column `left`.
+// Zeroes what the blur spilled past the grid's edges. `to` points at column `left`.
 KERNEL void still_outside(const flow_grid *grid, int left, int cells, float *to) {
     zero_span(to, -left);
     for (int x = (grid->columns - left) & -LANE_COUNT; x < cells; x += LANE_COUNT)
         lane_store(to + x, flow_inside(grid, left + x, lane_load(to + x)));
 }
 
-// `from` and `to` are both column `left`.
+// The horizontal blur. `from` and `to` both point at column `left`.
 KERNEL void blur_across(const flow_grid *grid, const float *weights, int radius, const float *from,
                         int left, int cells, float *to) {
     const flow_line line = {1, INT_MAX, INT_MAX, NULL, 0};
@@ -114,8 +115,8 @@ KERNEL void blur_rows(const flow_tick_job *job, ring *ring, const float *weights
     const flow_grid grid = job->grid;
     const int row = ring->filled, near = ring->last.reach <= NEAR_REACH;
     const int left = ring->last.left - ring->halo, cells = ring->last.right + ring->halo - left;
-    // Traces reach only part of the halo, so the blur's own can often lie within it. The rest of
-    // the halo, which nothing reads, takes a group of zeros for its outer taps.
+    // Traces reach only part of the halo, so the blur's extra columns often fit within it. The
+    // outer halo cells are never read, so their taps may come from a group of zeros.
     const int beyond = round_up(
         ring->halo + radius - int_min(ring->halo - ring->last.reach, LANE_COUNT), LANE_COUNT);
     const int start = ring->last.left - beyond, end = ring->last.right + beyond;
@@ -142,7 +143,7 @@ KERNEL void blur_rows(const flow_tick_job *job, ring *ring, const float *weights
     ring->filled += rows;
 }
 
-// The usual case, with three taps and planes, in which the blur need not leave the registers.
+// The usual case: a three-tap blur into a planar buffer, done entirely in registers.
 static void blur_narrow_row(const flow_tick_job *job, ring *ring) {
     const flow_grid grid = job->grid;
     const flow_rule *rule = &job->rules[ring->last.member];

@@ -7,15 +7,15 @@
 
 enum {
     SERIAL_TILES = 16, // Below this, waking the threads costs more than it saves.
-    CACHED_TILES = 64  // Whose two fields fit a core's L2 cache.
+    CACHED_TILES = 64  // The two velocity buffers of this many tiles fit a core's L2 cache.
 };
 
 // What is the same for the whole tick.
 typedef struct tick_plan {
     const flow_tick_job *job;
-    float fastest; // Of all components.
+    float fastest; // The largest velocity component.
     int run_tiles;
-    int strips, stacks, bands; // A turn is a stack of `bands` bands in one strip.
+    int strips, stacks, bands; // A task is a stack of `bands` bands in one strip.
 } tick_plan;
 
 static void tick_run(const tick_plan *plan, run run, ring *ring) {
@@ -38,7 +38,7 @@ static void tick_run(const tick_plan *plan, run run, ring *ring) {
         job->spare.bounds[run.tile + i] = lane_max_across(flow_cut(most[i]));
 }
 
-// Zeroes what an earlier tick left in the spare field.
+// Zeroes what an earlier tick left in the spare buffer.
 static void clear_run(const flow_tick_job *job, run run) {
     for (int row = run.bottom; row < run.top; row++) {
         float *cell = flow_row(&job->grid, job->spare.cells, run.member, row) + run.left;
@@ -48,14 +48,15 @@ static void clear_run(const flow_tick_job *job, run run) {
     job->spare.bounds[run.tile] = 0.0f;
 }
 
-// One past the nearest whole cell. A blur never raises the largest component, but for rounding.
+// How many cells away a trace may read: its rounded length plus one. The 1.0001 allows for
+// rounding, which is the only way that a blur can raise the largest component.
 static int reach_of(const flow_rule *rule, float fastest) {
     const float cells = fastest * rule->offset_scale * 1.0001f + 0.5f;
     return cells < (float)FAR_REACH ? (int)cells + 1 : FAR_REACH + 1;
 }
 
-// Whether a three-tap blur brings any motion into a still tile from the cells that touch it. The
-// survey goes by whole tiles, and so takes in a border of them that mostly stays still.
+// Whether a three-tap blur brings any motion into a still tile from the cells that touch it.
+// Dilation goes by whole tiles, so it marks a border of tiles that mostly stay still.
 static bool is_touched(const flow_tick_job *job, int member, int band, int tile) {
     const flow_grid *grid = &job->grid;
     const int bottom = band * FLOW_TILE, rows = int_min(FLOW_TILE, grid->rows - bottom);
@@ -70,7 +71,7 @@ static bool is_touched(const flow_tick_job *job, int member, int band, int tile)
     const float *bound = job->state.bounds + flow_tile(grid, member, tile, band);
     for (int side = -1; side <= 1; side += 2) {
         const float *column = cells + (side < 0 ? -1 : FLOW_TILE);
-        // Of a still neighbor's column, only the cells past its ends can move.
+        // If the neighboring tile is still, only the two diagonal cells need checking.
         const bool moves =
             tile + side >= 0 && tile + side < grid->tile_columns && bound[side] > 0.0f;
         for (ptrdiff_t row = -1; row <= rows; row += moves ? 1 : rows + 1)
@@ -110,7 +111,7 @@ static void tick_strip(const tick_plan *plan, int member, int band, int first, r
     }
 }
 
-// For tiles of which nothing is known but that they may move. A NaN stays as fast as can be.
+// Measures the largest component of each tile whose bound is infinite. NaN counts as infinite.
 static void measure_bounds(const void *context, int index) {
     const flow_tick_job *job = context;
     const flow_grid *grid = &job->grid;
@@ -148,17 +149,17 @@ static int64_t count_moving(const flow_tick_job *job) {
     return count;
 }
 
-static void take_turn(const void *context, int turn) {
+static void run_task(const void *context, int task) {
     const tick_plan *plan = context;
-    const int stack = turn / plan->strips, start = stack % plan->stacks * plan->bands;
+    const int stack = task / plan->strips, start = stack % plan->stacks * plan->bands;
     ring ring;
     ring.last = (run){.member = -1};
     for (int band = start; band < int_min(start + plan->bands, plan->job->grid.tile_rows); band++)
-        tick_strip(plan, stack / plan->stacks, band, turn % plan->strips * plan->run_tiles, &ring);
+        tick_strip(plan, stack / plan->stacks, band, task % plan->strips * plan->run_tiles, &ring);
 }
 
-// A turn has enough bands to pay for filling the ring. A dense field that fits the threads' caches
-// is even work, and needs only one turn for each.
+// Splits the tick into tasks, each with enough bands to pay for filling the ring buffer. A dense
+// field that fits the threads' caches is evenly loaded, so it needs only one task per thread.
 static void share_out(tick_plan *plan, int reach, int64_t moving_tiles, int threads) {
     const flow_grid *grid = &plan->job->grid;
     const bool cached = moving_tiles <= CACHED_TILES * threads;
@@ -169,7 +170,7 @@ static void share_out(tick_plan *plan, int reach, int64_t moving_tiles, int thre
     plan->bands = int_min(reach <= NEAR_REACH ? 4 : 16,
                           (grid->members * grid->tile_rows * plan->strips + shares - 1) / shares);
     plan->stacks = (grid->tile_rows + plan->bands - 1) / plan->bands;
-    parallel_for(threads, grid->members * plan->stacks * plan->strips, take_turn, plan);
+    parallel_for(threads, grid->members * plan->stacks * plan->strips, run_task, plan);
 }
 
 static bool launch_flow_tick(device *cpu, flow_tick_job *job) {

@@ -4,7 +4,7 @@
 
 namespace {
 
-// The runtime finds the driver's functions, so that the library loads where there is no driver.
+// Looks up a driver function through the runtime, so that the library loads without a driver.
 template <typename Function> Function *driver_function(const char *name) {
     void *address = nullptr;
 #if CUDART_VERSION >= 12050

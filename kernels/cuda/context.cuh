@@ -6,7 +6,7 @@
 
 #include <cuda_runtime.h>
 
-// The primary context of a GPU, which is made if need be. The thread's own stays current.
+// Gets a GPU's primary context, creating it if needed. The thread's current context is unchanged.
 cudaError_t primary_context(int ordinal, void **context);
 
 // The GPU that holds an address, or -1. It makes no context.

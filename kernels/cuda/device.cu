@@ -84,10 +84,10 @@ bool cuda_gpu_is_installed(void) {
     return driver != 0 && cudaGetDeviceCount(&count) != cudaErrorNoDevice;
 }
 
-// Stands for all kernels, which are built for the same architectures.
+// Loading this tests all kernels, since they are built for the same architectures.
 static __global__ void probe_kernel() {}
 
-// In the form that NVML and CUDA_VISIBLE_DEVICES take. A slice of a GPU has "MIG" in its name.
+// Writes the UUID as NVML and CUDA_VISIBLE_DEVICES take it. A MIG slice has "MIG" in its name.
 static void write_uuid(wake_device_info *info, const cudaDeviceProp &properties) {
     const bool slice = strstr(properties.name, " MIG ") != nullptr;
     char *end = info->uuid + snprintf(info->uuid, sizeof info->uuid, slice ? "MIG" : "GPU");
@@ -130,7 +130,7 @@ static void start(cuda_device *cuda) {
         cuda_check(gpu, cudaEventCreateWithFlags(&event, cudaEventDefault), "start");
     for (cudaEvent_t &event : cuda->staging.finished)
         cuda_check(gpu, cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "start");
-    // An event cannot be recorded in a stream of another GPU.
+    // This checks that the caller's stream is on this GPU, since recording fails otherwise.
     if (cuda->borrowed)
         cuda_check(gpu, cudaEventRecord(cuda->marks[0], cuda->stream), "use the given stream");
 }

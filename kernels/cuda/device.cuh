@@ -40,12 +40,12 @@ struct current_device : current_context {
 // Records a failure to do `what`, for device_status to report.
 bool cuda_check(device *gpu, cudaError_t error, const char *what);
 
-// The same as a status, for calls that have no device.
+// Turns an error into a status, for calls that have no device.
 wake_status cuda_status(int ordinal, cudaError_t error, const char *what);
 
 // queue.cu
 
-// The stream, with all that was launched before already in it.
+// Submits any queued launches, and returns the stream.
 cudaStream_t cuda_stream(device *gpu);
 
 void cuda_launch(device *gpu, void *kernel, dim3 grid, dim3 block, const void *argument,

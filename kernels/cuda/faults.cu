@@ -1,4 +1,4 @@
-// CUDA's errors as the library's messages.
+// Turns CUDA errors into the library's messages.
 #include "cuda/device.cuh"
 
 #include <atomic>

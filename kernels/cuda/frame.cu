@@ -1,4 +1,4 @@
-// The stages of a frame, but for raster and shading, on CUDA.
+// The stages of a frame, except for raster and shading, on CUDA.
 #include "cuda/launch.cuh"
 #include "frame/backdrop.h"
 #include "frame/crests.h"

@@ -43,7 +43,7 @@ template <typename Use> static void while_mapped(device *gpu, void *registered, 
     if (!cuda_check(gpu, cudaGraphicsMapResources(1, &resource, cuda_stream(gpu)),
                     "map a GL buffer"))
         return;
-    void *mapped = nullptr; // It can be another at each mapping.
+    void *mapped = nullptr; // The address can change with each mapping.
     size_t size = 0;
     if (cuda_check(gpu, cudaGraphicsResourceGetMappedPointer(&mapped, &size, resource),
                    "map a GL buffer"))

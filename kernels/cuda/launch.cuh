@@ -4,7 +4,7 @@
 #include "cuda/device.cuh"
 #include "lanes/lanes.h"
 
-// What CUDA knows a kernel by. The tests' stand-in for CUDA has its own.
+// The address that identifies a kernel to CUDA. The tests' mock of CUDA defines its own.
 #ifndef KERNEL_ADDRESS
 #define KERNEL_ADDRESS(kernel) reinterpret_cast<void *>(kernel)
 #endif
@@ -25,7 +25,7 @@ enum { MAP_THREADS = 128, ROW_THREADS = 1024 };
 template <typename Job> struct map_job {
     Job job;
     item_count items;
-    int unused = 0; // In place of padding, whose stray bytes would pass for a change to a graph.
+    int unused = 0; // Replaces padding, whose stray bytes would look like a changed argument.
 };
 
 template <typename Job>

@@ -56,7 +56,7 @@ static void transfer(device *gpu, void *to, const void *from, size_t bytes, cuda
     cuda_check(gpu, cudaMemcpyAsync(to, from, bytes, kind, cuda_stream(gpu)), "copy memory");
 }
 
-// Pinning stalls every thread that uses CUDA, so a device that is only described does none.
+// Pinning memory stalls every thread that uses CUDA, so it is put off until the first allocation.
 void *cuda_allocate(device *gpu, size_t bytes) {
     current_device guard(gpu);
     staging_memory &staging = as_cuda(gpu)->staging;
@@ -73,7 +73,7 @@ void *cuda_allocate(device *gpu, size_t bytes) {
 
 void cuda_release(device *gpu, void *memory) {
     current_device guard(gpu);
-    cuda_check(gpu, cudaDeviceSynchronize(), "finish its work"); // It may have been shared.
+    cuda_check(gpu, cudaDeviceSynchronize(), "finish its work"); // Other streams may be using it.
     cuda_check(gpu, cudaFree(memory), "free memory");
 }
 
@@ -93,7 +93,7 @@ static char *staging_half(const staging_memory &staging) {
     return staging.memory + staging.half * STAGING_HALF;
 }
 
-// Leaves this half to the work that is queued, and waits until the other is free.
+// Switches to the other half of the staging memory, and waits until the GPU is done with it.
 static void switch_halves(device *gpu) {
     current_device guard(gpu);
     staging_memory &staging = as_cuda(gpu)->staging;

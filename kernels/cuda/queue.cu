@@ -1,5 +1,5 @@
-// How launches reach the GPU. Outside a batch each goes at once. A batch whose kernels have come
-// before in the same order runs as a CUDA graph, of which only the changed nodes are updated.
+// How launches reach the GPU. Outside a batch, each is launched at once. A batch that repeats an
+// earlier sequence of kernels runs as a CUDA graph, in which only changed nodes are updated.
 #include "cuda/device.cuh"
 
 #include <algorithm>
@@ -33,7 +33,7 @@ static void copy_steps(step_list &to, const step_list &from) {
 }
 
 static void forget(cached_graph &cached) {
-    if (cached.instance) // One that is running is freed when it ends.
+    if (cached.instance) // CUDA frees a running instance when it finishes.
         cudaGraphExecDestroy(cached.instance);
     if (cached.graph)
         cudaGraphDestroy(cached.graph);
@@ -81,8 +81,8 @@ static cudaError_t update(cached_graph &cached, step_list &list) {
     return error;
 }
 
-// False if the steps are still to be run. Building a graph costs as much as many launches, so
-// steps that come only once get none.
+// Returns false if the caller must launch the steps itself. Building a graph costs as much as many
+// launches, so one is built only when a sequence comes a second time.
 static bool run_as_graph(device *gpu, step_list &list) {
     launch_queue &queue = as_cuda(gpu)->queue;
     cached_graph *const end = queue.graphs + MAX_GRAPHS;

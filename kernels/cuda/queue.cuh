@@ -11,7 +11,7 @@ enum {
     MAX_GRAPHS = 16,
 };
 
-// A launch of a kernel that takes one struct, or with no kernel the recording of an event.
+// A launch of a kernel that takes one struct or, if `kernel` is NULL, the recording of an event.
 struct queued_step {
     void *kernel;
     cudaEvent_t event;
@@ -31,7 +31,7 @@ struct cached_graph {
     cudaGraphExec_t instance;
     uint64_t last_use;
     cudaGraphNode_t nodes[MAX_STEPS];
-    step_list list; // As the instance has them now.
+    step_list list; // The arguments that the instance now has.
 };
 
 struct launch_queue {

@@ -1,6 +1,6 @@
 // The raster stage on CUDA. One kernel cuts each triangle's box into strips and queues them. In the
-// next, a thread walks down one column of a strip. Keys meet through atomicMax, so order does not
-// matter.
+// next, a thread walks down one column of a strip. The depth test is an atomicMax on the pixel's
+// key, so order does not matter.
 #include "cuda/launch.cuh"
 #include "frame/raster.h"
 
@@ -56,7 +56,7 @@ static __device__ __forceinline__ void fill(const raster_job &job, int index, pi
     }
 }
 
-// Apart from `draw`, so that whole triangles keep their corners in registers.
+// This is separate from `draw`, so that unclipped triangles keep their corners in registers.
 RARE_KERNEL void draw_clipped(const raster_job &job, int index, pixel_run run) {
     raster_point polygon[MAX_CLIPPED_CORNERS];
     const int corners = raster_polygon(&job, index, polygon);
@@ -75,7 +75,7 @@ static __device__ __forceinline__ void draw(const raster_jobs &jobs, strip strip
         draw_clipped(job, (int)strip.triangle, run);
 }
 
-// A full queue slows down, and drops nothing.
+// Draws a strip at once when the queue is full, which is slow but drops nothing.
 RARE_KERNEL void draw_unqueued(const raster_jobs &jobs, strip strip) {
     for (int column = 0; column <= (int)strip.last_column; column++)
         draw(jobs, strip, column);
@@ -85,7 +85,7 @@ RARE_KERNEL void draw_unqueued(const raster_jobs &jobs, strip strip) {
 struct strip_grid {
     pixel_box box;
     int triangle, columns, count;
-    unsigned first; // Among the strips of its block.
+    unsigned first; // The index of its first strip within its block.
 };
 
 static __device__ strip_grid cut_into_strips(const raster_job &job, int index) {
@@ -137,7 +137,7 @@ static __global__ void raster_clear_kernel(const __grid_constant__ raster_jobs j
         *strip_count(jobs) = 0;
 }
 
-// A block takes its room in the queue with one atomic addition.
+// Each block reserves its space in the queue with one atomic addition.
 static __global__ void raster_queue_kernel(const __grid_constant__ raster_jobs jobs) {
     __shared__ strip_grid large[THREADS];
     __shared__ unsigned large_count, block_strips;

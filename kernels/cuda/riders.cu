@@ -1,4 +1,4 @@
-// What rides the flow, on CUDA.
+// The kernels of riders (things that the flow carries), on CUDA.
 #include "cuda/launch.cuh"
 #include "riders/motion.h"
 #include "riders/poses.h"

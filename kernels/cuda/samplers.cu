@@ -8,7 +8,7 @@ enum { MAX_LEVELS = 13 };
 
 struct sampler_storage {
     cudaMipmappedArray_t array;
-    cudaSurfaceObject_t levels[MAX_LEVELS]; // To write through, the largest first.
+    cudaSurfaceObject_t levels[MAX_LEVELS]; // For writing each mip level, the largest first.
 };
 
 struct fill_sampler_job {
@@ -17,7 +17,7 @@ struct fill_sampler_job {
     cudaSurfaceObject_t levels[MAX_LEVELS];
 };
 
-// A volume has its two planes one above the other, and no smaller levels.
+// A volume stacks its two planes along z, and has no mip levels.
 static cudaExtent extent_of(const sampler_shape &shape) {
     return {(size_t)shape.size[0], (size_t)shape.size[1],
             shape.format == SAMPLER_VOLUME ? 2 * (size_t)shape.size[2] : 0};
@@ -35,7 +35,7 @@ static cudaTextureDesc filtering_of(const sampler_shape &shape) {
     desc.readMode = cudaReadModeNormalizedFloat;
     desc.filterMode = desc.mipmapFilterMode = cudaFilterModeLinear;
     desc.maxMipmapLevelClamp = (float)(level_count(shape) - 1);
-    desc.disableTrilinearOptimization = 1; // The kernels choose where to rest on a whole level.
+    desc.disableTrilinearOptimization = 1; // pixel_size already snaps to whole mip levels.
     return desc;
 }
 
@@ -88,7 +88,8 @@ void cuda_release_sampler(device *gpu, sampler *sampler) {
     free(storage);
 }
 
-// The rows of all levels lie end to end, the smallest first, so row 2^n is the first of size 2^n.
+// The rows of all mip levels are numbered in sequence, the smallest level first, so the level of
+// size 2^n starts at row 2^n - 1.
 KERNEL void fill_levels(const fill_sampler_job *job, int x, int row, int) {
     const int log2_size = 31 - __clz(row + 1), y = row + 1 - (1 << log2_size);
     if (x >= 1 << log2_size)

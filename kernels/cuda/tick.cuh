@@ -19,8 +19,8 @@ struct alignas(float4) tile_window {
     float cells[2][SPAN][SPAN];
 };
 
-// Hides how an address in global memory was made. nvcc would otherwise repeat those 64-bit sums for
-// each address that is derived from it.
+// Hides from the compiler how a global address was computed. nvcc would otherwise repeat the 64-bit
+// arithmetic for each address that is derived from it.
 template <typename Float> KERNEL Float *computed_once(Float *address) {
 #if defined(__CUDA_ARCH__)
     asm("" : "+l"(address));
@@ -29,7 +29,7 @@ template <typename Float> KERNEL Float *computed_once(Float *address) {
     return address;
 }
 
-// True for a tile with nothing to do, after zeroing what an earlier tick left in the spare field.
+// True for a tile with nothing to do, after zeroing what an earlier tick left in the spare buffer.
 static __device__ bool skip_still_tile(const flow_tick_job &job, const tile_thread &self) {
     if (job.nearby[self.tile] > 0.0f)
         return false;
@@ -115,7 +115,7 @@ KERNEL void sample_far(const flow_tick_job &job, int column, int row, const lane
 struct traced_cell {
     int at[2]; // In the window.
     lane_float blurred[2], offset[2];
-    bool near = true; // Its sample falls in the window, which that of NaN does not.
+    bool near = true; // Whether its sample falls in the window. False for NaN.
 
     traced_cell() = default;
 
@@ -128,7 +128,7 @@ struct traced_cell {
             const float start = (float)(HALO + p * index * BLOCK_ROWS - TRACE_BIAS) - half;
             const float from_middle =
                 offset[p].value + ((float)(p ? threadIdx.y : threadIdx.x) + start);
-            near &= fabsf(from_middle) < half - 0.01f; // Clear of any rounding.
+            near &= fabsf(from_middle) < half - 0.01f; // The margin allows for rounding.
         }
     }
 
@@ -148,7 +148,7 @@ struct traced_cell {
     }
 };
 
-// For a thread with a cell that is past the edge of the grid, or that traces out of the window.
+// The slow path, for a thread with a cell that is outside the grid or traces out of the window.
 RARE_KERNEL int advect_with_care(const flow_tick_job &job, const tile_window &window) {
     const tile_thread self(job.grid);
     const flow_rule &rule = job.rules[self.member];

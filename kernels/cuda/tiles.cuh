@@ -35,7 +35,7 @@ struct tile_thread {
         }
     }
 
-    // Kernels here only ask whether a tile moves, so the loosest bound will do.
+    // The GPU's kernels only ask whether a tile moves, so a moving tile's bound is infinity.
     __device__ void publish(float *bounds, int moving) const {
         moving = __syncthreads_or(moving);
         if (rank == 0)
@@ -43,7 +43,7 @@ struct tile_thread {
     }
 };
 
-// Gives bits that are all zero if the cell is still.
+// Stores a velocity, and returns bits that are all zero if the cell is still.
 KERNEL int store_velocity(float *cell, int pitch, lane_float u, lane_float v) {
     lane_store(cell, u);
     lane_store(cell + pitch, v);

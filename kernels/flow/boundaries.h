@@ -1,9 +1,9 @@
-// What the water runs in: a current, and obstacles.
+// The flow's boundary conditions: a background current, and obstacles.
 #pragma once
 
 #include "flow/cells.h"
 
-// The current at a place in cells. It holds its value up to the edge of its map.
+// Samples the current at a place in cells. It is clamped to the edge of its map, and zero outside.
 KERNEL void flow_current(const world_map *map, lane_float column, lane_float row,
                          lane_float current[2]) {
     current[0] = current[1] = lane(0.0f);
@@ -41,7 +41,7 @@ KERNEL void flow_mark_solids(const flow_solids_job *job, int column, int row, in
     lane_int low[2], high[2];
     for (int axis = 0; axis < 2; axis++) {
         const float texels = (float)(axis == 0 ? mask->columns : mask->rows);
-        // A texel that shares only an edge with the cell, but for rounding, does not overlap it.
+        // The margin keeps rounding from counting a texel that shares only an edge with the cell.
         const float half = 0.5f * mask->scale[axis] - 0.02f * fminf(mask->scale[axis], 1.0f);
         const lane_float middle = cell[axis] * mask->scale[axis] + (mask->offset[axis] + 0.5f);
         low[axis] = lane_to_int(lane_clamp(middle - half, 0.0f, texels));
@@ -68,7 +68,7 @@ KERNEL lane_int flow_nearest_cell(lane_float cells) {
 }
 
 // Walks from a cell to the one (across, up) from it, and tells whether it meets a solid cell or
-// slips between two that touch at a corner. A way that is too long to walk counts as blocked.
+// slips between two that touch at a corner. A path over FLOW_MAX_RADIUS counts as blocked.
 KERNEL lane_mask flow_way_is_blocked(const flow_grid *grid, const float *solid, lane_int column,
                                      lane_int row, lane_int across, lane_int up) {
     const lane_float steps = lane_max(lane_abs(lane_to_float(across)), lane_abs(lane_to_float(up)));
@@ -108,7 +108,7 @@ KERNEL void flow_hide_walled(const flow_grid *grid, const float *solid, int colu
     }
 }
 
-// Turns the grid's velocity at a place into the water's: with the current, and none in a solid.
+// Adds the current to the grid's velocity at a place, or zeroes it inside an obstacle.
 KERNEL void flow_add_boundaries(const flow_grid *grid, const flow_boundaries *boundaries,
                                 lane_float column, lane_float row, lane_float velocity[2]) {
     lane_float current[2];

@@ -55,8 +55,8 @@ KERNEL flow_place flow_locate(const flow_grid *grid, lane_int column, lane_int r
     return place;
 }
 
-// The weighted sum of `count` cells in a line. Cells whose weight is 0 change no bit of it, so a
-// back end may take in more of them than a sample needs.
+// The weighted sum of `count` cells in a line. Cells of weight 0 leave the sum bit-identical, so a
+// back end may include more cells than a sample needs.
 KERNEL lane_float flow_weighted_sum(const lane_float cells[], const lane_float weights[],
                                     int count) {
     lane_float sum = cells[0] * weights[0];

@@ -1,4 +1,4 @@
-// Between the caller's arrays and the grid.
+// Kernels that copy between the caller's arrays and the grid.
 #pragma once
 
 #include "flow/boundaries.h"

@@ -1,5 +1,5 @@
-// What the host hands to the flow kernels. The jobs of a tick in open water have no padding, so a
-// GPU can tell from their bytes that a run of ticks is the same as the last.
+// What the host hands to the flow kernels. The jobs of a tick in open water have no padding, so the
+// CUDA back end can compare their bytes to see that a graph needs no update.
 #pragma once
 
 #include <stdbool.h>
@@ -30,7 +30,7 @@ typedef struct flow_grid {
 // One of a field's two buffers.
 typedef struct field_buffer {
     float *cells;  // Column 0 of row 0 of member 0.
-    float *bounds; // For each tile, an upper bound on its values. It is 0 only if they all are.
+    float *bounds; // Per tile, a bound on the values' magnitude. It is 0 only if all are 0.
 } field_buffer;
 
 // A map that is fixed in the world. The texel under a grid's cell is cell * scale + offset.
@@ -49,7 +49,7 @@ typedef struct flow_boundaries {
 
 typedef struct flow_solids_job {
     flow_grid grid;
-    world_map mask; // The count of solid texels below and to the left of each corner.
+    world_map mask; // A summed-area table of the solid texels.
     float *solid;
 } flow_solids_job;
 
@@ -61,7 +61,7 @@ typedef struct flow_rule {
     float weights[FLOW_MAX_RADIUS + 1]; // From the center outward.
 } flow_rule;
 
-// Splats and stirs add velocity. A drop dents a surface, and a hull moves its dent along.
+// Splats and stirs add velocity. A drop dents the rings field, and a hull drags its dent along.
 typedef enum source_kind {
     SOURCE_NONE,
     SOURCE_SPLAT,
@@ -82,7 +82,7 @@ typedef struct flow_source {
     float travel; // Radii moved in the tick.
     float velocity[2];
     float gain;
-    float push; // Outward, at one radius: a speed for a splat, and a share for a stir.
+    float push; // Outward push at one radius: a speed for a splat, a share for a stir.
 } flow_source;
 
 typedef struct flow_add_job {
@@ -105,7 +105,7 @@ typedef struct flow_dilate_job {
     int unused;
 } flow_dilate_job;
 
-// A tick in open water. It leaves its result in `state`, and may exchange the two fields to do so.
+// A tick in open water. It leaves its result in `state`, and may swap the two buffers to do so.
 typedef struct flow_tick_job {
     flow_grid grid;
     field_buffer state, spare;
@@ -120,7 +120,7 @@ typedef struct flow_pass {
     flow_grid grid;
     flow_boundaries boundaries;
     const float *from;
-    field_buffer to;     // Its bounds are still those of the values that it holds.
+    field_buffer to;     // Its bounds still describe its old values.
     float *fresh;        // Its new bounds, which start as zeros.
     const float *nearby; // The bounds, dilated by the distance that the pass reads across.
 } flow_pass;
@@ -152,10 +152,10 @@ typedef struct check_job {
     int32_t *failed; // Set to 1 by anything outside the range, or NaN.
 } check_job;
 
-// Between some rows of one member of the grid, and pairs of floats.
+// A copy between some rows of one member's grid and an array of float pairs.
 typedef struct flow_exchange_job {
     flow_grid grid;
-    float *cells; // Of the first row.
+    float *cells; // The start of the first row.
     strided_floats from;
     float *bounds; // The member's, which start as zeros.
     int first_row;
@@ -165,7 +165,7 @@ typedef struct flow_exchange_job {
 typedef struct flow_boundaries_job {
     flow_grid grid;
     flow_boundaries boundaries;
-    bool solids; // Or else the current.
+    bool solids; // Whether to export the solid cells, not the current.
     int first_row;
     float *to; // With grid.pitch pairs in a row.
 } flow_boundaries_job;

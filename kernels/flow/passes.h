@@ -6,7 +6,7 @@
 #include "flow/fields/table.h"
 #include "flow/tick.h"
 
-// The velocity at a cell, for the kernel of another field, whose grid this is.
+// Loads the velocity at a cell from within another field's kernel. `grid` is that other field's.
 KERNEL void flow_load_velocity(const flow_grid *grid, const float *cells, int column, int row,
                                int member, lane_float velocity[2]) {
     const ptrdiff_t member_row = member * (grid->rows + 2 * FLOW_BORDER) + row;

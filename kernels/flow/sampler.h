@@ -4,7 +4,7 @@
 #include "flow/boundaries.h"
 #include "flow/fields/table.h"
 
-// `age` is 0 for the grid as it lies now, and 1 for a tick ago.
+// Converts meters to cells. `age` is 0 for the window's position now, and 1 for a tick ago.
 KERNEL lane_float flow_cells_to(const flow_sampler *flow, int age, int axis, lane_float meters) {
     return meters * flow->cells_per_meter + flow->origin[age][axis];
 }
@@ -26,7 +26,7 @@ KERNEL flow_place flow_place_beside(const flow_sampler *flow, flow_place place, 
     return place;
 }
 
-// The wake, which is the velocity without the current, one cell from (x, y) along each of `count`
+// Samples the wake (the velocity without the current) one cell from (x, y) along each of `count`
 // axes from `first_axis`. Between ticks it is extrapolated, so motion is smooth at any frame rate.
 KERNEL void flow_beside(const flow_sampler *flow, lane_float x, lane_float y, int first_axis,
                         int count, lane_float velocities[][2]) {
@@ -77,7 +77,7 @@ KERNEL lane_float rings_at(const flow_sampler *flow, lane_float x, lane_float y)
     return rings_beside(flow, x, y, NO_AXIS);
 }
 
-// Foam and silt, which must be on, as far along `velocity` as they have come since the last tick.
+// Samples foam and silt, advected along `velocity` since the last tick. The tracers must be on.
 KERNEL void tracers_at(const flow_sampler *flow, lane_float x, lane_float y,
                        const lane_float velocity[2], lane_float amounts[2]) {
     flow_sample_planes(

@@ -22,13 +22,13 @@ KERNEL lane_float flow_mean_bump(lane_float along, lane_float across, float trav
                        covered * (m * m - m * cubic * (2.0f / 3) + quintic * 0.2f), 0.0f);
 }
 
-// A hill within a moat of the same volume, so that it leaves the water's level as it was.
+// A bump inside a trough of the same volume, so that adding it does not change the mean level.
 KERNEL lane_float flow_dimple(lane_float x, lane_float y) {
     const lane_float squared = lane_min(x * x + y * y, 1.0f);
     return lane_square(1.0f - squared) * (1.0f - 4.0f * squared);
 }
 
-// A body drags on the water by its velocity through it, and pushes it sideways only.
+// A moving body drags the water by their relative velocity, and pushes it out to the sides.
 KERNEL void flow_add_stir(const flow_source *source, const world_map *map, int column, int row,
                           lane_float x, lane_float y, lane_float velocity[2]) {
     const lane_float along = x * source->direction[0] + y * source->direction[1];
@@ -56,7 +56,7 @@ KERNEL void flow_add_source(const flow_source *source, const world_map *current,
         values[0] += weight * (source->velocity[0] + source->push * x);
         values[1] += weight * (source->velocity[1] + source->push * y);
     } else {
-        // A hull carries its dimple along: it takes it from where it was, and puts it where it is.
+        // A hull moves its dimple by canceling it at the old position and adding it at the new one.
         lane_float rise = flow_dimple(x, y) * -1.0f;
         if (source->kind == SOURCE_HULL)
             rise += flow_dimple(x - source->travel * source->direction[0],

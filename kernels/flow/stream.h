@@ -1,4 +1,4 @@
-// A plain copy through the caches: the lower bound on a tick's time, and the way to flush them.
+// A plain memory copy, which gives the lower bound on a tick's time and also flushes the caches.
 #pragma once
 
 #include "flow/jobs.h"

@@ -7,10 +7,10 @@
 
 #include "flow/cells.h"
 
-// The cells on both sides of one, along an axis.
+// Describes the line of cells on both sides of a center cell, along one axis.
 typedef struct flow_line {
     int step;
-    int before, after;  // Steps to the zeros that stand for all beyond them.
+    int before, after;  // Steps to the zero border, where taps are clamped.
     const float *solid; // At the middle cell; NULL where there are no obstacles.
     int solid_step;
 } flow_line;
@@ -63,8 +63,8 @@ KERNEL lane_float flow_blur_rows(const flow_grid *grid, const float *cell, int r
     return flow_blur(cell, 2 * grid->pitch, row + 1, grid->rows - row, weights, radius);
 }
 
-// Offsets are kept from this many cells before their own. Short ones then have the same last place,
-// so all their differences from whole cells are exact, in whatever order a back end takes them.
+// Trace offsets are biased by this many cells. Short offsets then have the same floating-point
+// precision, so subtracting whole cells is exact in whatever order a back end does it.
 enum { TRACE_BIAS = 16 };
 
 KERNEL lane_float flow_offset(lane_float velocity, float offset_scale) {
@@ -79,8 +79,8 @@ KERNEL flow_place flow_trace(const flow_grid *grid, float offset_scale, int colu
                        flow_offset(velocity[1], offset_scale));
 }
 
-// The cut to zero keeps denormals out, and lets tiles come to rest. It also ends any NaN that was
-// written into a shared grid.
+// Flushes tiny values to zero, which avoids denormals and lets tiles come to rest. It also clears
+// any NaN that a caller wrote into a shared grid.
 KERNEL lane_float flow_cut(lane_float value) {
     const float just_under_cut = 9.999999e-6f;
     return lane_select(lane_less(just_under_cut, lane_abs(value)), value, 0.0f);

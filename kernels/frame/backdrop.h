@@ -9,6 +9,7 @@
 KERNEL vec3 clouded_sky(const backdrop_job *job, vec3 direction) {
     const frame_constants *view = &job->view;
     const kernel_settings *settings = &view->settings;
+    // The sun's disk has a radius of 1 degree.
     const float disk_cosine = 0.99985f, tiles = 0.16f;
     const vec3 clear = haze_color(view, direction);
     if (!lane_any(lane_less(0.0f, direction.z)))
@@ -32,6 +33,7 @@ KERNEL vec3 clouded_sky(const backdrop_job *job, vec3 direction) {
         sample_uv(&job->clouds, size, u + 0.008f * (view->lights.sun[0] - direction.x * 1.5f),
                   v + 0.008f * (view->lights.sun[1] - direction.y * 1.5f), 8)
             .x;
+    // Wisps are the same texture at 5 times the frequency, so 2.3 (log2 of 5) mip levels coarser.
     const lane_float wisps =
         sample_uv(&job->clouds, pixel_size(&job->clouds, log2_tiles + 2.3f), 5.0f * u, 5.0f * v, 8)
             .x -
@@ -78,13 +80,14 @@ KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangl
     vec3 normal = vec3_normalize(vec3_xyz(varying));
     const lane_float facing = vec3_dot(normal, direction);
     const lane_float log2_meters = log2_footprint(&view->camera, depth, facing);
-    // Faces have two sides. Leaves whose normals were bent toward the eye keep them.
+    // Faces are two-sided, so a back face's normal is flipped unless it already points toward the
+    // eye, as a leaf's bent normal may.
     normal =
         vec3_scale(normal, lane_select(hit.from_behind & lane_less(0.0f, facing), -1.0f, 1.0f));
     vec3 color = object_color(job, &hit, look, log2_meters);
 
     if (lane_any(lane_less(0.0f, look.x))) {
-        // Projected along the axis that the surface faces most. The seams are lost in the noise.
+        // Grain is projected along the axis that the surface faces most. Its noise hides the seams.
         const lane_mask wall = lane_less(lane_abs(normal.z), 0.6f);
         const lane_mask faces_x = lane_less(lane_abs(normal.y), lane_abs(normal.x));
         const texture_site site = {

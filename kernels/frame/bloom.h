@@ -32,7 +32,7 @@ KERNEL vec3 excess_light(const resolve_job *job, int x, int row) {
     for (int y = row * job->bloom_step; y < (row + 1) * job->bloom_step; y++) {
         const ptrdiff_t pixel = pixel_index(camera, x, int_min(y, camera->height - 1));
         const vec3 color = vec3_scale(vec3_xyz(lane_load4(job->colors + 4 * pixel)), job->exposure);
-        // The cap keeps one hot pixel from flashing a whole halo.
+        // The cap keeps one very bright pixel (a firefly) from making the bloom flicker.
         const lane_float peak = lane_max(lane_max(color.x, color.y), lane_max(color.z, 1.0f));
         sum = vec3_add_scaled(sum, color, lane_min(peak - 1.0f, 10.0f) / peak);
     }

@@ -1,4 +1,4 @@
-// Between the world and the picture.
+// Transforms between world space and screen space.
 #pragma once
 
 #include "frame/texture.h"
@@ -34,7 +34,7 @@ KERNEL vec3 pixel_ray(const camera *camera, int x, int y) {
     return vec3_add_scaled(ray, vec3_of(camera->right), pixel_x(camera, x) * scale);
 }
 
-// What x and y are divided by at a depth.
+// The homogeneous w at a depth, which x and y are divided by.
 KERNEL lane_float projective_w(const camera *camera, lane_float depth) {
     return camera->orthographic ? lane(1.0f) : depth;
 }
@@ -71,7 +71,7 @@ KERNEL lane_int flag_if_less(lane_float a, lane_float b, int flag) {
     return lane_int_select(lane_less(a, b), flag, 0);
 }
 
-// A record of projected_mesh.screen.
+// Converts a clip-space position to a record of projected_mesh.screen.
 KERNEL lane_float4 to_screen(const camera *camera, vec3 clip) {
     const lane_float w = projective_w(camera, clip.z), depth = lane_max(clip.z, NEAR_DEPTH);
     const lane_float inverse_w = 1.0f / projective_w(camera, depth);

@@ -13,8 +13,8 @@ KERNEL void crests_leave_foam(const crests_job *job, int column, int row, int un
         sample_uv(&job->whitecaps, lane(job->log2_size), map_u(&job->mapping, x, y),
                   map_v(&job->mapping, x, y), 16)
             .y;
-    // A whitecap is thick only where the crest is breaking now. It thins toward the window's edge,
-    // which would show otherwise.
+    // A whitecap is thick only where the crest is breaking now. Foam fades toward the edge of the
+    // flow's window, to hide that edge.
     const lane_float outward =
         lane_max(lane_abs(x) / (float)grid->columns, lane_abs(y) / (float)grid->rows);
     const lane_float made = flow_inside(grid, column,

@@ -3,7 +3,7 @@
 
 #include "frame/visibility.h"
 
-// Shading reads 1 / depth from a key. This puts it there, from the triangle that the pixel sees.
+// Rewrites an orthographic view's keys to hold 1 / depth, which is what shading reads.
 KERNEL void convert_orthographic_keys(const raster_job *job, int x, int y, int unused) {
     (void)unused;
     const ptrdiff_t pixel = pixel_index(&job->camera, x, y);

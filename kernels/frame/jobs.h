@@ -11,14 +11,14 @@
 
 #define NEAR_DEPTH 0.05f
 #define SKY_DEPTH 1e6f
-#define GLOW_RANGE 32.0f // The glow of a vertex whose field is full, in multiples of its color.
+#define GLOW_RANGE 32.0f // The largest vertex glow, in multiples of the vertex's color.
 
 enum {
     MAX_WATERS = 4,
     MAX_LAMPS = 1024,
     MAX_GRADIENT_STOPS = 32,
     LIGHT_TILE = 16, // Pixels along the side of a tile with one list of lamps.
-    GLINT_CELLS = 2, // Of the glint map, along a cell of the light volume.
+    GLINT_CELLS = 2, // Glint map cells along one cell of the light volume.
     BLOOM_RADIUS = 8,
     SPARKLE_OCTAVES = 9, // Times that the sparkle textures can double in size with distance.
 
@@ -29,7 +29,7 @@ enum {
     PATCH_UNITS_PER_METER = 16, // The smallest cell. A power of two keeps positions exact.
 };
 
-// The rasterizer orders an orthographic view's surfaces by this less their depth, to a millimeter.
+// An orthographic view's depth key is this value minus the depth, precise to a millimeter.
 #define ORTHOGRAPHIC_FAR 16384.0f
 
 // A point is seen at focal * (x, y) / w + shift pixels from the center of the picture, where x, y
@@ -37,7 +37,7 @@ enum {
 typedef struct camera {
     float right[3], down[3], forward[3];
     float focal, inverse_focal, shift[2];
-    float last_pixel[2]; // The center of the last column and of the last row, from the picture's.
+    float last_pixel[2]; // The last column's and last row's centers, from the picture's center.
     float center_ray[3]; // What the center of the picture sees at a depth of 1.
     int orthographic;
     int width, height;
@@ -61,12 +61,12 @@ typedef struct texture {
 // From a position to texture coordinates: u = dot(position, u) + offset[0].
 typedef struct mapping {
     float u[2], v[2], offset[2];
-    float log2_scale; // Tiles in a meter.
+    float log2_scale; // log2 of the tiles in a meter.
 } mapping;
 
 // The two or three phases of flow mapping (Vlachos, "Water Flow in Portal 2").
 typedef struct flow_phases {
-    float age[3];    // Seconds for which each has been carried; negative in its first half.
+    float age[3];    // Seconds that each phase has been advected; negative in its first half.
     float weight[3]; // Divided by their root sum of squares, which keeps the contrast.
 } flow_phases;
 
@@ -87,7 +87,7 @@ typedef struct wave_field {
     float slope_scale;  // For the wave height in use.
     float height_scale; // 2 max|z|
     float chop;         // choppiness * L
-    float level;        // Of the surface at rest.
+    float level;        // The height of the surface at rest.
     float swell[3];     // Its phase in turns is dot(position, swell) + swell[2].
     float swell_amplitude, swell_wavelength;
     float ripple_gain, ring_gain;
@@ -108,7 +108,7 @@ typedef struct projected_mesh {
     const int32_t *triangles; // Three vertices, and an object.
     float *clip;              // x and y in pixels times w, depth, and a color's bits.
     float *screen;            // x and y in 1/256 pixels, a key for the depth test, and clip flags.
-    float *varying;           // Water: where the vertex rests. Objects: normal and glow.
+    float *varying;           // Water: the undisplaced position. Objects: normal and glow.
     int triangle_count;
 } projected_mesh;
 
@@ -116,7 +116,7 @@ typedef struct surface_job {
     camera camera;
     wave_field waves;
     const patch *patches;
-    float anchor[2];       // Of the patches' coordinates.
+    float anchor[2];       // The origin of the patches' coordinates.
     float low[2], high[2]; // The edges of the body.
     projected_mesh mesh;
 } surface_job;
@@ -137,9 +137,9 @@ typedef struct crests_job {
     flow_grid grid;
     field_buffer tracers;
     texture whitecaps;
-    mapping mapping; // From cells.
+    mapping mapping; // From flow cells to texture coordinates.
     float log2_size;
-    float made; // In a tick, under a crest that breaks.
+    float made; // Foam added per tick under a breaking crest.
 } crests_job;
 
 // ---- Objects
@@ -163,23 +163,23 @@ enum { FLOAT_PROBES = 4 }; // At the bow, the stern, and each side.
 typedef struct place_job {
     wave_field waves;
     const object_pose *poses;
-    float *heights; // Of the surface: a row of `pitch` objects for each of the FLOAT_PROBES.
+    float *heights; // Surface heights: a row of `pitch` objects for each of the FLOAT_PROBES.
     int pitch;
-    float *rows[3]; // Of each object's 3x4 matrix.
+    float *rows[3]; // The rows of each object's 3x4 matrix.
 } place_job;
 
 // Vertices in the world, which any camera at the same eye can project. Each is a record of four
 // words.
 typedef struct placed_vertices {
-    float *positions; // And the bits of a color.
-    float *normals;   // And glow.
+    float *positions; // xyz, and the bits of a color.
+    float *normals;   // xyz, and glow.
 } placed_vertices;
 
 typedef struct transform_job {
     const object_pose *poses;
     const float *rows[3];
-    const float *positions; // And the object's index.
-    const float *normals;   // And the color's bits: the square roots of RGB, and glow.
+    const float *positions; // xyz, and the object's index.
+    const float *normals;   // xyz, and the color's bits: the square roots of RGB, and glow.
     placed_vertices placed;
 } transform_job;
 
@@ -191,9 +191,9 @@ typedef struct project_job {
 
 // ---- Visibility
 
-// A pixel's key is the bits of 1 / depth above the triangle's index. The largest wins, so the order
-// of drawing never matters, and 0 is empty. An orthographic view is drawn with ORTHOGRAPHIC_FAR -
-// depth instead, which is linear on its screen, and its keys are converted afterward.
+// A pixel's key has the bits of 1 / depth in its high word and the triangle's index in its low
+// word. The largest wins, so draw order never matters, and 0 is empty. An orthographic view uses
+// ORTHOGRAPHIC_FAR - depth, which is linear on its screen, and converts its keys afterward.
 typedef struct raster_job {
     camera camera;
     projected_mesh mesh;
@@ -228,14 +228,14 @@ typedef struct light_volume {
 } light_volume;
 
 typedef struct lights {
-    float sun[3]; // Toward it.
+    float sun[3]; // The direction toward the sun.
     const lamp *lamps;
     int lamp_count;
     const float *spheres; // Planes of each lamp's x, y, z and range squared, padded with zeros.
     int sphere_pitch;
     light_volume volume;
-    // Over the same ground, with a layer at the level of each water body: the lamp that the eye is
-    // likeliest to see reflected there.
+    // The glint map covers the same ground, with a layer at the level of each water body. It holds
+    // the lamp that the eye is likeliest to see reflected there.
     light_volume glints;
     float levels[MAX_WATERS];
     uint32_t *lists; // A bit for each lamp, in [word][tile row][tile column].
@@ -284,12 +284,12 @@ typedef struct import_job {
 
 typedef struct gradient {
     int count;
-    float start[MAX_GRADIENT_STOPS], rate[MAX_GRADIENT_STOPS]; // Of the ramp up to each stop.
+    float start[MAX_GRADIENT_STOPS], rate[MAX_GRADIENT_STOPS]; // The ramp before each stop.
     float color[MAX_GRADIENT_STOPS][3];
 } gradient;
 
-// The depth_key of what stands out of the water, and 0 elsewhere, for every `step`-th pixel each
-// way. Reflections search this, because it is small enough to stay in the caches.
+// A downsampled buffer with the depth_key of whatever is above the water, and 0 elsewhere.
+// Reflection rays march over it, because it is small enough to stay in the caches.
 typedef struct reflection_depth {
     float *keys;
     int step, pitch;
@@ -336,14 +336,14 @@ typedef struct resolve_job {
     camera camera;
     const float *colors;
     float exposure, bloom;
-    bool false_color; // Shows value * exposure + bias as it is.
+    bool false_color; // Shows value * exposure + bias, without tone mapping.
     float bias;
     body_keys wires; // The water whose triangles are outlined.
     int bloom_step;  // Pixels along the side of a cell of the bloom.
     int bloom_size[2], bloom_pitch;
     float bloom_weights[BLOOM_RADIUS + 1];
     float *glow[2];   // For each row of cells, a plane of `bloom_pitch` for each of R, G and B.
-    float *wide_glow; // The same with the picture's pitch.
+    float *wide_glow; // Like `glow`, but stretched to the picture's width.
     bool marks_edges; // Leaves luma in alpha, for anti-aliasing.
     uint32_t *toned, *image;
 } resolve_job;

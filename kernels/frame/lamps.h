@@ -21,7 +21,7 @@ KERNEL bool lamp_reaches(const lamp *lamp, vec3 to_lamp) {
     return lane_any(lane_less(vec3_dot(to_lamp, to_lamp), lamp->range * lamp->range));
 }
 
-// Inverse square, eased to zero at the range. `softness`, in square meters, spreads the source.
+// Inverse-square falloff, eased to zero at the range. `softness` (square meters) widens the source.
 KERNEL incoming_light lamp_light(const lamp *lamp, vec3 to_lamp, float softness) {
     const lane_float distance_squared = vec3_dot(to_lamp, to_lamp);
     incoming_light light;

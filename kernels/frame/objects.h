@@ -3,7 +3,7 @@
 
 #include "frame/waves.h"
 
-// The glow is the fourth field of `glow_bits`.
+// Stores a world-space vertex. Its glow is the fourth byte of `glow_bits`.
 KERNEL void store_placed(const placed_vertices *placed, int vertex, vec3 position, vec3 normal,
                          lane_float color_bits, lane_float glow_bits) {
     const ptrdiff_t at = (ptrdiff_t)vertex * 4;

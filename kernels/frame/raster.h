@@ -29,14 +29,14 @@ typedef struct raster_triangle {
     int32_t edge[3], edge_dx[3], edge_dy[3]; // At the origin, and for each pixel from it.
     int origin_x, origin_y;
     float x, y, depth_key, depth_key_dx,
-        depth_key_dy; // A plane through the farthest corner.
+        depth_key_dy; // The depth plane, anchored at the farthest corner.
 } raster_triangle;
 
 // The first pixel whose center is at or after a coordinate, and the last at or before one.
 #define FIRST_PIXEL(subpixels) (((subpixels) + (SUBPIXELS / 2 - 1)) >> 8)
 #define LAST_PIXEL(subpixels) (((subpixels) - SUBPIXELS / 2) >> 8)
 
-// The pixels that triangles may cover. Most that are not drawn end here, a lane each.
+// The pixel bounding boxes of triangles, one per lane. Most undrawn triangles are culled here.
 KERNEL lane_box raster_boxes(const raster_job *job, int triangle) {
     const lane_float4 corners = lane_load4(job->mesh.triangles + 4 * (ptrdiff_t)triangle);
     const lane_float4 a = lane_gather4(job->mesh.screen, lane_bits(corners.x));
@@ -151,13 +151,13 @@ KERNEL pixel_box raster_clipped_box(const raster_job *job, int triangle) {
 KERNEL void setup_edge(raster_triangle *triangle, int edge, raster_point from, raster_point to,
                        int facing) {
     const int32_t dx = (to.x - from.x) * facing, dy = (to.y - from.y) * facing;
-    // Of two triangles that share an edge, the one below or to the right owns the pixels on it.
+    // The top-left fill rule: of two triangles that share an edge, only one owns the pixels on it.
     const bool top_left = dy < 0 || (dy == 0 && dx > 0);
     const int64_t exact = (int64_t)dx * (triangle->origin_y * SUBPIXELS + SUBPIXELS / 2 - from.y) -
                           (int64_t)dy * (triangle->origin_x * SUBPIXELS + SUBPIXELS / 2 - from.x) -
                           !top_left;
-    // Steps are whole pixels, so dropping the low bits changes no sign. Nor does clamping what the
-    // span's steps cannot bring back to zero.
+    // Steps are whole pixels, so dropping the subpixel bits changes no sign. Nor does the clamp,
+    // since RASTER_SPAN steps cannot bring so large a value back to zero.
     const int64_t value = exact >> 8, limit = 1 << 30;
     triangle->edge[edge] = (int32_t)(value < -limit ? -limit : value > limit ? limit : value);
     triangle->edge_dx[edge] = -dy;
@@ -189,7 +189,7 @@ KERNEL bool raster_setup(raster_point a, raster_point b, raster_point c, int ori
     return true;
 }
 
-// Negative on the outer side of an edge.
+// Evaluates an edge function, which is negative outside the edge.
 KERNEL lane_int raster_edge(const raster_triangle *triangle, int edge, lane_int x, lane_int y) {
     return (x - triangle->origin_x) * triangle->edge_dx[edge] +
            (y - triangle->origin_y) * triangle->edge_dy[edge] + triangle->edge[edge];

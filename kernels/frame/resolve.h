@@ -4,12 +4,13 @@
 #include "frame/bloom.h"
 #include "frame/visibility.h"
 
-// A short toe, a straight middle and a shoulder that reaches white only at infinity; then sRGB.
+// The tone curve, followed by sRGB encoding. It has a short toe, a straight middle and a shoulder
+// that reaches white only at infinity.
 KERNEL lane_float display_value(lane_float light) {
     light = lane_clamp(light, 1e-6f, 1e4f);
     const lane_float squared = light * light, toe = light + 0.025f;
     const lane_float toned = squared * lane_rsqrt(toe * toe + squared * squared);
-    // 1.055 x^(1 / 2.4) - 0.055 as a quartic in the fourth root, to a fiftieth of a code.
+    // This fits 1.055 x^(1 / 2.4) - 0.055 with a quartic in x^(1 / 4), to 1/50 of an 8-bit step.
     const lane_float root = lane_sqrt(lane_sqrt(toned));
     const lane_float curve =
         -0.0652269f +
@@ -17,7 +18,7 @@ KERNEL lane_float display_value(lane_float light) {
     return lane_select(lane_less(toned, 0.0031308f), 12.92f * toned, curve);
 }
 
-// Where visible water's triangle differs from that to the right or below.
+// True on the wireframe: where visible water's triangle differs from that to the right or below.
 KERNEL lane_mask on_wire(const resolve_job *job, int x, int y, lane_float backdrop_depth) {
     const ptrdiff_t pixel = pixel_index(&job->camera, x, y);
     const ptrdiff_t below = pixel_index(&job->camera, x, int_min(y + 1, job->camera.height - 1));
@@ -42,7 +43,7 @@ KERNEL void tone_map(const resolve_job *job, int x, int y, int unused) {
     vec3 color = vec3_scale(vec3_xyz(record), job->exposure);
     if (job->bloom > 0.0f)
         color = vec3_add(color, glow_at(job, x, y));
-    // Just under half a code either way, in an even pattern, breaks up bands in the sky.
+    // An ordered dither of just under half an 8-bit step either way hides banding in the sky.
     const lane_float pattern = lane_to_float((lane_sequence(x) * 193 + y * 146) & 255);
     const lane_float dither = (pattern - 127.5f) * (0.98f / (255.0f * 256.0f));
     vec3 shown = vec3_add(color, vec3_all(job->bias));
@@ -59,7 +60,7 @@ KERNEL void tone_map(const resolve_job *job, int x, int y, int unused) {
                lane_from_bits(rgb | pack_field(alpha, 8, 3)));
 }
 
-// The toned pixels one step from (x, y), or those at (x, y) where that is outside the picture.
+// Loads the tone-mapped pixels at (x + dx, y + dy), clamped to the picture.
 KERNEL lane_float toned_beside(const resolve_job *job, int x, int y, int dx, int dy) {
     const camera *camera = &job->camera;
     const uint32_t *row =
@@ -69,7 +70,7 @@ KERNEL lane_float toned_beside(const resolve_job *job, int x, int y, int dx, int
                        lane_load(row + dx), lane_load(row));
 }
 
-// From 0 to 255. Sums of whole numbers are exact, so every back end breaks a tie the same way.
+// Luma from 0 to 255. Sums of whole numbers are exact, so every back end breaks ties the same way.
 KERNEL lane_float luma_of(lane_float word) {
     return lane_to_float((lane_bits(word) >> 24) & 255);
 }
@@ -85,11 +86,11 @@ KERNEL lane_float luma_at(const resolve_job *job, lane_int x, lane_int y) {
 typedef struct edge {
     lane_mask found;
     lane_int x, y, across_x, across_y;
-    lane_float middle, step; // The mean of the two, and the neighbor's excess.
+    lane_float middle, step; // The mean luma, and the neighbor's luma minus the pixel's.
 } edge;
 
-// Follows an edge one way to its end. Gives the distance, and whether the neighbor's side has
-// taken over there: then the true edge cuts through this pixel.
+// Follows an edge in one direction, and returns the distance to its end. `cuts` is set if the
+// neighbor's side has taken over there, which means that the true edge cuts through this pixel.
 KERNEL lane_float follow_edge(const resolve_job *job, const edge *edge, int way, lane_mask *cuts) {
     const lane_int along_x = (edge->across_y & 1) * way, along_y = (edge->across_x & 1) * way;
     lane_mask searching = edge->found;
@@ -121,9 +122,10 @@ KERNEL void smooth_edges(const resolve_job *job, int x, int y, int unused) {
     lane_int result = lane_bits(center);
 
     edge edge;
+    // A luma contrast of 15 out of 255, or less, is not treated as an edge.
     edge.found = lane_less(15.0f, lane_max(vertical, horizontal));
     if (lane_any(edge.found)) {
-        // A stair's corner steps both ways, so its diagonal neighbors decide which way it runs.
+        // A stair's corner has contrast on both axes, so the diagonals decide the edge's direction.
         lane_float leaning = 2.0f * (vertical - horizontal);
         for (int corner = 0; corner < 4; corner++) {
             const int dx = corner & 1 ? 1 : -1, dy = corner & 2 ? 1 : -1;

@@ -4,12 +4,13 @@
 #include "frame/jobs.h"
 #include "lanes/vec3.h"
 
-// Without the clouds and the sun's disk. `rise` stands for the direction's z, from 0 to 1.
+// The sky without clouds or the sun's disk. `rise` is used as the direction's z, from 0 to 1.
 KERNEL vec3 sky_color(const frame_constants *view, vec3 direction, lane_float rise) {
     const kernel_settings *settings = &view->settings;
     const lane_float low = 1.0f / (1.0f + rise * (3.0f + 22.0f * rise));
     const lane_float sunward =
         lane_saturate(0.5f + 0.5f * vec3_dot(direction, vec3_of(view->lights.sun)));
+    // The glow around the sun has two lobes, with the powers 8 and 128.
     const lane_float wide = lane_square(lane_square(lane_square(sunward)));
     const lane_float narrow = lane_square(lane_square(lane_square(lane_square(wide))));
     const vec3 clear =

@@ -17,7 +17,7 @@ KERNEL lane_float texel_field(lane_float word, int bits, int index) {
     return lane_to_float((lane_bits(word) >> shift) & most) * (1.0f / (float)most);
 }
 
-// The inverse, to be combined with `|`. `value` is from 0 to 1.
+// The inverse of texel_field. `value` is from 0 to 1, and the results combine with `|`.
 KERNEL lane_int pack_field(lane_float value, int bits, int index) {
     return lane_to_int(lane_saturate(value) * (float)((1 << bits) - 1) + 0.5f) << (bits * index);
 }
@@ -28,7 +28,7 @@ KERNEL void texel_add(lane_float4 *sum, lane_float word, lane_float weight, int 
     const int most = (1 << bits) - 1;
     const lane_int texel = lane_bits(word);
     sum->x += weight * lane_to_float(texel & most);
-    // A field below the sign bit needs no shift: its place is part of its scale.
+    // A field below the sign bit needs no shift, because texel_scale divides it out.
     sum->y += weight * lane_to_float(bits < 16 ? texel & most << bits : (texel >> bits) & most);
     if (bits < 16)
         sum->z += weight * lane_to_float(texel & most << 2 * bits);
@@ -55,7 +55,7 @@ KERNEL void add_corners(lane_float4 *sum, lane_float4 corners, lane_float across
     texel_add(sum, corners.w, upper_right, bits);
 }
 
-// The record of a texel of the level that is 2^level texels wide.
+// The record index of a texel in the mip level that is 2^level texels wide.
 KERNEL lane_int record_of(lane_int level, lane_int column, lane_int row) {
     const lane_int last = (1 << level) - 1;
     // The smaller levels hold (size^2 - 1) / 3 texels, and size - 1 repeated ones.
@@ -75,7 +75,7 @@ KERNEL void add_level(lane_float4 *sum, const uint32_t *records, lane_int start,
     add_corners(sum, corners, lane_fraction(x), lane_fraction(y), weight, bits);
 }
 
-// Trilinear, from a texture at record `start`. `log2_size` is the fractional size to sample.
+// Samples the texture at record `start` trilinearly. `log2_size` is log2 of the mip level's width.
 KERNEL lane_float4 sample_records(const uint32_t *records, lane_int start, lane_float log2_size,
                                   lane_float u, lane_float v, int bits) {
     lane_int level = lane_to_int(log2_size);
@@ -96,12 +96,12 @@ KERNEL lane_float4 sample_records(const uint32_t *records, lane_int start, lane_
     return texel_scale(sum, bits);
 }
 
-// The size at which a texel covers a footprint of 2^log2_tiles tiles.
+// Chooses the mip level (as log2 of its width) whose texel covers 2^log2_tiles texture tiles.
 KERNEL lane_float fitting_size(lane_float log2_tiles, lane_float largest) {
     return lane_clamp(-log2_tiles, 0.0f, largest);
 }
 
-// The same, but resting on whole levels for half the time, which spares the second sample.
+// Like fitting_size, but snaps to a whole mip level half the time, which saves the second sample.
 KERNEL lane_float pixel_size(const texture *texture, lane_float log2_tiles) {
     lane_float size = fitting_size(log2_tiles, lane((float)texture->log2_size));
     lane_float whole = lane_floor(size);
@@ -156,7 +156,7 @@ KERNEL lane_float4 sample_at(const texture *texture, const mapping *mapping, tex
                      map_u(mapping, site.x, site.y), map_v(mapping, site.x, site.y), 8);
 }
 
-// The deviation from the texture's mean, in `count` phases that `velocity` carries.
+// Flow-maps a texture along `velocity` in `count` phases, and returns the deviation from its mean.
 KERNEL lane_float4 sample_flow_mapped(const texture *texture, const mapping *mapping,
                                       const flow_phases *phases, int count, texture_site site,
                                       const lane_float velocity[2]) {
@@ -166,7 +166,7 @@ KERNEL lane_float4 sample_flow_mapped(const texture *texture, const mapping *map
     for (int i = 0; i < count; i++) {
         const lane_float x = site.x - velocity[0] * phases->age[i];
         const lane_float y = site.y - velocity[1] * phases->age[i];
-        // Steps of the plastic number's sequence keep the phases far apart in the tile.
+        // Offsets from Roberts's R2 sequence keep the phases far apart in the tile.
         const lane_float4 texel = sample_uv(texture, size, map_u(mapping, x, y) + 0.755f * (float)i,
                                             map_v(mapping, x, y) + 0.57f * (float)i, 8);
         sum.x += (texel.x - texture->mean[0]) * phases->weight[i];

@@ -23,7 +23,7 @@ KERNEL pixel_key load_key(const uint64_t *keys, ptrdiff_t pixel) {
     return key;
 }
 
-// The weights come from the pixel's ray, so they are right for clipped triangles too.
+// The barycentric weights come from the pixel's ray, so they are right for clipped triangles too.
 KERNEL triangle_hit hit_triangle(const camera *camera, const projected_mesh *mesh,
                                  lane_int triangle, int x, int y) {
     const lane_float4 record = lane_gather4(mesh->triangles, triangle);
@@ -32,7 +32,7 @@ KERNEL triangle_hit hit_triangle(const camera *camera, const projected_mesh *mes
     hit.vertex[1] = lane_bits(record.y);
     hit.vertex[2] = lane_bits(record.z);
     hit.object = lane_bits(record.w);
-    // Sheared so that the ray is the z axis, which keeps small, far triangles precise.
+    // The corners are sheared so that the ray is the z axis, which keeps far triangles precise.
     lane_float across[3], down[3];
     for (int i = 0; i < 3; i++) {
         const lane_float4 clip = lane_gather4(mesh->clip, hit.vertex[i]);
@@ -44,7 +44,7 @@ KERNEL triangle_hit hit_triangle(const camera *camera, const projected_mesh *mes
     const lane_float a = across[1] * down[2] - across[2] * down[1];
     const lane_float b = across[2] * down[0] - across[0] * down[2];
     const lane_float c = across[0] * down[1] - across[1] * down[0];
-    // Snapping can put a pixel just outside its triangle; a sliver's weights must not run away.
+    // Snapping can put a pixel just outside its triangle, so the weights are clamped.
     const lane_float scale = 1.0f / (a + b + c);
     hit.from_behind = lane_less(0.0f, scale);
     hit.weight[0] = lane_saturate(a * scale);

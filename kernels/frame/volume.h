@@ -53,7 +53,7 @@ KERNEL void fill_volume(const frame_constants *view, int x, int y, int z) {
     const light_volume *volume = &lights->volume;
     const float row_y = cell_place(volume, 1, y), row_z = cell_place(volume, 2, z);
     const vec3 position = vec3_make(cell_places(volume, x), row_y, row_z);
-    // Without this a lamp would be bright or dim by how close it happens to be to a cell.
+    // Softening keeps a lamp's brightness from depending on how close it is to a cell's center.
     const float softness = 0.25f * volume->cell_size[0] * volume->cell_size[2];
     gathered_light sum = {vec3_all(0.0f), vec3_all(0.0f)};
     for (int first = 0; first < lights->lamp_count; first += LANE_COUNT)
@@ -71,8 +71,8 @@ KERNEL void fill_volume(const frame_constants *view, int x, int y, int z) {
     store_cell(volume, x, y, z, sum);
 }
 
-// A lamp's glint is as likely as the tilt that would mirror it into the eye. Weighing by the square
-// of its expected brightness lets the best lamp win, but not abruptly.
+// Weights a lamp by the likelihood of the ripple slope that would mirror it into the eye. Squaring
+// the expected brightness lets the best lamp win, but not abruptly.
 KERNEL lane_float glint_weight(vec3 color, vec3 to_lamp, vec3 from_eye) {
     const vec3 halfway = vec3_sub(to_lamp, from_eye);
     const lane_float upright = lane_square(lane_max(halfway.z, 0.0f) * RIPPLE_SLOPE);
@@ -105,7 +105,7 @@ KERNEL void fill_glints(const frame_constants *view, int x, int y, int water) {
     store_cell(&lights->glints, x, y, water, sum);
 }
 
-// Interpolates at a place in cells that lies inside a volume. With one `layers`, it is on a layer.
+// Samples a volume at a place in cells. `layers` is 2 for trilinear, or 1 for bilinear in a layer.
 KERNEL gathered_light sample_volume(const light_volume *volume, const lane_float at[3],
                                     int layers) {
     vec3 planes[2];
@@ -140,13 +140,13 @@ KERNEL gathered_light sample_volume(const light_volume *volume, const lane_float
     return light;
 }
 
-// Where a point lies in the volume, drawn in to the outermost cells, which are dark.
+// A point's place in the volume, clamped to the outermost cells, which are dark.
 typedef struct volume_place {
     lane_float cells[3];
     lane_mask inside;
 } volume_place;
 
-// False where no lamp can reach any lane.
+// Finds a point's place in the light volume. Returns false if no lamp can reach any lane.
 KERNEL bool locate_in_volume(const lights *lights, vec3 position, volume_place *place) {
     const light_volume *volume = &lights->volume;
     if (lights->lamp_count == 0)
@@ -167,7 +167,7 @@ KERNEL bool locate_in_volume(const lights *lights, vec3 position, volume_place *
 KERNEL vec3 add_volume_light(vec3 diffuse, const lights *lights, const volume_place *place,
                              vec3 normal) {
     const gathered_light light = sample_volume(&lights->volume, place->cells, 2);
-    // The ambient and directional terms of a clamped cosine.
+    // These are the first two spherical harmonic bands of a clamped cosine.
     return vec3_add_scaled(diffuse, light.color,
                            lane_max(0.25f + 0.5f * vec3_dot(normal, light.direction), 0.0f));
 }

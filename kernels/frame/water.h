@@ -55,12 +55,12 @@ KERNEL surface_light apply_lighting(const water_job *job, lighting lighting,
     }
 }
 
-// The backdrop is already lit and hazed, so only the water's own light gets either.
+// The backdrop is already lit and hazed, so lighting and haze apply only to the water's own color.
 KERNEL vec3 light_and_blend(const water_job *job, lighting lighting, const water_pixel *pixel,
                             const attributes *surface) {
     const shading_point point = make_shading_point(pixel, surface);
     const surface_light light = apply_lighting(job, lighting, pixel, &point, surface->color);
-    // Reflections come in over the first centimeters, so that the waterline has no hard edge.
+    // Reflections fade in over the first 2.5 cm of depth, so that the waterline has no hard edge.
     const lane_float wet = lane_saturate(pixel->depth * 40.0f);
     vec3 sky;
     const vec3 reflected = vec3_scale(sky_reflection(&job->view, &point, &sky), wet);
@@ -81,7 +81,7 @@ KERNEL vec3 light_and_blend(const water_job *job, lighting lighting, const water
                     vec3_mul(behind, transmitted));
 }
 
-// Of the horizontal displacement, with the detail waves where the material has them.
+// The divergence of the horizontal displacement, with the detail waves if the material has them.
 KERNEL lane_float divergence(const water_job *job, material material, const water_pixel *pixel) {
     const lane_float step = lane_exp2(lane_max(pixel->site.log2_footprint, -6.0f));
     lane_float sum = lane(0.0f);

@@ -8,7 +8,7 @@
 // The flipbook at a point.
 typedef struct wave_sample {
     lane_float slope[2]; // n = -grad z
-    lane_float height;   // hs, from 0 to 1.
+    lane_float height;   // Normalized height, from 0 to 1.
     lane_float foam;
 } wave_sample;
 
@@ -23,7 +23,7 @@ KERNEL void flipbook_blend(const flipbook_job *job, int word, int unused_y, int 
     lane_store(job->blended + word, lane_from_bits(blended));
 }
 
-// From the frame of the flipbook, whose x is downwind, to the world.
+// Rotates a vector from the flipbook's axes, whose x is downwind, to the world's.
 KERNEL void turn_with_wind(const wave_field *waves, lane_float x, lane_float y,
                            lane_float turned[2]) {
     turned[0] = x * waves->wind[0] - y * waves->wind[1];
@@ -54,8 +54,8 @@ KERNEL lane_float chop_offset(const wave_field *waves, wave_sample sample, int a
     return sample.slope[axis] * (sample.height - 1.0f) * waves->chop;
 }
 
-// The swell's height, or a quarter turn on its rate of change, without what the footprint cannot
-// resolve.
+// The swell's height, faded out where the footprint is too large to resolve it. A `turns_ahead` of
+// 0.25 gives its derivative with respect to the phase.
 KERNEL lane_float swell_at(const wave_field *waves, texture_site site, float turns_ahead) {
     const lane_float turns = site.x * waves->swell[0] + site.y * waves->swell[1] + waves->swell[2];
     const lane_float resolved =
@@ -77,12 +77,12 @@ KERNEL lane_float speed_of(const lane_float velocity[2]) {
     return lane_sqrt(velocity[0] * velocity[0] + velocity[1] * velocity[1]);
 }
 
-// The flipbook at a point at rest, as far as it is seen there.
+// The flipbook's sample at an undisplaced point, and its distance fade.
 typedef struct wave_point {
     texture_site site;
     wave_sample sample;
     lane_float fade;
-    vec3 moved; // Sideways only.
+    vec3 moved; // The point after horizontal displacement only.
 } wave_point;
 
 // `as_drawn` leaves out the waves that are too short for the mesh at that distance.
@@ -100,7 +100,7 @@ KERNEL wave_point waves_at(const wave_field *waves, lane_float x, lane_float y, 
     return point;
 }
 
-// Where the surface puts the point that rests at (x, y).
+// The displaced position of the surface point whose rest position is (x, y).
 KERNEL vec3 displace(const wave_field *waves, lane_float x, lane_float y, bool as_drawn) {
     const wave_point point = waves_at(waves, x, y, as_drawn);
     lane_float flow[2];
@@ -119,7 +119,7 @@ KERNEL lane_float wave_texel(const wave_field *waves) {
     return lane_exp2(lane(-waves->mapping.log2_scale - (float)waves->slopes.log2_size));
 }
 
-// Where the point rests that is displaced to (x, y). Newton's method finds it, where plain
+// Finds the rest position that is displaced to (x, y). It uses Newton's method, because fixed-point
 // iteration converges badly at sharp crests.
 KERNEL vec3 rest_under(const wave_field *waves, lane_float x, lane_float y, bool as_drawn) {
     const lane_float texel = wave_texel(waves);
@@ -135,8 +135,8 @@ KERNEL vec3 rest_under(const wave_field *waves, lane_float x, lane_float y, bool
         const vec3 along_x = vec3_scale(vec3_sub(at[1], at[0]), 1.0f / nudge);
         const vec3 along_y = vec3_scale(vec3_sub(at[2], at[0]), 1.0f / nudge);
         const lane_float miss_x = x - at[0].x, miss_y = y - at[0].y;
-        // Damped where the surface nearly folds: by a floor on the determinant, and a limit on the
-        // step that shrinks each time.
+        // Where the surface nearly folds, the step is damped by a floor on the determinant and by a
+        // length limit that shrinks with each iteration.
         const lane_float area = lane_max(along_x.x * along_y.y - along_x.y * along_y.x, 0.1f);
         const lane_float move[2] = {(along_y.y * miss_x - along_y.x * miss_y) / area,
                                     (along_x.x * miss_y - along_x.y * miss_x) / area};

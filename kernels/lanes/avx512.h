@@ -91,12 +91,12 @@ KERNEL lane_float lane_gather(const void *words, lane_int index) {
     return _mm512_mask_i32gather_ps(lane(0.0f), 0xffff, (__m512i)index, words, 4);
 }
 
-// The even lanes of a and then of b, or the odd ones.
+// Deinterleaves: takes the even lanes of a and then of b, or the odd ones.
 KERNEL lane_float lane_deal(lane_float a, lane_float b, int odd) {
     return _mm512_permutex2var_ps(a, (__m512i)(lane_sequence(0) * 2 + odd), b);
 }
 
-// The inverse: the first or second halves of a and b, a lane of each in turn.
+// Interleaves the first or second halves of a and b, which is the inverse of lane_deal.
 KERNEL lane_float lane_riffle(lane_float a, lane_float b, int half) {
     const lane_int lanes = lane_sequence(0);
     return _mm512_permutex2var_ps(a, (__m512i)((lanes >> 1) + (lanes & 1) * 16 + half * 8), b);

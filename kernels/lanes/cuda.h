@@ -162,14 +162,14 @@ KERNEL void lane_gather_cells(const float *base, int plane, int stride, int row_
     }
 }
 
-// Filtered by the texture units, whose weights have 8 bits. Level 0 is the largest.
+// Samples with the texture units, whose filter weights have 8 bits. Mip level 0 is the largest.
 KERNEL lane_float4 lane_fetch(cudaTextureObject_t texture, lane_float u, lane_float v,
                               lane_float level) {
     const float4 texel = tex2DLod<float4>(texture, u.value, v.value, level.value);
     return {{texel.x}, {texel.y}, {texel.z}, {texel.w}};
 }
 
-// The same from a volume, in cells from the center of the first.
+// Samples a 3D texture, at a place in cells from the center of the first cell.
 KERNEL lane_float4 lane_fetch_cell(cudaTextureObject_t texture, lane_float x, lane_float y,
                                    lane_float z) {
     const float4 texel =

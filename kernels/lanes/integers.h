@@ -19,7 +19,7 @@ ANYWHERE int round_up(int value, int multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }
 
-// For bits other than 0.
+// The index of the lowest set bit. `bits` must not be 0.
 ANYWHERE int lowest_bit(unsigned bits) {
 #if defined(__CUDA_ARCH__)
     return __ffs((int)bits) - 1;

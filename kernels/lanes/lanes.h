@@ -62,13 +62,13 @@ KERNEL lane_float lane_mix(lane_float a, lane_float b, lane_float t) {
 }
 #define lane_mix(a, b, t) lane_mix(lane(a), lane(b), lane(t))
 
-// The part past a whole number, from 0 to 1. AVX-512's instruction for it rounds another way.
+// x - floor(x). AVX-512's instruction for this is not used, because it rounds differently.
 KERNEL lane_float lane_fraction(lane_float x) {
     return x - lane_floor(x);
 }
 
-#if !defined(LANES_AVX512) // It has an instruction for this.
-// That whole number, which must fit.
+#if !defined(LANES_AVX512) // AVX-512 has an instruction for this.
+// floor(x) as an integer, which must fit 32 bits.
 KERNEL lane_int lane_whole(lane_float x) {
     return lane_to_int(lane_floor(x));
 }

@@ -13,10 +13,10 @@
 #define KERNEL static inline __attribute__((always_inline))
 #endif
 
-// For what is too rare to be worth its registers in the caller.
+// Marks a rare path, which stays out of line so that it takes no registers from its caller.
 #define RARE_KERNEL static __attribute__((noinline, unused))
 
-// Before a loop whose body is so long that unrolling it would only crowd the instruction cache.
+// Keeps a loop from being unrolled, where its long body would crowd the instruction cache.
 #define LANE_KEEP_LOOP _Pragma("GCC unroll 1")
 
 typedef float lane_float __attribute__((vector_size(4 * LANE_COUNT)));
@@ -27,7 +27,7 @@ typedef struct lane_float4 {
     lane_float x, y, z, w;
 } lane_float4;
 
-// A scalar in every lane. A lane passes through unchanged.
+// Broadcasts a scalar to every lane. A lane value passes through unchanged.
 #define lane(x) ((x) - (lane_float){0})
 #define lane_integer(x) ((x) - (lane_int){0})
 
@@ -49,8 +49,7 @@ KERNEL void lane_store(void *to, lane_float value) {
     memcpy(to, &value, sizeof value);
 }
 
-// Asks for the floats `ahead` of these, which need not exist. A GPU has other threads to run
-// instead.
+// Prefetches `ahead` floats past an address, which need not be valid. It does nothing on a GPU.
 KERNEL void lane_prefetch(const float *floats, ptrdiff_t ahead) {
     const uintptr_t address = (uintptr_t)floats + sizeof(float) * (size_t)ahead;
     __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)

@@ -36,13 +36,13 @@ KERNEL lane_float4 lane_gather_pairs(const void *records, lane_int index) {
     return lane_gather_words(records, index * 2);
 }
 
-// Writes one value at each index that the mask has.
+// Writes `value` at the index of each lane that is set in the mask.
 KERNEL void lane_scatter(float *words, lane_int index, lane_mask mask, float value) {
     for (unsigned bits = lane_mask_bits(mask); bits; bits &= bits - 1)
         words[index[__builtin_ctz(bits)]] = value;
 }
 
-#if !defined(LANES_AVX512) // It has shorter ways.
+#if !defined(LANES_AVX512) // AVX-512 has faster versions of these.
 KERNEL lane_float lane_gather(const void *words, lane_int index) {
     float values[LANE_COUNT];
     for (int i = 0; i < LANE_COUNT; i++)
@@ -101,7 +101,7 @@ KERNEL lane_window lane_find_window(lane_int column, lane_int row) {
     return window;
 }
 
-// For lanes that are anywhere.
+// The general gather, for lanes whose cells are too far apart to share a window.
 KERNEL void lane_gather_apart(const float *base, int plane, int stride, int row_mask,
                               lane_int column, lane_int row, lane_float4 cells[2]) {
     for (int p = 0; p < 2; p++) {

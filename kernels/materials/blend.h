@@ -3,7 +3,7 @@
 
 #include "materials/pixel.h"
 
-// The share of the bed that silt hides. A blurred view of the foam's mask breaks it into billows.
+// The share of the bed that silt hides. A coarse mip level of the foam mask breaks it into billows.
 KERNEL lane_float silt_cloud(const water_job *job, const water_pixel *pixel, int phases) {
     texture_site site = pixel->site;
     site.log2_footprint = lane_max(site.log2_footprint, -4.0f - job->foam_mapping.log2_scale);
@@ -14,7 +14,7 @@ KERNEL lane_float silt_cloud(const water_job *job, const water_pixel *pixel, int
                            lane_min(pixel->thickness, 1.0f) * -2.5f);
 }
 
-// `phases` is the number of them in the material's flow mapping.
+// `phases` is the number of phases in the material's flow mapping.
 KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixel, int phases,
                                    vec3 color, lane_float opacity, vec3 normal) {
     const kernel_settings *settings = &job->view.settings;
@@ -35,7 +35,7 @@ KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixe
     return water;
 }
 
-// Water whose color and opacity each go by thickness.
+// Water whose color and opacity both depend on its thickness along the view ray.
 KERNEL attributes graded_water(const water_job *job, const water_pixel *pixel, int phases,
                                vec3 normal) {
     const gradient *gradient = &job->gradient;
@@ -56,7 +56,7 @@ KERNEL attributes foam_attributes(vec3 color, lane_float opacity, vec3 tilt) {
     return foam;
 }
 
-// Porter-Duff "over" for the color. The rest follows the top's opacity.
+// Porter-Duff "over" for the color. The other attributes are mixed by the top's opacity.
 KERNEL attributes over(attributes top, attributes bottom) {
     const lane_float showing = bottom.opacity * (1.0f - top.opacity);
     attributes both;
@@ -72,7 +72,7 @@ KERNEL attributes over(attributes top, attributes bottom) {
     return both;
 }
 
-// From 1 in a fast wake to 0 in still water, or the foam that has lasted if that is more.
+// Foam from 0 in still water to 1 in a fast wake, or the lasting foam tracer if that is greater.
 KERNEL lane_float wake_foam(const water_job *job, const water_pixel *pixel) {
     return lane_max(lane_saturate(pixel->wake_speed * (1.0f / job->view.settings.foam_speed)),
                     pixel->tracers[0]);

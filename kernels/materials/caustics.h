@@ -1,18 +1,18 @@
-// The net of light that ripples focus on the bed.
+// Caustics: the pattern of light that ripples focus on the bed.
 #pragma once
 
 #include "materials/pixel.h"
 
-// What to multiply the bed's light by. The net moves light about and adds none, so its mean is 1.
+// The factor for the bed's light. Caustics move light about and add none, so its mean is 1.
 KERNEL lane_float caustic_gain(const water_job *job, const water_pixel *pixel) {
     const kernel_settings *settings = &job->view.settings;
     const lane_float depth = pixel->thickness * lane_abs(pixel->direction.z);
-    // It takes some depth to come into focus, and is scattered again further down.
+    // Caustics come into focus over the first third of a meter, and fade out by caustic_depth.
     const lane_float focus =
         lane_saturate(3.0f * depth) * lane_saturate(1.0f - depth / settings->caustic_depth);
     if (!lane_any(pixel->active & lane_less(0.0f, focus)))
         return lane(1.0f);
-    // Where the bed's light came through the surface. Refraction steepens it by about 3 / 4.
+    // This finds where the bed's light entered the water. Refraction scales its slant by about 3/4.
     const lane_float toward_sun = 0.75f * depth, wobble = 0.6f * lane_saturate(depth);
     const lane_float reach = lane_min(pixel->thickness, 100.0f);
     const texture_site site = {pixel->position.x + pixel->direction.x * reach +

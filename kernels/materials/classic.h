@@ -3,7 +3,7 @@
 
 #include "materials/blend.h"
 
-// Largest at the shore.
+// A power-law falloff with the water's thickness, which is largest at the shore.
 KERNEL lane_float shore_weight(const water_pixel *pixel, float offset, float falloff) {
     return lane_pow(lane_max(pixel->thickness + offset, 1e-4f), -falloff);
 }

@@ -30,16 +30,17 @@ KERNEL shading_point make_shading_point(const water_pixel *pixel, const attribut
     shading_point made;
     made.normal = surface->normal;
     made.to_eye = vec3_scale(pixel->direction, -1.0f);
+    // `specular` is in units of 8% reflectance.
     made.f0 = vec3_mix(vec3_all(surface->specular * 0.08f), surface->color, surface->metallic);
     made.cosine = lane_clamp(vec3_dot(made.normal, made.to_eye), 0.01f, 1.0f);
-    // The ripples that mip levels average away, from 3 cm to 2 m a pixel, come back as roughness.
+    // Ripples that mip levels average away become roughness, as a pixel grows from 3 cm to 2 m.
     const lane_float averaged = lane_saturate((pixel->site.log2_footprint + 5.0f) * (1.0f / 6));
     made.alpha = lane_min(lane_square(surface->roughness) + 0.08f * averaged, 1.0f);
     return made;
 }
 
-// The share of the sky that is reflected, and that sky. A rough surface seen at a slant shows the
-// facets that lean toward the eye, which reflect less, and from higher up.
+// Returns the share of the sky that is reflected, and puts its color in `sky`. A rough surface seen
+// at a slant shows facets that lean toward the eye, which reflect less, and from higher up.
 KERNEL vec3 sky_reflection(const frame_constants *view, const shading_point *surface, vec3 *sky) {
     const vec3 mirrored =
         vec3_sub(vec3_scale(surface->normal, 2.0f * surface->cosine), surface->to_eye);
@@ -81,7 +82,7 @@ KERNEL surface_light phong_lighting(const water_job *job, const water_pixel *pix
 
 // Highlights, summed as two colors, so that the surface's own reflectance is applied only once.
 typedef struct highlights {
-    vec3 all, grazing; // The second is what Schlick's Fresnel reflects whole.
+    vec3 all, grazing; // `grazing` is weighted by Schlick's (1 - v.h)^5.
 } highlights;
 
 // The GGX distribution (Walter et al. 2007) is alpha^2 / (pi * this). It and the next function give

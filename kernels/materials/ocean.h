@@ -3,8 +3,8 @@
 
 #include "materials/blend.h"
 
-// A detail texture spans this many significant heights in B, and this many significant heights in
-// a tile's length in RG.
+// A detail texture's B channel spans DETAIL_HEIGHT_RANGE significant wave heights. Its RG channels
+// span slopes of DETAIL_SLOPE_RANGE significant heights per tile length.
 #define DETAIL_HEIGHT_RANGE 2.0f
 #define DETAIL_SLOPE_RANGE 128.0f
 

@@ -12,17 +12,17 @@ typedef struct water_pixel {
     vec3 position;
     vec3 direction; // Of the view ray.
     lane_float view_depth, distance;
-    texture_site site; // Where this water rests.
+    texture_site site; // The undisplaced position.
     lane_float fade;
 
     wave_sample waves;
-    lane_float slope[2];    // Of every vertical term.
-    lane_float flow[2];     // With the current.
-    lane_float wake_speed;  // Without it.
+    lane_float slope[2];    // The sum over waves, swell, ripples and rings.
+    lane_float flow[2];     // The flow's velocity, with the current.
+    lane_float wake_speed;  // The flow's speed, without the current.
     lane_float tracers[2];  // Lasting foam, and silt.
-    lane_float velocity[2]; // That carries textures.
+    lane_float velocity[2]; // The velocity that advects textures.
 
-    // What lies behind: straight on at first, and along the bent ray after `refract`.
+    // The color behind the water, along the view ray at first and the bent ray after `refract`.
     vec3 behind;
     lane_float thickness;
     lane_float depth; // Vertical, and never refracted.
@@ -49,7 +49,7 @@ KERNEL void add_swell_and_ripples(const wave_field *waves, water_pixel *pixel) {
     const lane_mask moving = lane_less(0.0f, pixel->wake_speed);
     if (waves->ripple_gain == 0.0f || !lane_any(moving))
         return;
-    // Differences over a whole cell are continuous, where the interpolant's own slope is not.
+    // Finite differences over a whole cell are continuous, unlike the bilinear derivative.
     const float cell = waves->flow.cell_size;
     const lane_float gain = lane_select(moving, pixel->fade * (waves->ripple_gain / cell), 0.0f);
     lane_float beside[2][2];
@@ -115,7 +115,7 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
         pixel.fade =
             distance_fade(&job->waves, lane_log2(distance_at_rest(&job->waves, rest.x, rest.y)));
     sample_surface(job, &pixel);
-    // Textures lie on the waves: they are sharper on a face, and more blurred over a crest.
+    // The footprint follows the wave's slope, so textures are sharper where it faces the eye.
     const lane_float lean = pixel.slope[0] * pixel.direction.x + pixel.slope[1] * pixel.direction.y;
     pixel.site.log2_footprint = log2_footprint(
         camera, pixel.view_depth,
@@ -129,7 +129,7 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
 
     pixel.behind = vec3_xyz(behind);
     pixel.thickness = thickness_to(&pixel, behind.w);
-    // A level ray through a crest sinks by nothing, which must not pass for a shore.
+    // The floor on direction.z keeps a level ray through a crest from being taken for a shore.
     pixel.depth =
         lane_select(lane_less(pixel.thickness, MAX_THICKNESS),
                     pixel.thickness * lane_max(lane_abs(pixel.direction.z), 0.05f), MAX_THICKNESS);
@@ -144,8 +144,8 @@ KERNEL vec3 shading_normal(const water_job *job, const water_pixel *pixel, lane_
                                     (pixel->slope[1] + slope_y) * strength, 1.0f));
 }
 
-// Shifts what lies behind by a length in the world, projected. It comes before the color, so that
-// the water's tint bends with the bed and leaves no ghost of it.
+// Screen-space refraction: offsets the lookup of what lies behind by a projected world length. Call
+// it before computing the color, so that the tint bends with the bed and leaves no ghost image.
 KERNEL void refract(const water_job *job, water_pixel *pixel, vec3 normal) {
     const camera *camera = &job->view.camera;
     if (job->view.settings.refraction == 0.0f)

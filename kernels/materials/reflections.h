@@ -8,7 +8,7 @@ enum { REFLECTION_STEPS = 18 };
 // The share of the normal's tilt that bends the ray. All of it would scatter the image beyond
 // recognition.
 #define REFLECTION_TILT 0.45f
-// A ray must lead away from the camera by this cosine, or it would see the backs of things.
+// A ray must point away from the camera by at least this cosine, or it would hit unseen back faces.
 #define LEAST_RECEDING 0.1f
 // Each step is this much longer than the last, so that the steps reach the edge of the picture.
 #define STRIDE_GROWTH 1.2f
@@ -33,14 +33,13 @@ KERNEL void fill_reflection_depth(const reflection_depth_job *job, int column, i
                            lane_min(depth_key(&job->camera, depth), 1e6f), 0.0f));
 }
 
-// A mirrored ray on the screen, where it runs from a pixel at s = 0 to `end` at s = 1. The depth
-// key is linear in s, so both tests against a thing with the key k are linear too.
+// A reflected ray in screen space, from a pixel at s = 0 to `end` at s = 1. The depth key is linear
+// in s, so both tests against scenery with the depth key k are linear too.
 typedef struct screen_ray {
     lane_float end[2];
-    // The ray is as deep as the thing at s = meeting_offset - meeting_scale * k.
+    // The ray reaches the scenery's depth at s = meeting_offset - meeting_scale * k.
     lane_float meeting_offset, meeting_scale;
-    // The thing is higher than the pixel's water if height_scale * k < height_offset + height_rise
-    // * s.
+    // It is above the pixel's water if height_scale * k < height_offset + height_rise * s.
     lane_float height_scale, height_offset, height_rise;
 } screen_ray;
 
@@ -61,7 +60,7 @@ KERNEL screen_ray project_ray(const camera *camera, const water_pixel *pixel,
         ray.height_rise = rise - sink;
         return ray;
     }
-    // In perspective it ends at its vanishing point, where its key is 0.
+    // In perspective the ray ends at its vanishing point, where its depth key is 0.
     ray.end[0] = seen.x * per_depth * camera->focal + camera->shift[0];
     ray.end[1] = seen.y * per_depth * camera->focal + camera->shift[1];
     ray.meeting_scale = pixel->view_depth;
@@ -142,7 +141,7 @@ KERNEL vec3 reflect_scenery(const water_job *job, const water_pixel *pixel, vec3
             for (int axis = 0; axis < 2; axis++)
                 found[axis] = lane_int_select(hit, at[axis], found[axis]);
             searching = searching & ~hit;
-            // Going straight to a thing that lies ahead gives its reflection a sharp outline.
+            // Stepping straight to the depth of scenery ahead gives its reflection a sharp outline.
             const lane_float direct = lane_max(meeting + 1e-4f, s + 0.25f * stride);
             next = lane_select(standing & ~reached, lane_min(next, direct), next);
         }

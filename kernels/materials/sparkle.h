@@ -5,7 +5,7 @@
 
 #define FAINTEST_GLINT 0.004f
 
-// Two panning textures peak together now and then. From 0 to 1.
+// The sparkle mask, from 0 to 1, which is high where the peaks of two panning textures coincide.
 KERNEL lane_float sparkle_peaks(const water_job *job, const water_pixel *pixel) {
     // Mip levels would average the peaks away, so the textures double in size instead, whenever a
     // texel would get smaller than a pixel. Glints are too sparse for the seam to show.
@@ -26,8 +26,8 @@ KERNEL lane_float sparkle_peaks(const water_job *job, const water_pixel *pixel) 
            lane_saturate(-log2_texels);
 }
 
-// With focus there are two highlights, of the sun and of the lamp that the glint map has chosen for
-// this place, and the peaks brighten them. Without, they brighten what is under the water.
+// With sparkle_focus, the sparkle mask brightens two highlights: the sun's, and that of the lamp in
+// the glint map. Without it, the mask brightens what is under the water.
 KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *pixel,
                                       const shading_point *surface, vec3 color) {
     (void)color;

@@ -1,4 +1,4 @@
-// Clear, graded water with flow-mapped ripples, and foam that a mask eats into.
+// Clear water with a color gradient, flow-mapped ripples, and foam that a mask erodes.
 #pragma once
 
 #include "materials/blend.h"
@@ -13,7 +13,7 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     const attributes water = graded_water(job, pixel, 2, normal);
 
     const lane_float amount = lane_max(wake_foam(job, pixel), edge_foam(job, pixel)) * pixel->fade;
-    // Below this no mask lets foam through, and most of the water is below it.
+    // No foam shows below this amount, so most pixels skip sampling the mask.
     const float least = 0.05f;
     if (!lane_any(pixel->active & lane_less(least, amount)))
         return water;
@@ -21,7 +21,7 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
         job->mask.mean[0] + sample_flow_mapped(&job->mask, &job->foam_mapping, &job->phases, 2,
                                                pixel->site, pixel->velocity)
                                 .x;
-    // Distance averages the mask toward its mean, so the rim widens to keep the cover the same.
+    // Coarse mip levels average the mask toward its mean, so the rim widens to keep the coverage.
     const lane_float averaged =
         lane_saturate((pixel->site.log2_footprint + (job->foam_mapping.log2_scale + 7.0f)) * 0.25f);
     const lane_float rim = settings->foam_softness + 0.5f * averaged;

@@ -8,7 +8,7 @@ enum {
     RIDER_HOME = 0,     // x, y and z.
     RIDER_RANDOM = 3,   // Two random numbers from 0 to 1.
     RIDER_PLACE = 5,    // x, y and z. For a plant, how far its tip leans, in its heights.
-    RIDER_VELOCITY = 8, // Of the place.
+    RIDER_VELOCITY = 8, // The rate of change of RIDER_PLACE.
     RIDER_TURNS = 11,   // Debris' heading, or the beat of a fish's tail.
     RIDER_AGE = 12,     // Debris: the share of its lifetime. Spray: seconds in the air, or 0.
     RIDER_PLANES = 13
@@ -25,7 +25,7 @@ typedef struct spray_source {
     float heading[2], velocity[2], speed;
     float moved[2]; // Since the last tick.
     float chance;   // That a droplet is thrown in this tick.
-    float dent;     // The depth that a droplet leaves the surface at.
+    float dent;     // The depth of the dent that a landing droplet makes.
     field_buffer rings, tracers;
 } spray_source;
 
@@ -35,10 +35,10 @@ typedef struct riders_tick_job {
     flow_sampler flow;
     float seconds;
     float random[4];          // Random numbers from 0 to 1, new at each tick.
-    float level;              // Of the water.
+    float level;              // The height of the water.
     const float (*movers)[3]; // x, y and radius.
     int mover_count;
-    float school[2]; // Where it has roamed to.
+    float school[2]; // The school's offset from its home.
     float sway;      // A slow phase, in turns.
     spray_source spray;
 } riders_tick_job;
@@ -48,11 +48,11 @@ typedef struct riders_draw_job {
     wave_field waves;
     float origin[3];
     float scale, log2_spread;
-    bool fades;    // Debris has a lifetime.
+    bool fades;    // Whether debris has a lifetime.
     float flutter; // A fast phase, in turns.
     float tint_roots[2][3];
 
-    // The mesh, and the share of a rider's bend that a vertex takes: the square of this plane.
+    // The mesh. A vertex bends by the square of its distance from the plane `bending`.
     const float (*positions)[4], (*normals)[4];
     int vertex_count;
     float bending[4];

@@ -1,4 +1,4 @@
-// One tick of each kind of rider. None looks at another, so the cost is linear in their number.
+// One tick of each kind of rider. Riders do not interact, so the cost is linear in their number.
 #pragma once
 
 #include "flow/fields/tracers.h"
@@ -31,7 +31,7 @@ KERNEL vec3 move_around_obstacles(const flow_sampler *flow, vec3 place, vec3 ste
     return place;
 }
 
-// Points away from the movers. Each adds a length of 1 at its side, and 0 at `margin` from there.
+// Sums a repulsion from each mover, whose length falls from 1 at its edge to 0 at `margin` beyond.
 KERNEL vec3 away_from_movers(const riders_tick_job *job, vec3 place, float margin) {
     vec3 sum = vec3_all(0.0f);
     for (int i = 0; i < job->mover_count; i++) {
@@ -44,13 +44,13 @@ KERNEL vec3 away_from_movers(const riders_tick_job *job, vec3 place, float margi
     return sum;
 }
 
-// The share of a gap that closes in a tick, if `lag` is the time in which 63% does.
+// The share of a gap that exponential smoothing closes in one tick, for a time constant of `lag`.
 KERNEL lane_float catching_up(const riders_tick_job *job, lane_float lag) {
     return 1.0f - lane_exp(-job->seconds / lane_max(lag, 1e-9f));
 }
 
 KERNEL void drift_debris(const riders_tick_job *job, rider *self) {
-    // Taken half a tick ahead, the water's velocity keeps debris on its circle in an eddy.
+    // Sampling half a tick ahead (the midpoint method) keeps debris from spiraling out of an eddy.
     const vec3 water = water_velocity(
         &job->flow, vec3_add_scaled(self->place, self->velocity, 0.5f * job->seconds));
     self->velocity =
@@ -65,7 +65,7 @@ KERNEL void drift_debris(const riders_tick_job *job, rider *self) {
     }
 }
 
-// A grain that has settled is unseen, and goes back to its home to be lifted again.
+// A grain that has settled is hidden, and returns to its home position to be lifted again.
 KERNEL void lift_silt(const riders_tick_job *job, rider *self) {
     lane_float wake[2];
     flow_at(&job->flow, self->place.x, self->place.y, wake);
@@ -99,7 +99,7 @@ KERNEL void swim(const riders_tick_job *job, rider *self) {
     const vec3 wanted = vec3_add_scaled(vec3_scale(schooling, lane_saturate(1.0f - 2.0f * fear)),
                                         fright, 4.0f * cruise);
     self->velocity = vec3_mix(self->velocity, wanted, catching_up(job, 0.4f - 0.32f * fear));
-    // A fish holds its own against half of what the water does.
+    // The water carries a fish at only half its own velocity.
     const vec3 over_ground =
         vec3_add_scaled(self->velocity, water_velocity(&job->flow, self->place), 0.5f);
     self->place =
@@ -201,7 +201,7 @@ KERNEL void riders_tick(const riders_tick_job *job, int index, int unused_y, int
     default:
         throw_spray(job, &self);
     }
-    // What dies away would end as denormals, which are slow.
+    // Tiny velocities are flushed to zero, since they would decay into slow denormals.
     const lane_mask still = lane_less(vec3_dot(self.velocity, self.velocity), 1e-20f);
     self.velocity = vec3_select(still, vec3_all(0.0f), self.velocity);
     self.turns = lane_fraction(self.turns);

@@ -1,4 +1,4 @@
-// A rider's state, out of its group's planes and back.
+// Loads and stores a rider's state in its group's planes.
 #pragma once
 
 #include "lanes/vec3.h"
@@ -45,7 +45,7 @@ KERNEL void store_rider(const rider_planes *riders, int index, const rider *self
     lane_store(rider_plane(riders, RIDER_AGE, index), self->age);
 }
 
-// Random numbers from 0 to 1: another for each `which`, and for each throw of a die.
+// A random number from 0 to 1 for this rider. `which` picks one, and `die` shifts it, modulo 1.
 KERNEL lane_float rider_random(const rider *self, int which, float die) {
     const float odd = (float)(2 * which + 1);
     return lane_fraction(self->random[0] * (7.0f * odd) + self->random[1] * (odd * odd + 10.0f) +

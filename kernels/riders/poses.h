@@ -6,12 +6,12 @@
 
 typedef struct rider_pose {
     vec3 position;
-    vec3 ahead, up;  // Roughly: they need not be of unit length or square to each other.
-    lane_float size; // 0 for a rider that is unseen.
+    vec3 ahead, up;  // These need not be normalized or perpendicular.
+    lane_float size; // 0 for a hidden rider.
     vec3 bend;       // How far the tip is moved, in the mesh's lengths.
 } rider_pose;
 
-// Debris and spray have the place where their water rests, so the waves carry them too.
+// Debris and spray store undisplaced positions, so the waves' displacement is applied to them here.
 KERNEL void ride_waves(const riders_draw_job *job, const rider *self, rider_pose *pose) {
     const float nudge = 0.1f;
     const bool floats = job->riders.kind == WAKE_RIDER_DEBRIS;

@@ -17,7 +17,7 @@ KERNEL lane_float ring_open_rise(ring_neighbors around, int across, int up) {
     return lane_load(around.height + (2 * around.pitch * up + across)) - lane_load(around.height);
 }
 
-// How much higher a neighbor is. A solid one holds the mirror image of the water, and so reflects.
+// How much higher a neighbor is. A solid neighbor mirrors the water's height, so rings reflect.
 KERNEL lane_float ring_rise(ring_neighbors around, int across, int up) {
     const lane_float rise = ring_open_rise(around, across, up);
     if (!around.solid)

@@ -30,14 +30,14 @@ typedef struct flow_rings_job {
     flow_pass pass;
     float seconds;
     float cells;    // How far a ring travels in that time.
-    float retained; // The share of its height that it keeps.
+    float retained; // The share of its height that a ring keeps.
 } flow_rings_job;
 
 typedef struct flow_tracers_job {
     flow_pass pass;
     const float *velocity;
     float offset_scale, churn_speed;
-    float retained[2], made[2]; // In a tick, of foam and of silt.
+    float retained[2], made[2]; // Per tick, for foam and for silt.
 } flow_tracers_job;
 
 #define FIELD_INDEX(name, ...) FIELD_##name,
@@ -54,7 +54,7 @@ typedef struct flow_sampler {
     float ahead;                      // Seconds since the last tick.
     float cells_per_meter, cell_size;
     float size[2];              // The grid's columns and rows.
-    const float *velocities[2]; // Now, and one tick ago.
-    float origin[2][2];         // In the cells of each of those.
+    const float *velocities[2]; // The velocity now, and one tick ago.
+    float origin[2][2];         // The sampler's origin in the cells of each of those.
     float lead;                 // The share of a tick by which to extrapolate the velocity.
 } flow_sampler;

@@ -3,7 +3,7 @@
 
 #include "flow/passes.h"
 
-// From 0 in still water to 1 at `churn_speed`.
+// How strongly a wake churns the water, from 0 in still water to 1 at `churn_speed`.
 KERNEL lane_float flow_churn(const lane_float wake[2], float churn_speed) {
     return lane_saturate((wake[0] * wake[0] + wake[1] * wake[1]) *
                          (1.0f / (churn_speed * churn_speed)));
@@ -18,7 +18,7 @@ KERNEL void flow_carry_tracers(const flow_tracers_job *job, int column, int row,
     lane_float4 upstream[2];
     const flow_place place =
         flow_look_upstream(pass, column, row, member, wake, job->offset_scale, 0.0f, 0, upstream);
-    // Silt rises in gentler water than it takes to make foam.
+    // Foam goes with the square of the churn, so a gentle wake lifts silt but makes little foam.
     const lane_float churn = flow_churn(wake, job->churn_speed);
     const lane_float made[2] = {churn * churn, churn};
     lane_float amounts[2];

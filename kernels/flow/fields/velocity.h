@@ -31,7 +31,7 @@ KERNEL void flow_blur_across(const flow_velocity_job *job, int column, int row, 
     flow_blur_along(job, column, row, member, 0);
 }
 
-// Water that comes from behind an obstacle lags the current, which is the obstacle's wake.
+// Water traced from behind an obstacle is slower than the current, which forms the obstacle's wake.
 KERNEL void flow_advect(const flow_velocity_job *job, int column, int row, int member) {
     const flow_pass *pass = &job->pass;
     if (flow_pass_skips(pass, column, row, member))
