@@ -92,7 +92,7 @@ static wake_status choose_instruction_set(instruction_set *chosen) {
                 wanted);
 }
 
-// Not every system tells, so never less than a large desktop's.
+// Not every system reports its L3 cache size, so this assumes at least a large desktop's.
 static size_t cache_bytes(void) {
     const long least = 32L << 20;
 #ifdef _SC_LEVEL3_CACHE_SIZE

@@ -132,7 +132,7 @@ bool device_abandons(device *device) {
     return device->may_abandon && is_stopping(device);
 }
 
-// The first touch of gigabytes can take seconds.
+// Touching gigabytes for the first time can take seconds, so this polls for interrupts as it goes.
 static wake_status clear_in_pieces(device *device, char *memory, size_t bytes) {
     const size_t piece = (size_t)32 << 20;
     for (; bytes > piece; memory += piece, bytes -= piece) {
@@ -146,7 +146,7 @@ static wake_status clear_in_pieces(device *device, char *memory, size_t bytes) {
 wake_status buffer_reserve(device *device, buffer *buffer, size_t bytes) {
     if (bytes <= buffer->capacity)
         return WAKE_OK;
-    // A buffer that creeps up in size gets room to do so.
+    // Growing by at least half keeps a slowly growing buffer from being reallocated each time.
     size_t roomy = buffer->capacity + buffer->capacity / 2;
     bytes = bytes > roomy ? bytes : roomy;
     void *memory = device->operations->allocate(device, bytes);

@@ -37,22 +37,22 @@ typedef struct sampler_source {
 
 typedef struct device_operations {
     void *(*allocate)(device *, size_t bytes); // NULL if there is no room. Aligned to 64 bytes.
-    void (*release)(device *, void *memory);   // From any thread, so it leaves a batch alone.
+    void (*release)(device *, void *memory);   // Thread-safe, so it never submits a batch.
     void (*clear)(device *, void *memory, size_t bytes);
     void (*copy)(device *, void *to, const void *from, size_t bytes);
-    void (*upload)(device *, void *to, const void *from, size_t bytes);   // `from` is free at once.
+    void (*upload)(device *, void *to, const void *from, size_t bytes);   // `from` may be reused.
     void (*download)(device *, void *to, const void *from, size_t bytes); // Waits.
     void (*submit)(device *); // Starts the work that a batch has held back.
     void (*synchronize)(device *);
-    // Puts other libraries' work on the device before what is queued next. It waits for all of it,
-    // unless the queue is the caller's own.
+    // Orders other libraries' work on the device before what is queued next. It waits for all of
+    // that work, unless the stream is the caller's own.
     void (*synchronize_all)(device *);
-    void (*mark)(device *, int index);                // Notes when the queue gets this far.
+    void (*mark)(device *, int index);                // Records a timestamp in the queue.
     double (*elapsed_ms)(device *, int from, int to); // Between marks, after a synchronize.
     void (*label)(device *, const char *name); // Opens a range for profilers; NULL closes it.
     void (*close)(device *);
 
-    bool (*make_sampler)(device *, sampler *); // Of its shape. False if there is no room.
+    bool (*make_sampler)(device *, sampler *); // Uses the sampler's shape. False if out of memory.
     void (*fill_sampler)(device *, const sampler *, sampler_source);
     void (*release_sampler)(device *, sampler *);
 
@@ -68,22 +68,22 @@ struct device {
     kernel_table run;
     wake_device_info info;
     int threads;
-    size_t cache_bytes; // Of the last level.
+    size_t cache_bytes; // The size of the last-level cache.
     int sharers;
     int open_batches;
     char fault[DEVICE_MESSAGE];
 
     bool (*should_stop)(void *context);
     void *stop_context;
-    bool may_abandon; // What is launched now only makes pixels, and so need not finish.
-    bool stopping;    // should_stop has said so, and device_poll has yet to.
+    bool may_abandon; // The current launches only make pixels, so they may be cut short.
+    bool stopping;    // should_stop returned true, and device_poll has not reported it yet.
 };
 
 // Device memory that can grow. Zero-initialize it.
 typedef struct buffer {
     void *memory;
     size_t capacity;
-    wake_memory *shared; // Once it has been shared.
+    wake_memory *shared; // NULL until the buffer is shared.
 } buffer;
 
 wake_status device_open(const wake_device_desc *desc, device **opened);
@@ -121,7 +121,7 @@ void buffer_release(device *device, buffer *buffer);
 
 // samplers.c
 
-// Gives a sampler a shape. If it cannot, the sampler is left as it was.
+// Allocates a sampler of this shape. On failure the sampler is left as it was.
 wake_status sampler_reserve(device *device, sampler *sampler, sampler_shape shape);
 void sampler_fill(device *device, const sampler *sampler, sampler_source source);
 void sampler_release(device *device, sampler *sampler);
@@ -134,12 +134,12 @@ wake_status buffer_share(device *device, buffer *buffer, wake_array *array);
 // Whether anyone else holds the buffer now.
 bool buffer_is_shared(const buffer *buffer);
 
-// Checks that an array is on the device, and has a shape.
+// Checks that an array holds floats on this device, and has the given shape.
 wake_status check_array(const device *device, const char *name, const wake_array *array,
                         int dimensions, const int64_t *shape);
 
-// The array whose last three dimensions the import kernels read, at an index into the first of
-// four.
+// Views an array as rows x columns x components. If it has four dimensions, `index` picks along the
+// first; otherwise it must be 0.
 strided_floats array_planes(const wake_array *array, int64_t index);
 
 // Checks on the device that rows x columns x components floats are within a range. Uses a word of
@@ -151,5 +151,5 @@ double wall_clock_ms(void);
 
 // The two implementations.
 wake_status cpu_open(int threads, device **opened);
-bool cuda_gpu_is_installed(void); // Whether or not it can be used.
+bool cuda_gpu_is_installed(void); // True even if the GPU cannot be used.
 wake_status cuda_open(int ordinal, void *stream, device **opened);

@@ -1,4 +1,4 @@
-// Arrays that the library and its caller both use where they lie.
+// Arrays that the library and its caller share without a copy.
 #include "devices/device.h"
 
 #include <stdatomic.h>
@@ -50,7 +50,7 @@ wake_status check_array(const device *device, const char *name, const wake_array
         if (array->shape[i] != shape[i])
             return fail(WAKE_ERROR_VALUE, "dimension %d of %s must be %lld, not %lld", i, name,
                         (long long)shape[i], (long long)array->shape[i]);
-    // Lanes index within a row by 32 bits.
+    // Kernels index within a row with 32-bit integers.
     const int columns = dimensions == 4 ? 2 : 1;
     return check_range("the span of a row, in floats,",
                        (double)array->strides[columns] * (double)shape[columns], INT32_MIN,

@@ -8,12 +8,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-// Longer than the gap between two loops of a frame, and far shorter than a time slice.
+// How long a waiting thread spins before it sleeps. This is longer than the gap between two loops
+// of a frame, and far shorter than a time slice.
 static const double SPIN_MS = 0.5;
 
 enum { CACHE_LINE = 64, OPEN = 1 << 30 };
 
-// One thread's part of a loop. Those that finish their own take from the others.
+// One thread's part of a loop. A thread that finishes its own part steals work from the others.
 typedef struct share {
     _Alignas(CACHE_LINE) atomic_int next;
     int end;
@@ -41,7 +42,7 @@ struct pool {
     atomic_int sleepers;
     atomic_bool caller_sleeps;
 
-    int threads; // With the caller, whose place among the workers is the first.
+    int threads; // Includes the caller, which is worker 0.
     worker workers[MAX_THREADS];
     share shares[MAX_THREADS];
 };
@@ -138,7 +139,7 @@ static void prepare_pools(void) {
     pthread_atfork(NULL, NULL, forget_pool);
 }
 
-// It has fewer threads if the system refuses more, and is NULL if there is no memory for it.
+// Returns this thread's pool, grown to `threads` if the system allows, or NULL if out of memory.
 static pool *pool_with(int threads) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_pools);

@@ -6,7 +6,7 @@
 
 enum { WORKSPACE_BUFFERS = 32 };
 
-// Zero-initialize it, and set `device`. Its owner numbers the buffers.
+// Zero-initialize it, and set `device`. Its owner assigns the buffers' indices.
 typedef struct workspace {
     device *device;
     buffer buffers[WORKSPACE_BUFFERS];
@@ -16,7 +16,7 @@ typedef struct workspace {
 // Makes room in a buffer on the device. `memory_address` is where its address goes.
 wake_status work_reserve(workspace *work, int which, size_t bytes, void *memory_address);
 
-// Makes room on the host, which is good until the next call.
+// Reserves staging memory on the host, which is valid until the next call.
 wake_status work_staging(workspace *work, size_t bytes, void *memory_address);
 
 // Sends the start of the staging memory to a buffer.

@@ -1,4 +1,4 @@
-// Draws a pack's water over this program's own blocks, and then posts that the water hides part of.
+// Draws a pack's water over this program's own blocks, and then posts that the water partly hides.
 //
 //     wakelab export cove.toml --pack
 //     composite cove.wakepack [PICTURE.ppm]
@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LAND, RAFT, POSTS }; // What the blocks of a draw are.
+enum { LAND, RAFT, POSTS }; // The kinds of blocks that are drawn.
 
 // clang-format off
 static const char *const VERTEX_SHADER = GLSL(
@@ -16,7 +16,7 @@ static const char *const VERTEX_SHADER = GLSL(
     uniform int kind;
     uniform vec4 raft; // x, y, z and the heading.
     out vec3 world;
-    flat out vec4 paint; // And the z of the top.
+    flat out vec4 paint; // The color, and the z of the block's top.
 
     float hill(vec2 at, vec2 center, float radius) {
         return exp(-dot(at - center, at - center) / (radius * radius));
@@ -66,7 +66,7 @@ static const char *const FRAGMENT_SHADER = GLSL(
         color *= vec3(0.3, 0.38, 0.5) * (1.0 - 0.6 * min(below, 0.6)) +
                  vec3(1, 0.92, 0.75) * max(dot(normal, vec3(0.62, -0.3, 0.72)), 0.0);
         if (kind == 2)
-            color = pow(color, vec3(1.0 / 2.2)); // They go straight to the screen.
+            color = pow(color, vec3(1.0 / 2.2)); // Posts skip tone mapping, so encode gamma here.
     });
 // clang-format on
 
@@ -92,7 +92,7 @@ static GLuint attach_texture(const window *window, GLenum attachment, GLint form
     return texture;
 }
 
-// The raft is this program's to draw, where the pack's first mover is and on the waves.
+// This program draws the raft itself, at the pack's first mover and at the height of the waves.
 static void place_raft(GLuint program, wake_scene *scene) {
     double pose[3];
     float height = 0;
@@ -139,14 +139,14 @@ int main(int count, char **arguments) {
         check(wake_scene_step(scene, window.step));
         place_raft(program, scene);
 
-        // What the water refracts, and foams against.
+        // First draw the geometry that the water refracts and foams against.
         glBindFramebuffer(GL_FRAMEBUFFER, offscreen);
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
         draw_blocks(program, LAND, 64 * 64);
         draw_blocks(program, RAFT, 5);
         check(wake_gl_render(gl, scene, &backdrop, &(wake_render_desc){0}));
 
-        // What is only tested against its depth, as particles and markers would be.
+        // Then draw what is only depth-tested against the water, as particles and markers would be.
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         check(wake_gl_composite(gl, scene, &area, &backdrop.depth, false));
         draw_blocks(program, POSTS, 4);

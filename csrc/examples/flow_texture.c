@@ -47,7 +47,7 @@ static void ball_at(double time, double position[2]) {
     position[1] = 2.8 * sin(1.8 * time);
 }
 
-// In straight pieces, each short enough to follow the curve.
+// Stirs along the ball's path in straight segments, each short enough to follow the curve.
 static void move_ball(wake_flow *flow, double from, double seconds) {
     const int pieces = (int)ceil(60 * seconds);
     for (int piece = 0; piece < pieces; piece++) {

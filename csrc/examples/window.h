@@ -10,12 +10,12 @@
 
 typedef struct window {
     GLFWwindow *glfw;
-    int width, height;   // Of its framebuffer, which keeps its size.
+    int width, height;   // The framebuffer's size, which is fixed.
     const char *picture; // If not NULL, the frame that is four seconds in is saved here as a PPM.
-    double time, step;   // Seconds: in all, and since the last frame.
+    double time, step;   // Seconds since the start, and since the last frame.
 } window;
 
-// With a current OpenGL 3.3 core context. These three exit on failure.
+// The window gets a current OpenGL 3.3 core context. These three functions exit on failure.
 window open_window(const char *title, const char *picture);
 GLuint make_program(const char *vertex_shader, const char *fragment_shader);
 void check(wake_status status);

@@ -8,7 +8,7 @@
 enum { QUERY_BATCH = 1 << 16, TRANSFER_CELLS = 1 << 17 };
 static const float MAX_STORED_SPEED = 1e12f;
 
-// Rows that make up a transfer.
+// The number of rows in one transfer.
 static int rows_at_once(const flow_grid *grid) {
     return int_min(grid->rows, int_max(TRANSFER_CELLS / grid->pitch, 1));
 }
@@ -137,7 +137,7 @@ wake_status wake_flow_share(wake_flow *flow, wake_array *velocity) {
     return buffer_share(flow->device, field_state_buffer(&flow->velocity), velocity);
 }
 
-// Writes go into the spare buffer, because what they come from may be a view of the state.
+// Imports go into the spare buffer, because their source may be a view of the state.
 static void import_rows(wake_flow *flow, strided_floats from, int member, int first_row, int rows) {
     const flow_grid *grid = &flow->grid;
     const flow_exchange_job job = {.grid = *grid,
@@ -152,7 +152,7 @@ static void import_rows(wake_flow *flow, strided_floats from, int member, int fi
 static void start_import(wake_flow *flow) {
     flow_begin_change(flow);
     field_set_bounds(flow, flow->velocity.spare.bounds,
-                     INFINITY); // In case it is left half written.
+                     INFINITY); // In case an interrupt leaves it half written.
     field_set_bounds(flow, flow->velocity.fresh, 0);
 }
 
@@ -220,7 +220,7 @@ static flow_point locate(const wake_flow *flow, const double world[2]) {
     int32_t cell[2];
     flow_point point;
     for (int axis = 0; axis < 2; axis++) {
-        const double far = 1e9; // What an integer holds, with room to add to it.
+        const double far = 1e9; // Fits an int32, with room to add to it.
         double cells = flow_to_cells(flow, flow->center_cell, axis, world[axis]);
         cells = cells < -far ? -far : cells > far ? far : cells;
         cell[axis] = (int32_t)cells;

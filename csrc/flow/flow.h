@@ -5,7 +5,7 @@
 #include "lists/list.h"
 #include "parameters/parameters.h"
 
-// A splat, stir or drop that has yet to be added in full. A drop's depth is its intensity.
+// A splat, stir or drop that has yet to be added in full. A drop keeps its depth in `intensity`.
 typedef struct waiting_source {
     wake_stir stir;
     source_kind kind;
@@ -24,13 +24,13 @@ typedef struct flow_field {
 // How a row of FIELD_TABLE behaves. Each is defined in its own file in fields/.
 typedef struct field_kind {
     bool (*is_on)(const settings *values);
-    // Refuses settings that a grid with this size of cell cannot run. It may be NULL.
+    // Refuses settings that the field cannot run with cells of this size. It may be NULL.
     wake_status (*check)(const settings *values, double cell_size);
     void (*tick)(wake_flow *flow);
     // Roughly how many updates of each cell a tick makes, with settings that `check` has passed.
     double (*cost)(const settings *values, double cell_size);
-    // What each kind of the caller's sources becomes in this field. They act on its first two
-    // planes.
+    // Maps each kind of source that the caller adds to the kind that this field gets. Sources act
+    // on its first two planes.
     source_kind sources[SOURCE_KINDS];
 } field_kind;
 
@@ -64,7 +64,7 @@ typedef struct flow_history {
 
 struct wake_flow {
     device *device;
-    flow_grid grid; // The velocity's.
+    flow_grid grid; // The velocity field's grid.
     double extent, cell_size;
     union {
         flow_field fields[FIELD_COUNT];
@@ -78,7 +78,7 @@ struct wake_flow {
     bool shared_out; // The caller has had the velocity's memory, and may have written to it.
 
     stored_map current, obstacles;
-    bool keeps_maps;       // A scene's flow does, for packs.
+    bool keeps_maps;       // True for a scene's flow, which may be saved in a pack.
     float fastest_current; // The largest magnitude of either component.
     buffer solid;
     bool solid_stale;
@@ -87,14 +87,14 @@ struct wake_flow {
     buffer rules;
     bool rules_stale;
     int blur_radius;    // The largest of any member.
-    float offset_scale; // The same.
+    float offset_scale; // The largest of any member.
 
     double center[2];
     double center_cell[2]; // The center, in whole cells.
 
     // Whole ticks are counted apart from the remainder, so that the clock loses no precision.
     int64_t ticks;
-    double remainder;      // Of a tick.
+    double remainder;      // The fraction of a tick since the last one.
     int64_t rate_set_tick; // When tick_rate last changed...
     double rate_set_time;  // ...and the time then.
 
@@ -111,7 +111,7 @@ struct wake_flow {
 typedef struct tick_hook {
     wake_status (*run)(void *context, double tick_start);
     void *context;
-    size_t sources; // The most that it queues.
+    size_t sources; // The most sources that `run` queues in a tick.
 } tick_hook;
 
 // flow.c
@@ -123,7 +123,7 @@ wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, dou
 // Gives a member settings that have already been checked.
 void flow_apply_settings(wake_flow *flow, int member, const settings *values);
 
-// Zeroes every field, and discards the sources that wait.
+// Zeroes every field, and discards the queued sources.
 void flow_clear(wake_flow *flow);
 
 // A world coordinate in cells, where 0 is the center of the first. `axis` is 0 for x.
@@ -145,7 +145,7 @@ static inline bool field_is_on(const flow_field *field) {
 wake_status field_start(device *device, flow_grid grid, flow_field *field);
 void field_release(device *device, flow_field *field);
 
-// The one of `cells` that holds the state.
+// Returns whichever of the two `cells` buffers holds the state.
 buffer *field_state_buffer(flow_field *field);
 
 // Gives every tile the same bound.
@@ -158,7 +158,7 @@ void field_swap(flow_field *field);
 // those that are active in `stirred`, which is NULL or another field's bounds.
 void field_find_active(wake_flow *flow, flow_field *field, double reach, const float *stirred);
 
-// Sets up a pass over those tiles, and gives the field the state that the pass will leave.
+// Sets up a pass over the active tiles, and swaps the buffers so that its output becomes the state.
 flow_pass field_pass(wake_flow *flow, flow_field *field);
 
 // Shifts the state by whole cells.
@@ -175,7 +175,7 @@ void release_map(device *device, stored_map *map);
 wake_status flow_refresh_boundaries(wake_flow *flow);
 flow_boundaries flow_boundaries_of(const wake_flow *flow);
 
-// How many cells away the current can bring something from in a tick, counting interpolation.
+// The distance in cells that the current can advect from in a tick, plus one for interpolation.
 double flow_current_reach(const wake_flow *flow, double offset_scale);
 
 // tick.c
@@ -196,7 +196,7 @@ wake_status flow_upload_rules(wake_flow *flow);
 
 // step.c
 
-// If it stops early, `seconds` is cut to how far the clock has gone.
+// Steps the flow. If it stops early, `seconds` is reduced to the time that was stepped.
 wake_status flow_step(wake_flow *flow, double *seconds, const tick_hook *hook);
 flow_sampler flow_sampler_at(const wake_flow *flow, const double origin[2]);
 
@@ -205,14 +205,14 @@ flow_sampler flow_sampler_at(const wake_flow *flow, const double origin[2]);
 // The largest absolute value, or NaN if any value is NaN.
 float largest_magnitude(const float *values, size_t count);
 
-// Before the grid is read: waits for the caller's writes to a shared one.
+// Waits for the caller's writes to a shared grid. Call it before reading the grid.
 void flow_await_writes(wake_flow *flow);
 
 // Call it before any field changes. It marks every tile of a shared grid as active, because the
 // caller may have written anywhere.
 void flow_begin_change(wake_flow *flow);
 
-// Rows of one member as pairs on the device, with grid.pitch of them in a row.
+// Interleaves rows of one member into float pairs on the device, with grid.pitch pairs in a row.
 wake_status flow_interleave(wake_flow *flow, wake_layer layer, int member, int first_row, int rows,
                             const float **pairs);
 
@@ -224,8 +224,8 @@ double finish_timing(wake_flow *flow, double start);
 wake_status flow_check_stir(const wake_stir *stir);
 wake_status flow_queue(wake_flow *flow, waiting_source source);
 
-// Makes room to queue `more`, and to add them and all that wait.
+// Reserves memory to queue `more` sources, and to apply them with those already queued.
 wake_status flow_reserve_sources(wake_flow *flow, size_t more);
 
-// Adds what falls in the next tick, and tells whether any of it was a splat.
+// Applies the queued sources that fall in the next tick, and returns whether any was a splat.
 bool flow_add_waiting(wake_flow *flow);

@@ -1,4 +1,4 @@
-// Splats, stirs and drops: from the caller's world to the cells and the tick that they touch.
+// Queues splats, stirs and drops, and converts them from world units to cells and ticks.
 #include "flow/flow.h"
 
 #include <math.h>
@@ -33,7 +33,7 @@ wake_status flow_queue(wake_flow *flow, waiting_source source) {
     return WAKE_OK;
 }
 
-// Takes back the call's earlier sources if this one is refused.
+// Queues a source. If it is refused, the `earlier` sources of the same call are removed too.
 static wake_status queue_or_undo(wake_flow *flow, waiting_source source, size_t earlier) {
     wake_status status = flow_check_stir(&source.stir);
     if (status == WAKE_OK)
@@ -85,7 +85,7 @@ static int clamp_to_int(double value, int low, int high) {
     return (int)fmin(fmax(value, low), high);
 }
 
-// False if the source, taken as `kind`, adds nothing to the grid in the next tick.
+// Converts a queued source to cells, as `kind`. Returns false if it adds nothing in the next tick.
 static bool place_source(const wake_flow *flow, const waiting_source *waiting, source_kind kind,
                          flow_source *source) {
     const wake_stir *stir = &waiting->stir;

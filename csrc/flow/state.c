@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-// What must be the same where a state is restored. It has no padding.
+// A state can be restored only into a flow that matches all of this. It has no padding.
 typedef struct state_shape {
     char version[24];
     int64_t columns, rows, members, fields;

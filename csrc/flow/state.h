@@ -8,7 +8,7 @@ typedef enum state_direction { STATE_MEASURE, STATE_SAVE, STATE_RESTORE } state_
 
 // The memory that holds a copy of the state.
 typedef struct state_copy {
-    bool split; // What is on the device stays there. Otherwise it all goes to the host.
+    bool split; // Whether device memory is copied within the device, not to the host.
     char *host, *device;
     size_t host_bytes, device_bytes;
 } state_copy;
@@ -16,7 +16,7 @@ typedef struct state_copy {
 typedef struct state_walk {
     device *device;
     state_direction direction;
-    state_copy copy; // Its sizes are how far the walk has come.
+    state_copy copy; // Its sizes count the bytes walked so far.
 } state_walk;
 
 void state_on_host(state_walk *walk, void *state, size_t bytes);

@@ -5,7 +5,7 @@
 
 static const double MAX_STEP = 3600;
 
-// What one step may have queued on a GPU, and so has to finish after it is told to stop.
+// These limit the work that a step queues on a GPU, since an interrupt has to wait for that work.
 enum { MAX_QUEUED_TICKS = 240, MAX_QUEUED_CELLS = 1 << 29 };
 
 // A field rotates 2 buffers of cells and 3 of bounds, so after a multiple of 6 ticks the next batch
@@ -61,7 +61,7 @@ static wake_status run_ticks(wake_flow *flow, double *seconds, const tick_hook *
     TRY(check_range("the time step", asked, 0, MAX_STEP));
     if (asked == 0)
         return WAKE_OK;
-    // Lets steps that add up to a tick, but for rounding, run it.
+    // The slack lets a tick run when the steps add up to it except for rounding.
     const double slack = 1e-6;
     const double rate = flow->members[0].tick_rate;
     const double before = flow->remainder, total = before + asked * rate;

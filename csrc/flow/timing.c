@@ -3,7 +3,7 @@
 
 static const size_t ROW_BYTES = sizeof(float[STREAM_ROW_ITEMS][4]);
 
-// Copies the first half of the cache_flush to the second, each of at least `bytes`.
+// Copies the first half of the cache_flush buffer to the second. Each half has at least `bytes`.
 static wake_status stream(wake_flow *flow, size_t bytes) {
     const size_t rows = (bytes + ROW_BYTES - 1) / ROW_BYTES;
     TRY(buffer_reserve(flow->device, &flow->cache_flush, 2 * rows * ROW_BYTES));
@@ -16,7 +16,7 @@ static wake_status stream(wake_flow *flow, size_t bytes) {
 }
 
 wake_status start_timing(wake_flow *flow, bool cold, double *start) {
-    // Caches do not evict in strict order, so it takes several times their size.
+    // Caches do not evict in strict order, so flushing them takes several times their size.
     if (cold)
         TRY(stream(flow, 2 * flow->device->cache_bytes));
     flow->device->operations->synchronize(flow->device);

@@ -30,8 +30,8 @@ typedef struct textures_source {
     depth_curve curve;
 } textures_source;
 
-// Binds it to the active unit. A texture of another kind, such as a multisampled one, does not
-// bind.
+// Binds a texture to the active unit and checks it. One that is not a GL_TEXTURE_2D, such as a
+// multisampled texture, fails to bind.
 static wake_status check_gl_texture(const GladGLContext *gl, const char *name, GLuint texture,
                                     bool may_be_depth) {
     GLint bound = 0, width = 0, depth_bits = 0;

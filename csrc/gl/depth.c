@@ -1,4 +1,4 @@
-// Between view depth and the caller's depth buffer.
+// Converts between view depth and the values in the caller's depth buffer.
 #include "gl/gl.h"
 #include "view/camera.h"
 

@@ -1,4 +1,4 @@
-// The life of a wake_gl, and the one way in which it draws.
+// Creating and destroying a wake_gl, and drawing its one quad.
 #include "gl/gl.h"
 
 #include <stdlib.h>

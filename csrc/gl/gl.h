@@ -20,7 +20,7 @@ static const gl_format RECORD_FORMAT = {GL_RGBA32F, GL_CLAMP_TO_EDGE, GL_RGBA, G
 // Makes a program current, with its samplers `colors` and `depths` on units 0 and 1.
 void gl_use(const wake_gl *self, GLuint program);
 
-// Covers part of the viewport's width. The program's `uv` is 0 at the top left.
+// Draws a quad over part of the viewport's width. The program's `uv` is 0 at the top left.
 void gl_cover(const wake_gl *self, GLuint program, double from, double to);
 
 // depth.c

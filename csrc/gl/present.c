@@ -2,9 +2,9 @@
 #include "gl/gl.h"
 #include "scene/scene.h"
 
-// A draw rather than a blit, because a blit cannot stretch into a multisampled framebuffer. Depth
-// is not filtered, which would put it between the two sides of an edge. While the depth test is
-// off, nothing is written to the depth buffer.
+// This is a draw, because a blit cannot stretch into a multisampled framebuffer. Depth is not
+// filtered, since that would blend the two sides of an edge. While the depth test is off, nothing
+// is written to the depth buffer.
 const char PRESENT_SHADER[] =
     "#version 330 core\n"
     "uniform sampler2D colors, depths;\n"

@@ -41,7 +41,7 @@ gl_state gl_state_take(const GladGLContext *gl) {
     gl->GetBooleanv(GL_DEPTH_WRITEMASK, &state.depth_mask);
     gl->DepthMask(GL_TRUE);
 
-    // By index, because the plain calls would overwrite the other draw buffers' settings.
+    // These use the indexed calls, since the plain ones would change the other draw buffers too.
     gl->GetBooleani_v(GL_COLOR_WRITEMASK, 0, state.color_mask);
     gl->ColorMaski(0, GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     state.blend = gl->IsEnabledi(GL_BLEND, 0);

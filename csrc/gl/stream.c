@@ -14,7 +14,7 @@ static void let_device_go(gl_stream *stream) {
     stream->device = NULL;
 }
 
-// New storage invalidates a registration, so both are made together, once for each size.
+// Allocates the texture and its buffer. That invalidates a CUDA registration, so it registers anew.
 static wake_status set_up(const GladGLContext *gl, gl_stream *stream, const gl_format *format,
                           device *device, int width, int height, size_t bytes) {
     GLint largest = 0;

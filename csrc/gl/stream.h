@@ -11,13 +11,13 @@ typedef struct gl_format {
     size_t texel_bytes;
 } gl_format;
 
-// Zero-initialize it, but for its direction.
+// Zero-initialize it, except for `inbound`.
 typedef struct gl_stream {
     bool inbound; // From GL to the device.
     GLuint texture, buffer;
     int width, height;
-    device *device;   // The one that it was set up for, which it keeps open.
-    void *registered; // NULL where it uploads.
+    device *device;   // The device that it was set up for, which it keeps open.
+    void *registered; // The CUDA registration, or NULL if data goes through the host.
     char reason[DEVICE_MESSAGE];
 } gl_stream;
 
@@ -25,7 +25,7 @@ typedef struct gl_stream {
 wake_status gl_stream_prepare(const GladGLContext *gl, gl_stream *stream, const gl_format *format,
                               device *device, int width, int height, int pitch);
 
-// Prepares it too.
+// Prepares the texture, and fills it from the device's memory.
 wake_status gl_stream_fill(const GladGLContext *gl, gl_stream *stream, const gl_format *format,
                            device *device, const void *texels, int width, int height, int pitch);
 

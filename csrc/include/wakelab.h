@@ -29,7 +29,7 @@ typedef enum wake_status {
     WAKE_ERROR_DEVICE, // The device is missing, or has failed.
     WAKE_ERROR_MEMORY, // An allocation failed, on the host or the device.
     WAKE_ERROR_FILE,   // A file could not be read.
-    WAKE_INTERRUPTED   // The device's should_stop said so.
+    WAKE_INTERRUPTED   // The device's should_stop returned true.
 } wake_status;
 
 // "major.minor.patch"
@@ -51,7 +51,7 @@ typedef enum wake_type {
     WAKE_COLOR   // Three reals.
 } wake_type;
 
-// The smallest thing that can have a value of its own. A scene takes every parameter.
+// The smallest thing that can have its own value of a parameter. A scene takes every parameter.
 typedef enum wake_scope {
     WAKE_SCOPE_SCENE,
     WAKE_SCOPE_WATER, // One water body of a scene.
@@ -59,7 +59,7 @@ typedef enum wake_scope {
     WAKE_SCOPE_MEMBER // One member of a batch of flows.
 } wake_scope;
 
-// The earliest thing that a parameter changes. All that is listed after it may then change too.
+// The earliest stage that a parameter changes. The stages listed after it may then change too.
 typedef enum wake_affects {
     WAKE_AFFECTS_BAKE,       // The flipbook.
     WAKE_AFFECTS_SIMULATION, // The state that stepping leaves.
@@ -87,16 +87,16 @@ int wake_parameter_count(void);
 // NULL past the end of the table.
 const wake_parameter *wake_parameter_at(int index);
 
-// A value for a parameter: {.name = "decay", .value = {0.5}}, {.name = "lighting", .choice =
-// "matte"}.
+// A value for a parameter, such as {.name = "decay", .value = {0.5}}
+// or {.name = "lighting", .choice = "matte"}.
 typedef struct wake_setting {
     const char *name;
     double value[3];
-    const char *choice; // If not NULL, stands for `value`.
+    const char *choice; // If not NULL, it is used in place of `value`.
 } wake_setting;
 
-// What a file that was saved before a parameter existed means by leaving it out, where that is not
-// the default. `format` is a scene file's version. NULL past the last.
+// Lists the values that older files imply for parameters added since, where those differ from the
+// defaults. `format` is a scene file's version. Returns NULL past the last.
 const wake_setting *wake_implied_setting(int format, int index);
 
 // Checks a value against the table without applying it.
@@ -115,12 +115,12 @@ typedef struct wake_device_desc {
     // it, and calls that would wait for all work on the device rely on its order instead: keep your
     // own use of shared arrays on it too. It is kept, and must last until the last step or render.
     void *stream;
-    // NULL, or a function that long calls ask, on their own thread, between ticks, between the
+    // NULL, or a function that long calls poll, on their own thread, between ticks, between the
     // stages of a frame, and between pieces of a large picture, query or transfer. It must be
-    // quick, and must not use the object. If it gives true, the call returns WAKE_INTERRUPTED. A
+    // quick, and must not use the object. If it returns true, the call returns WAKE_INTERRUPTED. A
     // step keeps the whole ticks that ran, and its clock stops at the last. A settle keeps the
-    // time, with the wake only partly made. A render leaves no frame. Both are kept while the
-    // object lives.
+    // time, with the wake only partly made. A render leaves no frame. The function and its context
+    // are kept while the object lives.
     bool (*should_stop)(void *context);
     void *stop_context;
 } wake_device_desc;
@@ -145,8 +145,7 @@ wake_status wake_gpu_count(int *count);
 // Opens a device for long enough to describe it.
 wake_status wake_device_query(const wake_device_desc *desc, wake_device_info *info);
 
-// Why "auto" passed over a GPU that is installed, when this thread last opened a device. Empty if
-// it did not.
+// Why "auto" skipped an installed GPU when this thread last opened a device, or an empty string.
 const char *wake_device_note(void);
 
 // Whether a GPU has had an error after which CUDA does nothing more until the process restarts.
@@ -169,8 +168,8 @@ typedef struct wake_array {
     wake_memory *memory;          // Release it when done. Not used in arrays that you pass in.
 } wake_array;
 
-// For another library's array, with no CUDA calls of your own: the GPU that holds an address, a
-// wait for a cudaStream_t on that GPU, and a copy to the host after all of that GPU's work.
+// These handle another library's array without CUDA calls of your own. They find the GPU that holds
+// an address, wait for a cudaStream_t on it, and copy to the host after all of its work.
 wake_status wake_gpu_locate(const void *data, int *gpu);
 wake_status wake_gpu_wait(int gpu, void *stream);
 wake_status wake_gpu_read(int gpu, void *to, const void *from, size_t bytes);
@@ -231,7 +230,7 @@ wake_drop wake_drop_defaults(void);
 wake_status wake_flow_create(const wake_flow_desc *desc, const wake_setting *settings, int count,
                              wake_flow **flow);
 
-// Takes NULL.
+// Accepts NULL.
 void wake_flow_destroy(wake_flow *flow);
 
 void wake_flow_describe(const wake_flow *flow, wake_flow_info *info);
@@ -253,17 +252,17 @@ typedef struct wake_map_desc {
     int columns, rows; // 1 to 16384 each.
 } wake_map_desc;
 
-// A steady flow that is added to the grid's wherever that is sampled, and that carries the wake.
-// `velocity` is rows x columns x 2 floats. It stays where it is when the window moves. With a NULL
-// `map` there is none.
+// Sets a steady current, which is added to the grid's velocity wherever that is sampled, and which
+// advects the wake. `velocity` is rows x columns x 2 floats. The current stays where it is when the
+// window moves. A NULL `map` removes it.
 wake_status wake_flow_set_current(wake_flow *flow, const wake_map_desc *map, const float *velocity);
 
-// The same for obstacles. A cell of the grid is solid if a texel that is not 0 overlaps it.
+// Sets obstacles in the same way. A cell of the grid is solid if any nonzero texel overlaps it.
 wake_status wake_flow_set_obstacles(wake_flow *flow, const wake_map_desc *map,
                                     const uint8_t *solid);
 
 // Advances the clock by 0 to 3600 seconds, and runs each whole tick that has come due. On a GPU
-// it returns once the work is queued, but waits for the GPU every 256 ticks, or 2^29 cells' worth.
+// it returns once the work is queued, but waits for the GPU every 240 ticks, or 2^29 cells' worth.
 wake_status wake_flow_step(wake_flow *flow, double seconds);
 wake_status wake_flow_synchronize(wake_flow *flow);
 
@@ -274,13 +273,13 @@ wake_status wake_flow_set_center(wake_flow *flow, double x, double y);
 wake_status wake_flow_read(wake_flow *flow, float *velocity);
 wake_status wake_flow_write(wake_flow *flow, const float *velocity);
 
-// What else a grid has a pair of floats for in each cell. Each is zeros while it is off.
+// The fields and maps that can be read as a pair of floats per cell. Each is zeros while it is off.
 typedef enum wake_layer {
     WAKE_LAYER_VELOCITY,
-    WAKE_LAYER_RINGS,    // Their height, and its rate of change.
+    WAKE_LAYER_RINGS,    // The rings' height, and its rate of change.
     WAKE_LAYER_TRACERS,  // Foam and silt, from 0 to 1.
     WAKE_LAYER_CURRENT,  // The same for every member.
-    WAKE_LAYER_OBSTACLES // 1 in a solid cell, and 0. The same for every member.
+    WAKE_LAYER_OBSTACLES // (1, 0) in a solid cell, else (0, 0). The same for every member.
 } wake_layer;
 
 // `pairs` is members x rows x columns x 2 floats.
@@ -294,8 +293,8 @@ wake_status wake_flow_read_field(wake_flow *flow, const char *name, float *value
 // all work on that device.
 wake_status wake_flow_write_array(wake_flow *flow, const wake_array *velocity);
 
-// The grid itself, in that shape, with all work on it finished. It shows the state, and may be
-// written to, until the next call that changes the flow. While it is held, every call that reads
+// Shares the grid itself, in that shape, with all work on it finished. It shows the state, and may
+// be written to, until the next call that changes the flow. While it is held, every call that reads
 // it waits for all work on the device, and each tick reads every tile.
 wake_status wake_flow_share(wake_flow *flow, wake_array *velocity);
 
@@ -306,13 +305,12 @@ wake_status wake_flow_sample(wake_flow *flow, const double *points, size_t count
 // For each member, the share of tiles that the last tick did not skip.
 wake_status wake_flow_active_share(wake_flow *flow, double *shares);
 
-// Everything that stepping changes: the clock, the window, the fields, and the sources that wait.
-// Gives the state's `size`, and unless `state` is NULL writes it there, in `capacity` bytes at
-// most.
+// Saves everything that stepping changes: the clock, the window, the fields and the queued sources.
+// Gives the state's `size`, and unless `state` is NULL writes at most `capacity` bytes there.
 wake_status wake_flow_save_state(wake_flow *flow, void *state, size_t capacity, size_t *size);
 
-// Takes what this version saved from a flow with the same grid and fields, on any device. It is no
-// file format: the shape and size are checked, and the rest is trusted.
+// Restores what this version saved from a flow with the same grid and fields, on any device. It is
+// not a file format: the shape and size are checked, and the rest is trusted.
 wake_status wake_flow_restore_state(wake_flow *flow, const void *state, size_t size);
 
 // ---- Scene: water, what is around it, and a camera ---------------------------------------------
@@ -323,7 +321,7 @@ typedef struct wake_scene wake_scene;
 wake_status wake_scene_create(const wake_device_desc *device, const wake_setting *settings,
                               int count, wake_scene **scene);
 
-// Takes NULL.
+// Accepts NULL.
 void wake_scene_destroy(wake_scene *scene);
 
 // Applies all the settings, or none. With a `water` of -1 they go to the scene, and to each body
@@ -331,7 +329,7 @@ void wake_scene_destroy(wake_scene *scene);
 wake_status wake_scene_set(wake_scene *scene, int water, const wake_setting *settings, int count);
 wake_status wake_scene_get(const wake_scene *scene, int water, const char *name, double value[3]);
 
-// Belongs to the scene: do not destroy it.
+// Returns the scene's flow, which belongs to the scene: do not destroy it.
 wake_flow *wake_scene_flow(wake_scene *scene);
 
 // A horizontal body of water. A scene takes up to 4, which may overlap.
@@ -375,7 +373,7 @@ typedef struct wake_lamp_desc {
 typedef struct wake_mover_desc {
     const double *points; // Pairs that the curve goes through.
     int point_count;
-    bool closed; // It goes round for ever. On an open curve it waits at the ends.
+    bool closed; // A closed curve loops forever. On an open one the mover waits at the ends.
     double speed;
     double start;                   // Meters along the curve at time 0.
     double radius, intensity, push; // As in wake_stir.
@@ -388,9 +386,9 @@ typedef struct wake_object_desc {
     double position[3]; // Added to the mover's place and to the water's height, where those apply.
     double heading;     // Degrees counterclockwise; added to the mover's.
     double scale;
-    double float_length; // Above 0, it rides this length of the first water body's waves.
+    double float_length; // If above 0, it floats on the first water body with this hull length.
     int mover;           // -1, or the mover that carries it.
-    int lamp;            // -1, or a lamp without which it is not drawn.
+    int lamp;            // -1, or a lamp that must be lit for the object to be drawn.
 } wake_object_desc;
 
 typedef enum wake_rider_kind {
@@ -405,11 +403,11 @@ typedef enum wake_rider_kind {
 typedef struct wake_riders_desc {
     wake_rider_kind kind;
     int mesh;
-    // x, y and z for each. Debris takes its z from the water. Spray's are from the mover, with +x
-    // ahead and z above the water.
+    // The home position of each rider, as x, y and z. Debris takes its z from the water. Spray
+    // homes are relative to the mover, with +x ahead and z above the water.
     const double *homes;
     int count; // Up to 2^22.
-    int mover; // That throws spray; otherwise -1.
+    int mover; // The mover that throws spray; otherwise -1.
     double scale;
     double scale_spread; // Each is larger or smaller by up to this factor.
     double tints[2][3];  // Each has a blend of these, from 0 to 1, multiplied into its colors.
@@ -481,8 +479,8 @@ wake_status wake_scene_remove_since(wake_scene *scene, wake_part_counts counts);
 // parts until you add them. Edits cannot be nested, and no part can be removed during one.
 wake_status wake_scene_begin_edit(wake_scene *scene, bool replace);
 
-// Without `keep`, the parts, their riders and their steering are as they were when the edit began,
-// if the scene has not been stepped since. It does nothing if there is no edit.
+// Ends an edit, if there is one. Without `keep`, the parts, their riders and their steering go back
+// to how they were when the edit began, provided that the scene has not been stepped since.
 void wake_scene_end_edit(wake_scene *scene, bool keep);
 
 // The names of the textures, separated by spaces.
@@ -506,7 +504,7 @@ wake_status wake_scene_mover_pose(const wake_scene *scene, int mover, double pos
 // Stills the flow, sends the riders home, and replays the settle_time seconds that lead up to now.
 wake_status wake_scene_settle(wake_scene *scene);
 
-// As for a flow, with the time, the movers' steering and the riders too.
+// Like the flow's calls, but the state also has the time, the movers' steering and the riders.
 wake_status wake_scene_save_state(wake_scene *scene, void *state, size_t capacity, size_t *size);
 wake_status wake_scene_restore_state(wake_scene *scene, const void *state, size_t size);
 
@@ -526,15 +524,15 @@ typedef struct wake_camera {
     double view[16], projection[16];
 } wake_camera;
 
-// The projection takes the two depths to -1 and 1. `far_depth` may be infinite, which an
+// The projection maps the two depths to -1 and 1. `far_depth` may be infinite, which an
 // orthographic camera takes as 16 km. They are for your own drawing: the scene is always drawn from
 // 0.05 m to the horizon.
 wake_status wake_scene_camera(const wake_scene *scene, double near_depth, double far_depth,
                               wake_camera *camera);
 
 // Sets camera_position, camera_target, camera_roll, camera_projection, lens_shift, and
-// field_of_view or orthographic_height. The view must only turn and move. The projection is a
-// perspective or an orthographic one, which may be off center. It must have the shape of
+// field_of_view or orthographic_height. The view must only rotate and translate. The projection is
+// a perspective or an orthographic one, which may be off center. It must have the shape of
 // image_size, to within a pixel; what it does with depth does not matter.
 wake_status wake_scene_set_camera(wake_scene *scene, const wake_camera *camera);
 
@@ -586,14 +584,14 @@ typedef struct wake_render_desc {
     wake_frame_time *time; // If not NULL, waits for the frame and gives its cost.
 } wake_render_desc;
 
-// The values that each pixel of a channel has; 0 if there is no such channel.
+// The number of values in each pixel of a channel; 0 if there is no such channel.
 int wake_channel_components(wake_channel channel);
 
 // Draws a frame into `pixels`, top row first. With NULL, the frame stays on the device.
 wake_status wake_scene_render(wake_scene *scene, const wake_render_desc *desc, void *pixels);
 
-// The last frame itself, rows x columns x components, with all work on it finished. It shows that
-// frame until the next render.
+// Shares the last frame itself, rows x columns x components, with all work on it finished. It shows
+// that frame until the next render.
 wake_status wake_scene_share_frame(wake_scene *scene, wake_array *pixels);
 
 // The linear color and the view depth of the last frame, with no second render: 4 floats for each
@@ -630,10 +628,10 @@ wake_view *wake_scene_view(wake_scene *scene);
 wake_status wake_view_create(wake_scene *scene, const wake_setting *settings, int count,
                              wake_view **view);
 
-// Takes NULL. It is the only call that a view takes after its scene has been destroyed.
+// Accepts NULL. It is the only call that is valid on a view after its scene has been destroyed.
 void wake_view_destroy(wake_view *view);
 
-// Each is as the scene's call of the same name.
+// Each works like the scene's call of the same name.
 wake_status wake_view_set(wake_view *view, const wake_setting *settings, int count);
 wake_status wake_view_get(const wake_view *view, const char *name, double value[3]);
 wake_status wake_view_camera(const wake_view *view, double near_depth, double far_depth,
@@ -655,7 +653,7 @@ wake_status wake_scene_pack(wake_scene *scene, void *pack, size_t capacity, size
 
 typedef struct wake_load_desc {
     wake_device_desc device;
-    const wake_setting *settings; // They take the place of the pack's. Nothing is baked again.
+    const wake_setting *settings; // These override the pack's settings. Nothing is baked again.
     int setting_count;
     // A few bytes can ask for a huge grid, or hours of settling. A pack that is estimated to need
     // more than these is refused before the scene is made. Either may be infinite.
@@ -681,12 +679,12 @@ wake_status wake_scene_time_frames(wake_scene *scene, int count, bool cold, wake
 // The same for ticks of a flow on its own, in milliseconds by the wall clock.
 wake_status wake_flow_time_ticks(wake_flow *flow, int count, bool cold, double *ms);
 
-// The same for copies of a buffer as large as the flow's field, within its device's memory. A tick
-// that reads and writes every cell once can be no faster.
+// Times copies of a buffer as large as the flow's velocity field, within its device's memory. A
+// tick that reads and writes every cell once can be no faster.
 wake_status wake_flow_time_copies(wake_flow *flow, int count, bool cold, double *ms);
 
-// The same, but each figure is the mean of a `run` of 1 to 1,000 in a row. A GPU launches a run as
-// a whole, so that small work is not lost in the time of its launch.
+// Like the two above, but each figure is the mean of a `run` of 1 to 1,000 in a row. A GPU launches
+// a run as a whole, so that launch overhead does not hide small work.
 wake_status wake_flow_time_tick_runs(wake_flow *flow, int count, int run, bool cold, double *ms);
 wake_status wake_flow_time_copy_runs(wake_flow *flow, int count, int run, bool cold, double *ms);
 
@@ -705,7 +703,7 @@ typedef wake_gl_function (*wake_gl_loader)(const char *name);
 
 wake_status wake_gl_create(wake_gl_loader loader, wake_gl **gl);
 
-// Takes NULL.
+// Accepts NULL.
 void wake_gl_destroy(wake_gl *gl);
 
 typedef struct wake_gl_area {
@@ -727,8 +725,7 @@ typedef struct wake_gl_depth {
 // Two GL_TEXTURE_2D of what you have drawn with the scene's camera. If their size is not
 // image_size, each pixel takes the nearest texel.
 typedef struct wake_gl_backdrop {
-    unsigned
-        color_texture; // Linear when sampled, as a float or an sRGB format is. NaN counts as 0.
+    unsigned color_texture; // Must sample as linear (float or sRGB formats). NaN counts as 0.
     unsigned depth_texture; // The far plane counts as sky.
     wake_gl_depth depth;
 } wake_gl_backdrop;

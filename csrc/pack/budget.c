@@ -4,12 +4,12 @@
 #include "pack/contents.h"
 
 // Bytes.
-static const double TEXEL = 11; // A word twice over, with its smaller levels.
+static const double TEXEL = 11; // Two words, plus the mip levels.
 static const double DRAWN_VERTEX = 128,
                     DRAWN_TRIANGLE = 41; // Joined, placed, projected and binned.
 static const double PATH_POINT = 528;    // With its table of distances.
 
-// Updates of a cell that take as long as a launch, and as finding a mover on its path.
+// The costs of a kernel launch and of finding a mover on its path, measured in cell updates.
 static const double LAUNCH = 2000, PATH_SEARCH = 300;
 
 static double mesh_bytes(const pack_contents *contents, int index, double copies) {
@@ -23,7 +23,7 @@ static double image_bytes(const wake_texture_desc *image) {
     return (2 * TEXEL + sizeof(float[4])) * image->size * image->size;
 }
 
-// Apart from the copies of a mesh that it draws.
+// The bytes that a part needs, apart from the copies of a mesh that it draws.
 static double own_bytes(int kind, const void *desc) {
     switch (kind) {
     case PART_mesh:
@@ -37,7 +37,7 @@ static double own_bytes(int kind, const void *desc) {
     }
 }
 
-// What is derived from the descriptions. A scene also keeps the descriptions themselves.
+// The bytes that are derived from the descriptions, not counting the descriptions themselves.
 static double derived_bytes(const pack_contents *contents) {
     const wake_flipbook_desc *book = &contents->flipbook;
     const wake_map_desc *current = &contents->current.desc, *obstacles = &contents->obstacles.desc;
@@ -59,7 +59,7 @@ static double derived_bytes(const pack_contents *contents) {
     return bytes;
 }
 
-// Of the fields that are on.
+// Counts the planes of the fields that are on.
 static double count_planes(const settings *values) {
     double planes = 0;
     for (int i = 0; i < FIELD_COUNT; i++)

@@ -30,7 +30,7 @@ static inline void *packed_part(const packed_parts *parts, int index) {
     return parts->items + (size_t)index * parts->stride;
 }
 
-// With no columns, there is none.
+// A map with 0 columns is absent.
 typedef struct packed_map {
     wake_map_desc desc;
     const void *texels;
@@ -44,7 +44,7 @@ typedef struct pack_contents {
     wake_flipbook_desc flipbook;
     packed_map current, obstacles;
     packed_parts parts[PART_KINDS];
-    packed_settings water_settings[MAX_WATERS]; // Each body's own.
+    packed_settings water_settings[MAX_WATERS]; // Each water body's overrides.
 
     LIST(void *) owned;
 } pack_contents;

@@ -8,9 +8,9 @@ enum { PACK_HEADER_BYTES = 24, PACK_ENVELOPE_BYTES = PACK_HEADER_BYTES + 8 };
 // Fills in both ends of a pack whose body is in place.
 void envelope_seal(uint8_t *pack, size_t size, int format);
 
-// Reads no more than the header of a pack of this size.
+// Checks the header of a pack of this size, and reads nothing beyond it.
 wake_status envelope_check_header(const uint8_t *header, size_t size);
 
-// These two are for a pack whose header has passed.
+// Call these two only after envelope_check_header has passed.
 int envelope_format(const uint8_t *header);
 wake_status envelope_check_sum(const uint8_t *pack, size_t size);

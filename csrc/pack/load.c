@@ -64,7 +64,7 @@ static wake_status join_settings(pack_contents *contents, const wake_load_desc *
     return WAKE_OK;
 }
 
-// `pack` is aligned, and its header has passed.
+// `pack` must be aligned, and its header must have been checked.
 static wake_status make_scene(const uint8_t *pack, size_t size, const wake_load_desc *desc,
                               pack_contents *contents, wake_scene **scene) {
     packed_settings settings = {0};
@@ -139,7 +139,7 @@ static wake_status load_file(int file, const wake_load_desc *desc, pack_contents
 
 wake_status wake_scene_load(const char *path, const wake_load_desc *desc, wake_scene **scene) {
     pack_contents contents = {0};
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // A pipe would block here.
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // Opening a FIFO could block.
     const wake_status status = file < 0 ? fail_file() : load_file(file, desc, &contents, scene);
     if (file >= 0)
         close(file);

@@ -2,7 +2,7 @@
 #include "wakelab.h"
 
 static const struct {
-    int last_format; // Of those that lack the parameter.
+    int last_format; // The last format that lacks the parameter.
     wake_setting setting;
 } implied[] = {
     {1, {.name = "sparkle_focus", .value = {0}}},

@@ -14,8 +14,8 @@ extern const parameter_owner SCENE_PARAMETERS, WATER_PARAMETERS, FLOW_PARAMETERS
 
 settings settings_defaults(void);
 
-// Validates and applies in order, so work on a copy. If `changed` is not NULL, it is set for each
-// parameter that is given.
+// Validates and applies settings in order. A failure leaves the earlier ones applied, so pass a
+// copy. If `changed` is not NULL, it is set for each parameter that is given.
 wake_status settings_apply(settings *values, parameter_owner owner, const wake_setting *given,
                            int count, bool changed[PARAMETER_COUNT]);
 
@@ -35,7 +35,7 @@ void settings_override(settings *values, const overrides *own);
 // Rounds every value to a float.
 void settings_narrow(kernel_settings *to, const settings *from);
 
-// Checks a value that goes by another name against the range of a row.
+// Checks a value against a parameter's range, and calls it `name` in the error message.
 wake_status check_like(int parameter, const char *name, double value);
 
 // The index of a word among some that are separated by spaces, or -1.

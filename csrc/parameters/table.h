@@ -336,7 +336,7 @@ typedef struct settings {
     PARAMETER_TABLE(DOUBLE_FIELD)
 } settings;
 
-// The same, as kernels read it.
+// A value for every parameter, as kernels read it.
 #define FLOAT_FIELD(name, group, affects, scope, type, ...) float name COMPONENTS_##type;
 typedef struct kernel_settings {
     PARAMETER_TABLE(FLOAT_FIELD)

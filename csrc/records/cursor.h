@@ -1,5 +1,5 @@
-// Descriptions as bytes. One function visits a description's fields in order, and with it a cursor
-// measures, writes or reads them, so the three cannot disagree.
+// Serializes descriptions. One function visits a description's fields in order, and with it a
+// cursor measures, writes or reads them, so the three cannot disagree.
 //
 // Integers, switches and reals are words of 8 bytes. An array is padded with zeros to a whole word,
 // and follows the fields that give its length. Everything is little-endian.
@@ -9,12 +9,12 @@
 
 enum { CURSOR_WORD = 8 };
 
-// After a failure it moves no more, so its status need only be read at the end.
+// After a failure a cursor stops moving, so its status need only be read at the end.
 typedef struct cursor {
     const uint8_t *from; // Aligned to a word. NULL unless it is reading.
     uint8_t *to;         // NULL unless it is writing.
     size_t offset, size;
-    int format; // Of the pack. Visit a field only if this is at least the format that added it.
+    int format; // The pack's format. Visit a field only if this is at least the one that added it.
     wake_status status;
 } cursor;
 
@@ -24,7 +24,7 @@ typedef void visitor(cursor *at, void *desc);
 void cursor_require(cursor *at, bool holds, const char *otherwise);
 
 // Returns where the array is: within the bytes when reading, and NULL on failure. `bytes` is a
-// double, so that no product of lengths can wrap round.
+// double, so that no product of lengths can overflow.
 const void *visit_array(cursor *at, const void *values, double bytes);
 
 void visit_reals(cursor *at, double *values, size_t count);
@@ -33,8 +33,8 @@ int64_t visit_integer(cursor *at, int64_t value, int64_t least, int64_t most);
 void visit_length(cursor *at, int *value);
 void visit_reference(cursor *at, int *index); // The index of another part, or -1.
 bool visit_flag(cursor *at, bool value);
-const char *visit_text(cursor *at, const char *value); // It may be NULL.
-const char *visit_name(cursor *at, const char *value); // It may not.
+const char *visit_text(cursor *at, const char *value); // The text may be NULL.
+const char *visit_name(cursor *at, const char *value); // The name must not be NULL.
 
 // Makes `desc` a deep copy of itself, whose arrays lie in `*storage` for the caller to free.
 wake_status copy_arrays(visitor *visit, int format, void *desc, size_t desc_bytes, void **storage);

@@ -12,9 +12,9 @@ struct wake_view {
 // What wake_scene_end_edit goes back to.
 typedef struct scene_edit {
     bool open, replacing;
-    part_counts counts; // When adding: how many there were.
+    part_counts counts; // When adding: the counts before the edit.
     uint64_t layout;
-    world_parts parts; // When replacing: those that were there.
+    world_parts parts; // When replacing: the parts before the edit.
     part_states states;
 } scene_edit;
 
@@ -25,10 +25,10 @@ struct wake_scene {
     scene_edit edit;
 };
 
-// scene.c: every parameter's value, with the flow's own.
+// scene.c: returns every parameter's value, taking the flow's parameters from the flow.
 settings scene_settings(const wake_scene *scene);
 
-// parts.c: as wake_scene_add_water and its like. `kind` is a row of PART_TABLE.
+// parts.c: implements every wake_scene_add_* call. `kind` is a row of PART_TABLE.
 wake_status scene_add(wake_scene *scene, int kind, const void *desc, int *index);
 
 // views.c

@@ -89,7 +89,7 @@ wake_status view_draw(wake_view *view, const wake_render_desc *desc,
                       const backdrop_source *source) {
     frame frame = frame_of(view, *desc);
     frame.source = source;
-    // The scene's camera may have moved onto the view's own target, or the other way round.
+    // The view may override only one of the camera's position and target, so they can now coincide.
     TRY(check_camera(&frame.values));
     return draw_frame(&frame, WAKE_STAGE_SURFACE, false);
 }

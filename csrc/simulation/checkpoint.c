@@ -1,4 +1,4 @@
-// Copies of everything that a step changes, to go back to.
+// Checkpoints: copies of everything that a step changes, for rewinding.
 #include "simulation/simulation.h"
 
 static void visit_state(void *context, state_walk *walk) {

@@ -99,7 +99,7 @@ wake_status place_vertices(simulation *sim, const viewpoint *from, int lit_lamps
                                sim->time,
                                *from};
     TRY(world_join(sim->world, lit_lamps));
-    // The caller can write to a shared grid at any time, so then nothing is known to be the same.
+    // The caller can write to a shared grid at any time, so cached vertices cannot be reused then.
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is asked.
     if (memcmp(&key, &sim->placed_for, sizeof key) == 0 && !sim->flow->shared_out)
         return WAKE_OK;

@@ -49,7 +49,7 @@ wake_status start_riders(simulation *sim, size_t index) {
     float *plane = NULL;
     TRY(work_staging(&sim->work, sizeof(float) * pitch, &plane));
     for (size_t which = 0; which < RIDER_PLACE; which++) {
-        // The lanes past the last rider repeat it, so that what they do changes nothing.
+        // Padding lanes repeat the last rider, so their writes to the flow only duplicate its own.
         for (size_t slot = 0, i = 0; slot < pitch; slot++, i += i + 1 < count)
             plane[slot] = which < RIDER_RANDOM
                               ? (float)(desc->homes[3 * i + which] - group->origin[which])
@@ -85,7 +85,7 @@ static wake_status upload_movers(simulation *sim, const rider_group *group, doub
                        &job->movers);
 }
 
-// Moves the middle of a school round an uneven loop, slowly enough for its fish to keep up.
+// Moves the middle of a school around an uneven loop, slowly enough for its fish to keep up.
 static void roam(const simulation *sim, const wake_riders_desc *desc, double time,
                  riders_tick_job *job) {
     const double range = desc->range;

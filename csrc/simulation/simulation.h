@@ -7,13 +7,13 @@
 
 // A mover that has been steered is on an arc, which starts at this point and time.
 typedef struct steering {
-    int64_t steered; // As wide as the rest, so that a saved state has no padding.
+    int64_t steered; // 64 bits wide, so that a saved state has no padding.
     path_point start;
     double time, speed, turn_rate;
 } steering;
 
 typedef struct rider_group {
-    double origin[3]; // Its planes hold places from here.
+    double origin[3]; // The positions in its planes are relative to this.
     buffer planes;
     buffer vertices; // The mesh's positions, and then its normals.
 } rider_group;
@@ -26,8 +26,8 @@ typedef struct part_states {
 } part_states;
 
 typedef struct checkpoint {
-    uint64_t flow_layout, parts_layout; // When it was made. The flow's is never 0.
-    state_copy copy;                    // It lies in the two below.
+    uint64_t flow_layout, parts_layout; // The layouts when it was made. The flow's is never 0.
+    state_copy copy;                    // Points into the two buffers below.
     buffer on_device;
     LIST(char) on_host;
 } checkpoint;
@@ -37,8 +37,8 @@ typedef struct checkpoint {
 typedef struct viewpoint {
     double origin[3];
     double mesh_detail;
-    // 0 if detail goes by the distance from the origin. Otherwise it is nearly even, as if all the
-    // water were this far away.
+    // 0 if the level of detail depends on the distance from the origin. Otherwise detail is nearly
+    // uniform, as if all the water were this far away.
     double even_distance;
 } viewpoint;
 
@@ -67,7 +67,7 @@ typedef struct simulation {
     world *world;
     wake_flow *flow;
     device *device;
-    settings values; // Those of the flow are stale here, because it keeps its own.
+    settings values; // The flow's parameters are stale here, because it keeps its own.
     double time;
     part_states states;
     uint64_t last_layout;
@@ -83,7 +83,7 @@ typedef struct simulation {
 // simulation.c
 
 // Gives a state to each mover and group of riders that the world has gained, and drops the states
-// of those that it has lost. Only gaining can fail.
+// of those that it has lost. Only adding a state can fail.
 wake_status simulation_follow_world(simulation *sim);
 void release_states(device *device, part_states *states);
 void simulation_release(simulation *sim);
@@ -118,12 +118,12 @@ wake_status blend_flipbook(simulation *sim, wave_moment moment);
 // Call it before launching anything that reads the surface as it is now.
 wake_status prepare_surface(simulation *sim);
 
-// Call it after that, before shading.
+// Copies the blended waves for the texture units. Call it after prepare_surface, before shading.
 wake_status prepare_wave_sampler(simulation *sim);
 wave_field make_wave_field(const simulation *sim, int water, const viewpoint *from,
                            wave_moment moment);
 
-// queries.c: as wake_scene_height_at and its like.
+// queries.c: implements wake_scene_height_at, wake_scene_normal_at and wake_scene_velocity_at.
 wake_status measure_surface(simulation *sim, int water, const viewpoint *from,
                             surface_measure measure, const double *points, size_t count,
                             float *answers);

@@ -1,8 +1,8 @@
 // The waves at the simulation's time, for a frame and for queries.
 #include "simulation/simulation.h"
 
-// With even detail, water counts as this share of its true distance. That still bounds the number
-// of patches when the water is seen edge on.
+// With uniform detail, horizontal distances are scaled by this when choosing a level of detail. It
+// is above 0 to bound the number of patches when the water is seen edge on.
 static const double EVEN_FALLOFF = 1.0 / 16;
 
 static double time_of(const simulation *sim, wave_moment moment) {

@@ -5,7 +5,8 @@
 
 void set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-// Sets this thread's message, and gives `status`. Macros, so that analyzers can see which it is.
+// Sets this thread's message, and gives `status`. These are macros so that static analyzers can see
+// which status is returned.
 #define fail(status, ...) (set_message(__VA_ARGS__), (status))
 #define fail_memory(bytes) \
     fail(WAKE_ERROR_MEMORY, "out of host memory: could not allocate %zu bytes", (size_t)(bytes))

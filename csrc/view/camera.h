@@ -1,4 +1,4 @@
-// The camera, between its parameters, the kernels, and a renderer's matrices.
+// Converts the camera between its parameters, the kernels' form, and a renderer's matrices.
 #pragma once
 
 #include "simulation/simulation.h"

@@ -50,7 +50,7 @@ static void note_drawn(const frame *frame) {
         frame->targets->drawn.components = wake_channel_components(frame->desc.channel);
 }
 
-// Mark s is before stage s, and the last is after them all.
+// Timestamp s is taken before stage s, and the last one after all stages.
 static wake_status queue_stages(frame *frame, int first) {
     device *device = frame->device;
     for (int stage = first; stage < WAKE_STAGE_COUNT; stage++) {

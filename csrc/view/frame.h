@@ -1,4 +1,4 @@
-// One view of a simulation on its way through the stages, each of which fills in some of it.
+// The state of one frame as it goes through the stages, each of which fills in some of it.
 #pragma once
 
 #include "simulation/simulation.h"
@@ -15,15 +15,15 @@ typedef struct frame {
     // The caller fills in these.
     simulation *sim;
     view_targets *targets;
-    settings values; // The view's.
+    settings values; // The view's settings.
     wake_render_desc desc;
     const backdrop_source *source; // NULL unless it supplies the backdrop.
 
-    // These follow from them.
+    // draw_frame derives these from the fields above.
     device *device;
     const world *world;
     workspace *work;
-    bool has_backdrop; // The caller's: in `desc`, or from `source`.
+    bool has_backdrop; // Whether the caller supplies one, in `desc` or from `source`.
     int water_count;
     settings body_values[MAX_WATERS];
     frame_constants view;
@@ -56,7 +56,7 @@ frame_constants make_constants(const settings *values);
 size_t padded_pixels(const camera *camera);
 item_count pixel_items(const camera *camera);
 
-// A texture `tile` meters wide, turned by `angle` radians, that has slid at `pan` tiles a second.
+// Maps a texture `tile` meters wide, rotated by `angle` radians, that pans in tiles per second.
 mapping make_mapping(const frame *frame, double tile, double angle, double pan_u, double pan_v);
 
 // patches.c: lists, in the targets, the patches of a body that the camera may see.

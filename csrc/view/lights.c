@@ -76,7 +76,7 @@ static wake_status gather(const frame *frame,
     TRY(work_reserve(frame->work, buffer, sizeof(float) * (words + WIDEST_LANES), &volume->cells));
     TRY(sampler_reserve(frame->device, sampler,
                         (sampler_shape){SAMPLER_VOLUME, {size[0], size[1], size[2]}}));
-    volume->cells += WIDEST_LANES; // A lookup's window may start before the first cell.
+    volume->cells += WIDEST_LANES; // A gather may load from before the first cell.
     volume->handle = sampler->handle;
     fill(frame->device, view, (item_count){size[0], size[1], size[2]});
     const uint32_t *cells = (const uint32_t *)volume->cells;

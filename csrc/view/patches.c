@@ -1,6 +1,6 @@
 // Levels of detail. The water is a quadtree that is fixed in the world, so its vertices do not
-// swim. A square is split while the camera is within mesh_detail times its width, which keeps
-// neighbors within one level of each other.
+// slide as the camera moves. A square is split while the camera is within mesh_detail times its
+// width, which keeps neighbors within one level of each other.
 #include "view/frame.h"
 
 enum { ROOT_STEP = 1 << 15, ROOT_UNITS = ROOT_STEP * PATCH_CELLS }; // 16 km

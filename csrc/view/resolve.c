@@ -10,7 +10,7 @@ static wake_status spread_bloom(const frame *frame, resolve_job *job) {
     job->bloom_size[0] = round_up(camera->width, job->bloom_step) / job->bloom_step;
     job->bloom_size[1] = round_up(camera->height, job->bloom_step) / job->bloom_step;
     job->bloom_pitch = round_up(job->bloom_size[0], WIDEST_LANES);
-    // A bright core with a long tail.
+    // The sum of two Gaussians gives a bright core with a long tail.
     float sum = 0;
     for (int i = -BLOOM_RADIUS; i <= BLOOM_RADIUS; i++)
         sum += job->bloom_weights[i < 0 ? -i : i] =

@@ -21,7 +21,7 @@ enum {
     WORK_FLAG,
     WORK_COLORS,                                // Two: each body reads one and writes the other.
     WORK_VERTICES = WORK_COLORS + 2,            // One for the objects, and one for each body.
-    WORK_KEYS = WORK_VERTICES + 1 + MAX_WATERS, // The same.
+    WORK_KEYS = WORK_VERTICES + 1 + MAX_WATERS, // Likewise, one for each mesh.
     WORK_COUNT = WORK_KEYS + 1 + MAX_WATERS
 };
 _Static_assert((int)WORK_COUNT <= WORKSPACE_BUFFERS, "a workspace needs more buffers");
@@ -34,9 +34,9 @@ typedef struct drawn_frame {
     bool is_image;
 } drawn_frame;
 
-// The same frame's linear color and view depth.
+// The last frame's linear color and view depth.
 typedef struct lit_frame {
-    drawn_frame records; // It has no buffer after a frame of an unlit channel.
+    drawn_frame records; // Its buffer is NULL unless the channel was image or linear.
     depth_job merge;
     bool merged; // Until `merge` has run, the records have the backdrop's depth.
 } lit_frame;
@@ -45,7 +45,7 @@ typedef struct lit_frame {
 typedef struct view_targets {
     workspace work;
     sampler volume, glints;
-    int indexed_patches; // How many WORK_PATCH_TRIANGLES has triangles for.
+    int indexed_patches; // The number of patches that WORK_PATCH_TRIANGLES has indices for.
     LIST(patch) patches;
     drawn_frame drawn;
     lit_frame lit;

@@ -1,4 +1,4 @@
-// The water stage: each body's material instance, from the back of each pixel to the front.
+// The water stage: shades each body with its own settings, back to front at each pixel.
 #include "view/frame.h"
 
 #include <string.h>
@@ -53,6 +53,7 @@ static void map_textures(const frame *frame, const settings *values, water_job *
         make_mapping(frame, values->foam_tile, 0, classic ? 0.02 : 0, classic ? 0.01 : 0);
     job->detail_mapping =
         make_mapping(frame, values->detail_tile, radians(values->wind_direction), 0, 0);
+    // Odd sizes and angles keep the gusts and the caustics from lining up with other tilings.
     job->gust_mapping = make_mapping(frame, 5.3 * frame->world->flipbook.desc.tile, 0.4, 0.002, 0);
     job->caustic_mapping[0] = make_mapping(frame, values->caustic_tile, 0, 0.035, 0.012);
     job->caustic_mapping[1] = make_mapping(frame, 1.31 * values->caustic_tile, 1, -0.02, 0.025);

@@ -62,12 +62,12 @@ typedef enum joined_array { POSITIONS, NORMALS, UVS, TRIANGLES, LOOKS, ARRAY_COU
 typedef struct instances {
     const world_mesh *mesh;
     double scale;
-    int32_t slot; // Among the looks.
+    int32_t slot; // Its index in the array of object_looks.
     int first_vertex, count, pitch;
 } instances;
 
-// Writes their records into one of the joined arrays, which has `used` so far, and returns how many
-// it has then.
+// Appends the instances' records to one of the joined arrays, which has `used` records so far, and
+// returns the new count.
 static size_t join_instances(instances drawn, joined_array array, int32_t (*records)[4],
                              size_t used) {
     const wake_mesh_desc *mesh = &drawn.mesh->desc;

@@ -48,7 +48,7 @@ static void visit(cursor *at, void *desc) {
     }
 }
 
-// Square roots spend the 8 bits more evenly on dark and light, as sRGB does.
+// Packs a color and its glow. Square roots give the darks more of the 8 bits, as sRGB does.
 static uint32_t pack_color(const float color[4]) {
     uint32_t bits = 0;
     for (int field = 0; field < 4; field++) {
@@ -58,7 +58,7 @@ static uint32_t pack_color(const float color[4]) {
     return bits;
 }
 
-// log2 of the texture's tiles in a meter, from the lengths of the mesh's edges in both.
+// log2 of the texture's tiles in a meter, from the mesh's edge lengths in UV and in object space.
 static float albedo_density(const wake_mesh_desc *mesh) {
     double tiles = 1e-20, meters = 1e-20;
     for (ptrdiff_t i = 0; i < mesh->triangle_count; i++)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Records before a level. Each has size + 1 of them in a row.
+// The number of records before a mip level. A level has size + 1 records in each row.
 static size_t level_start(int log2_size) {
     const size_t size = (size_t)1 << log2_size;
     return (size * size - 1) / 3 + size - 1;
@@ -15,7 +15,7 @@ size_t texture_words(int log2_size) {
     return (size_t)round_up(2 * (int)level_start(log2_size + 1), WIDEST_LANES);
 }
 
-// Writes one level from the first `fields` of four floats a texel, on the scale of their integers.
+// Writes one mip level from the first `fields` of each texel's four floats, in integer units.
 static inline void write_level(const float *texels, int fields, int log2_size, uint32_t *records) {
     const size_t size = (size_t)1 << log2_size, row_words = 2 * (size + 1);
     uint32_t *level = records + 2 * level_start(log2_size);
@@ -64,7 +64,7 @@ static inline void write_largest(const void *texels, size_t stride, int log2_siz
 
 wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, texture *view) {
     view->log2_size = lowest_bit((unsigned)desc->size);
-    // The largest level is the bytes themselves, so floats are needed from the second on.
+    // The largest mip level is copied from the bytes, so floats are needed only for the others.
     const size_t values = (size_t)desc->size * (size_t)desc->size;
     float *texels = calloc(values, sizeof(float));
     *records = texels ? calloc(texture_words(view->log2_size), sizeof(uint32_t)) : NULL;
@@ -78,7 +78,7 @@ wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, t
         write_level(texels, 4, level, *records);
         halve_floats(texels, level, texels);
     }
-    // The mean is the smallest level, so a far sample minus the mean is exactly 0.
+    // The mean comes from the 1x1 mip level, so a distant sample minus the mean is exactly 0.
     for (int field = 0; field < 4; field++)
         view->mean[field] = (float)(**records >> 8 * field & 255) / 255;
     free(texels);

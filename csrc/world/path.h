@@ -19,5 +19,5 @@ typedef struct path_point {
 wake_status path_make(const double *points, int count, bool closed, path *made);
 void path_free(path *path);
 
-// Wraps round a closed path, and stops at the ends of an open one.
+// Wraps around a closed path, and stops at the ends of an open one.
 path_point path_at(const path *path, double distance);

@@ -31,7 +31,7 @@ static wake_status check_references(const void *given, const part_counts *counts
 }
 
 int riders_pitch(const wake_riders_desc *desc) {
-    // A pack's budget asks before the count has been checked, and must not overflow.
+    // check_budget calls this before the count is validated, so the clamp prevents overflow.
     return round_up(int_min(desc->count, 2 * MAX_RIDERS), WIDEST_LANES);
 }
 

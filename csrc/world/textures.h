@@ -41,7 +41,7 @@ wake_status set_flipbook(device *device, flipbook *stored, const wake_flipbook_d
 // A texture `tile` wide, turned by `angle` radians and slid by `pan` tiles, as seen from `origin`.
 mapping mapping_around(const double origin[2], double tile, double angle, const double pan[2]);
 
-// In frames from the start of the loop.
+// The position in the loop at a time, in frames.
 double flipbook_position(const flipbook *book, double time);
 
 // The records of the frame at or before a position.

@@ -9,7 +9,7 @@
 #include "world/path.h"
 #include "world/textures.h"
 
-// Raise it when the table below gains a row, or any visitor a field.
+// Raise this when PART_TABLE gains a row, or when any visitor gains a field.
 enum { PACK_FORMAT = 2 };
 
 // PART(name, its list, the first pack format that has it). A part may refer to those above it. Each
@@ -80,7 +80,7 @@ typedef struct world_parts {
         };
     };
     LIST(void *) storage[PART_KINDS]; // The memory that holds each description's arrays.
-    element_totals most;              // That are drawn when every lamp is lit.
+    element_totals most;              // The totals that are drawn when every lamp is lit.
 } world_parts;
 
 // How a row of PART_TABLE behaves. `desc` is its wake_<name>_desc, and `part` its world_<name>.
@@ -92,7 +92,7 @@ typedef struct part_kind {
     wake_status (*check)(const void *desc);
     // The rest may be NULL. This refuses a reference to a part that is not within `counts`.
     wake_status (*check_references)(const void *desc, const part_counts *counts);
-    // How many copies of which mesh it has room to draw.
+    // Gives the mesh that the part draws, and returns the number of copies to reserve room for.
     int (*copies)(const void *desc, int *mesh);
     // Fills in the rest of a part, which starts as zeros. `release` is called even if it fails.
     wake_status (*derive)(void *part);
@@ -113,7 +113,7 @@ extern const part_row PARTS[PART_KINDS];
 
 // Every object and rider that is drawn, joined into one mesh on the device.
 typedef struct joined_mesh {
-    uint64_t revision; // The world's when it was joined; 0 if it is not.
+    uint64_t revision; // The world's revision when it was joined; 0 if it is not joined.
     int lit_lamps;
     LIST(int) objects; // Their indices in the world.
     int vertex_count, triangle_count;
@@ -149,7 +149,7 @@ void release_parts(world_parts *parts);
 // water.c
 wake_status check_water_index(const world *world, int water, int least);
 
-// A body's parameters: its own, over `base`.
+// Returns `base` with a water body's overrides applied.
 settings water_settings(const world *world, int water, const settings *base);
 
 // meshes.c: writes a record of four words for each vertex.
@@ -163,7 +163,7 @@ wake_status check_mover_index(int index, size_t movers);
 // riders.c: a group's count, padded for lanes.
 int riders_pitch(const wake_riders_desc *desc);
 
-// beds.c: minus infinity where there is no bed.
+// beds.c: returns the height of the highest bed, or minus infinity where there is none.
 double bed_height(const world *world, const double point[2]);
 
 // joined.c: joins the mesh again if the parts, or the number of lamps that are lit, have changed.

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MAX_STEPS = 64 }; // In a tick.
+enum { MAX_STEPS = 64 }; // Substeps in a tick.
 
 // The cells that a ring may travel in a step. The stencil is stable up to about 0.8.
 static const double COURANT_NUMBER = 0.7;

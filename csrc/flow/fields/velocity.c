@@ -1,4 +1,4 @@
-// The velocity that moving things leave in the water: it blurs, carries itself along, and decays.
+// The velocity that moving things leave in the water. It diffuses, advects itself, and decays.
 #include "flow/flow.h"
 
 #include <math.h>
@@ -8,7 +8,7 @@ static bool is_on(const settings *values) {
     return true;
 }
 
-// In cells squared, for one tick.
+// The variance of one tick's blur, in cells squared.
 static double blur_variance(const settings *values, double cell_size) {
     return 2 * values->blur / (values->tick_rate * cell_size * cell_size);
 }
