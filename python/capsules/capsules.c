@@ -34,7 +34,7 @@ typedef struct lent_array {
             uint64_t flags;
             tensor tensor;
         } versioned;
-    } managed; // First, so that the deleter's argument is the whole.
+    } managed; // It comes first, so the deleter's argument also points to the lent_array.
     wake_array array;
 } lent_array;
 
@@ -73,7 +73,7 @@ const char *capsule_name(bool versioned) {
     return versioned ? "dltensor_versioned" : "dltensor";
 }
 
-// A consumer renames the capsule, and calls the deleter itself.
+// Frees an unconsumed tensor. A consumer renames the capsule, and calls the deleter itself.
 void capsule_destroy(void *capsule) {
     for (int versioned = 0; versioned < 2; versioned++)
         if (PyCapsule_IsValid(capsule, capsule_name(versioned)))

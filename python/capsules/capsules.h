@@ -14,6 +14,6 @@ void *capsule_tensor(const wake_array *array, bool versioned);
 const char *capsule_name(bool versioned);
 void capsule_destroy(void *capsule);
 
-// A wake_device_desc's should_stop. It runs no signal handler, which could use the object in the
-// middle of a call. So it takes only a SIGINT whose handler would just raise KeyboardInterrupt.
+// A should_stop for wake_device_desc. It runs no signal handler, since one could use the object in
+// mid-call. So it reports a SIGINT only if the handler would just raise KeyboardInterrupt.
 bool ctrl_c_was_pressed(void *unused);

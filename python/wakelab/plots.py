@@ -38,7 +38,7 @@ class Plot(Figure):
 
 
 def plain(text: object) -> str:
-    """Text that Matplotlib will not read as mathematics."""
+    """Escapes text so that Matplotlib will not read it as mathematics."""
     return str(text).replace("$", r"\$")
 
 
@@ -79,7 +79,7 @@ def _groups(results: xr.Dataset, along: list[str], *needed: str) -> list[tuple[s
 
 
 def _panels(source: str, count: int, size: tuple[float, float]) -> tuple[Plot, list[Axes]]:
-    """Two to a row."""
+    """A figure with `count` panels, two to a row."""
     columns, rows = min(count, 2), -(-count // 2)
     figure, panels = new_plot(source, (size[0] * columns, size[1] * rows), columns, rows)
     for unused in panels[count:]:
@@ -102,7 +102,7 @@ def _interval(rows: pd.DataFrame, name: str) -> list[Any]:
 
 
 def cost(results: xr.Dataset, **where: Any) -> Plot:
-    """Each point's frame as measured and free of drift, and its water against forward's."""
+    """Plots each point's frame time, raw and drift-corrected, and its water against forward's."""
     results = select(results, **where)
     _check(results, "frame_ms")
     rows = slices.measured(results)
@@ -144,7 +144,7 @@ def stack_stages(axes: Axes, labels: list[str], stage_ms: np.ndarray) -> None:
 
 
 def stages(results: xr.Dataset, **where: Any) -> Plot:
-    """Where each point's frame goes."""
+    """Plots each point's frame time, split by stage."""
     results = select(results, **where)
     _check(results, "frame_ms")
     rows = slices.measured(results)
@@ -177,7 +177,7 @@ def heat_map(results: xr.Dataset, value: str, x: str, y: str, **where: Any) -> P
 
 
 def _lamp_axis(axes: Axes, counts: list[float]) -> None:
-    """By the square root, which has room for 0 and spreads the small counts."""
+    """Sets a square-root axis, which has room for 0 and spreads the small counts."""
     axes.set_xscale("function", functions=(lambda x: np.sqrt(np.maximum(x, 0)), np.square))
     axes.set_xticks(counts[:: -(-len(counts) // 9)])
     axes.xaxis.set_minor_locator(NullLocator())
@@ -188,7 +188,7 @@ def _lamp_axis(axes: Axes, counts: list[float]) -> None:
 
 
 def draw_lights(axes: Axes, rows: pd.DataFrame, value: str = "water_ms") -> None:
-    """A curve for each lighting, within its interval."""
+    """Draws a curve for each lighting, with a band for its confidence interval."""
     counts: set[float] = set()
     for lighting in rows["lighting"].unique():
         curve, color = curve_of(rows, lighting), LIGHTING_COLORS[lighting]
@@ -219,7 +219,7 @@ def has_lamp_curve(results: xr.Dataset) -> bool:
 
 
 def lights(results: xr.Dataset, **where: Any) -> Plot:
-    """The water's cost against `light_count`, where sparkle starts to pay, and what it loses."""
+    """Plots the water's cost against `light_count`, sparkle's break-even, and its FLIP error."""
     results = select(results, **where)
     groups = _groups(results, ["light_count", "lighting"], "water_ms", "light_count")
     titles = {
@@ -243,15 +243,15 @@ def lights(results: xr.Dataset, **where: Any) -> Plot:
 
 
 def pareto_front(rows: pd.DataFrame, cost: str, error: str) -> pd.DataFrame:
-    """The rows that no other beats on both."""
+    """The rows that no other row beats on both cost and error."""
     ordered = rows.dropna(subset=[cost, error]).sort_values([cost, error])
     return ordered[ordered[error] < ordered[error].cummin().shift(fill_value=np.inf)]
 
 
 def pareto(results: xr.Dataset, cost: str = "frame_ms", **where: Any) -> Plot:
-    """Cost against FLIP's difference from forward, with the points that nothing beats on both."""
+    """Plots cost against the FLIP difference from forward shading, with the Pareto front."""
     results = select(results, **where)
-    # With other lamps there is another picture to match, so each count has its own front.
+    # Each lamp count has a different reference picture, so each gets its own front.
     apart = (*slices.WORK, "light_count")
     _check(results, cost, "flip")
     rows = slices.measured(results)

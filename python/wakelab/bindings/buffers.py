@@ -32,7 +32,7 @@ class Buffer:
     """
 
     def __init__(self, array: Any, drop_axis: int | None = None) -> None:
-        """Takes over a filled-in wake_array, less an axis of length 1."""
+        """Takes ownership of a filled-in wake_array, and drops `drop_axis`, of length 1."""
         self._memory = ffi.gc(array.memory, lib.wake_memory_release)
         self._array = array
         axes = [axis for axis in range(array.dimensions) if axis != drop_axis]
@@ -95,8 +95,8 @@ class Buffer:
 def on_gpu(value: Any, gpu: int, stream: int | None, shape: tuple[int, ...], least: int = 0) -> Any:
     """A wake_array of `value` if it is float32 on that GPU, else None.
 
-    It must have the `shape`, or the `least` last dimensions of it. `stream` is the caller's own, if
-    it will be read on that.
+    It must have the `shape`, or the `least` last dimensions of it. `stream` is the caller's stream,
+    if the library runs on that.
     """
     interface = getattr(value, "__cuda_array_interface__", None)
     if (
@@ -108,7 +108,7 @@ def on_gpu(value: Any, gpu: int, stream: int | None, shape: tuple[int, ...], lea
         or gpu_holding(interface) != gpu
     ):
         return None
-    # On a stream of its own, the library waits for all the others.
+    # On its own stream the library waits for all others, so only the caller's needs this.
     if stream is not None and interface.get("stream") not in (None, stream):
         check(lib.wake_gpu_wait(gpu, ffi.cast("void *", interface["stream"])))
     own = [step // 4 for step in byte_strides(interface)]

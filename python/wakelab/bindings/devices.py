@@ -37,7 +37,7 @@ class Device:
 
     @property
     def launches(self) -> str:
-        """How its work is started and its textures are read, for the caption of a figure."""
+        """How it launches kernels and samples textures, for the caption of a figure."""
         sampler = " with the software sampler" if self.uuid and not self.texture_units else ""
         return ("CUDA graphs" if self.graphs else "plain launches") + sampler
 
@@ -93,7 +93,7 @@ def c_count(name: str, value: Any) -> int:
 
 
 def warn_of_a_gpu_passed_over() -> None:
-    """To be called after a device is opened."""
+    """Warns if "auto" skipped an installed GPU. Call it after opening a device."""
     if note := text(lib.wake_device_note()):
         warnings.warn(note, RuntimeWarning, stacklevel=1)
 

@@ -21,14 +21,14 @@ class _Owner:
         self.ending = ""  # Why it can no longer be used.
         self.calls: set[object] | None = None  # The functions called, while they are being listed.
         self.deferred: list[weakref.WeakMethod[Callable[[], None]]] = []
-        self.independent: Container[object] = ()  # The functions that need not wait for that work.
+        self.independent: Container[object] = ()  # C functions that may run before deferred work.
 
 
 _owners: weakref.WeakSet[_Owner] = weakref.WeakSet()
 
 
 def _abandon_those_in_use() -> None:
-    """A fork copies no other thread, so an object that one was using is left half changed."""
+    """After a fork, disables objects that another thread was using, as they may be half changed."""
     for owner in _owners:
         if owner.lock.acquire(blocking=False):
             owner.lock.release()
@@ -98,7 +98,7 @@ class Handle:
 
     @property
     def address(self) -> Any:
-        """It is valid only while the lock is held."""
+        """The C pointer, which is valid only while the lock is held."""
         if self._owner.ending:
             raise ValueError(f"this {self._owner.kind} {self._owner.ending}")
         if self._address is None:
@@ -155,7 +155,7 @@ class Handle:
             self._owner.calls = None
 
     def written(self, function: Callable[..., int]) -> bytearray:
-        """What a function of (object, bytes, capacity, size) writes."""
+        """Calls `function(object, buffer, capacity, size)` to measure, then to fill a buffer."""
         size = ffi.new("size_t *")
         with self._owner.lock:
             self.call(function, ffi.NULL, 0, size)

@@ -70,7 +70,7 @@ def _download(interface: dict[str, Any]) -> NDArray[Any]:
 
 
 def on_host(value: Any) -> NDArray[Any]:
-    """Any array-like; one on a GPU is copied."""
+    """Converts any array-like to a NumPy array. One on a GPU is copied."""
     if interface := getattr(value, "__cuda_array_interface__", None):
         return _download(interface)
     if not hasattr(value, "__dlpack__") or hasattr(value, "__array__"):

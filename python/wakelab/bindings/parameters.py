@@ -1,4 +1,4 @@
-"""The parameter table, read from C, and values on their way to and from it."""
+"""The parameter table, read from C, and the conversion of values to and from C."""
 
 import difflib
 import math
@@ -55,7 +55,7 @@ class Parameter:
         return ", ".join(words) or f"{self.minimum:g} to {self.maximum:g}"
 
     def slider_range(self, value: Any) -> tuple[float, float]:
-        """The part of the range that is of use around `value` and the default."""
+        """A useful range for a slider, which includes `value` and the default."""
         if self.choices or self.maximum <= 4 or self.unit == "deg":
             return self.minimum, self.maximum
         reach = 5 * float(np.abs([value, self.default]).max()) or min(self.maximum / 20, 10)
@@ -100,7 +100,7 @@ def _c_name(name: str) -> Any:
 
 
 def fading(decay: Any, tick_rate: float = 60) -> str:
-    """A decay rate in the terms that artists use."""
+    """Describes a decay rate as a half-life and a factor per tick."""
     half_life = f"half-life {math.log(2) / decay:.3g} s" if decay else "never fades"
     return f"{half_life}, x{math.exp(-decay / tick_rate):.4f} a tick"
 

@@ -18,10 +18,10 @@ def as_points(points: ArrayLike) -> NDArray[np.float64]:
 
 
 def as_sources(c_type: str, fields: dict[str, Any]) -> tuple[Any, int]:
-    """Single values or arrays, in the order of `c_type`, as an array of it and its length."""
+    """Packs values or arrays, in `c_type`'s field order, into a C array, and gives its length."""
     if type(fields["position"]) is tuple and len(fields["position"]) == 2:
         try:
-            # One source in plain tuples and floats, which is what a game loop sends.
+            # This is the fast path for one source in plain tuples, as a game loop sends.
             if len(fields.get("velocity", (0, 0))) == 2:
                 return ffi.new(f"{c_type} *", fields), 1
         except (TypeError, OverflowError):

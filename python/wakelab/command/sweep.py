@@ -147,7 +147,7 @@ def sweep(
     if device:
         settings["device"] = device.split(",")
     studies = _studies(scene, settings, timing, cold, clip_seconds)
-    # Each command has a folder of its own, so that none hides another's results.
+    # Each distinct study gets its own folder, so that none overwrites another's results.
     whole = [(s.identity(), s.scene_digests, asdict(s.plan)) for s in studies.values()]
     out = out or Path("runs", f"{Path(scene).stem}-{digest(whole)[:6]}")
 

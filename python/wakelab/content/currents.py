@@ -13,12 +13,12 @@ from wakelab.schema.boundaries import Stroke
 def around_obstacles(inflow: WorldMap, solid: Array) -> WorldMap:
     """The potential flow: `inflow`, projected so that it has no divergence and enters no solid.
 
-    Water comes and goes freely at the world_map's edges.
+    Water flows freely in and out at the map's edges.
     """
     from scipy.fft import dstn
     from scipy.sparse.linalg import LinearOperator, cg
 
-    # Faces lie between texels: first those across x, and then those across y.
+    # Velocities lie on a staggered (MAC) grid: first the faces across x, then those across y.
     pads, spacing = (((0, 0), (1, 1)), ((1, 1), (0, 0))), inflow.spacing
     walled = [np.pad(solid, pad) for pad in pads]
     is_open = [~(walled[0][:, 1:] | walled[0][:, :-1]), ~(walled[1][1:] | walled[1][:-1])]
@@ -68,7 +68,7 @@ def painted(world_map: WorldMap, stroke: Stroke) -> WorldMap:
         offsets = (offsets - along[..., None] * step) / radius
         weight = ease(2 - 2 * np.linalg.norm(offsets, axis=-1))
         if stroke.brush == "comb":
-            # Summed by length, so that the direction turns smoothly at the path's corners.
+            # Segments are weighted by length, so the direction turns smoothly at corners.
             aim[window] += weight[..., None] * unit(step) * min(np.linalg.norm(step), radius)
         elif stroke.brush == "swirl":
             nearer = (weight > cover[window])[..., None]

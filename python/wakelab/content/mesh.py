@@ -25,7 +25,7 @@ class Mesh:
 
     @cached_property
     def footprints(self) -> list[tuple[Array, float, float]]:
-        """The (x, y), radius and darkness of the soft shadows of its foot and of its crown."""
+        """The (x, y), radius and darkness of two blob shadows: below 1.2 m, and above it."""
         corners = self.positions[self.triangles]
         areas = (
             np.linalg.norm(
@@ -77,7 +77,7 @@ def unit(vectors: Array) -> Array:
 
 
 def mix(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Array:
-    """Colors or points between `a` and `b`, one for each `t`, which is clamped."""
+    """Interpolates colors or points from `a` to `b`, once for each `t`, which is clamped."""
     share = np.clip(t, 0, 1)[..., None]
     return np.asarray(np.asarray(a) * (1 - share) + np.asarray(b) * share)
 
@@ -125,7 +125,7 @@ def sheet(grid: Array, colors: ArrayLike, closed: bool = False, grain: float = 0
 
 
 def tube(path: ArrayLike, radii: ArrayLike, colors: ArrayLike, sides: int = 7) -> Mesh:
-    """A round section along `path`, with one radius and color, or one for each point."""
+    """A tube along `path`, with one radius and color, or one for each point."""
     spine = np.asarray(path, float)
     ahead = unit(np.gradient(spine, axis=0))
     least_aligned = np.eye(3)[np.argmin(np.abs(ahead).max(axis=0))]
@@ -137,7 +137,7 @@ def tube(path: ArrayLike, radii: ArrayLike, colors: ArrayLike, sides: int = 7) -
 
 
 def lathe(profile: ArrayLike, colors: ArrayLike, sides: int = 12) -> Mesh:
-    """(radius, z) pairs, from the bottom up, turned about z."""
+    """A surface of revolution about z, from (radius, z) pairs listed from the bottom up."""
     radii, heights = np.asarray(profile, float).T[..., None]
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
     grid = points(radii * np.cos(angles), radii * np.sin(angles), heights)

@@ -28,7 +28,7 @@ def standardized(field: Field) -> Field:
 
 
 def slopes(field: Field) -> tuple[Field, Field]:
-    """Minus the gradient, for each tile's length."""
+    """The negated gradient of a tiling field, per tile length."""
     half = len(field) / 2
     return (
         (np.roll(field, 1, 1) - np.roll(field, -1, 1)) * half,
@@ -37,7 +37,7 @@ def slopes(field: Field) -> tuple[Field, Field]:
 
 
 def bubbles(seed: int, size: int, cells: int, warp: float = 0.12) -> Field:
-    """The distance to the nearest of `cells` x `cells` scattered points of uneven reach."""
+    """Worley noise: a smooth distance to the nearest of `cells` x `cells` jittered points."""
     rng = np.random.default_rng(seed)
     offsets, reaches = rng.uniform(0, 1, (2, cells, cells)), rng.uniform(0.75, 1.3, (cells, cells))
     y, x = np.indices((size, size)) * (cells / size)
@@ -53,7 +53,7 @@ def bubbles(seed: int, size: int, cells: int, warp: float = 0.12) -> Field:
 
 
 def gaussian(field: Field) -> Field:
-    """The same pattern with a unit normal histogram, which blending leaves as it is."""
+    """Remaps a pattern to a unit normal histogram, which variance-preserving blending keeps."""
     shares = np.linspace(0.0005, 0.9995, 257)
     normal = [NormalDist().inv_cdf(share) for share in shares]
     return np.asarray(np.interp(field, np.quantile(field, shares), normal))

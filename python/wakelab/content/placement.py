@@ -1,4 +1,4 @@
-"""Where things are strewn, and where each rider starts."""
+"""Where things are scattered, and where each rider starts."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from wakelab.bindings.library import numbers
 from wakelab.content.mesh import Array
 from wakelab.schema.riders import Fish, Spray, Strewn
 
-TRIES = 40  # For each place that is wanted between two heights of the ground.
+TRIES = 40  # Rejection sampling tries for each position that must lie between two heights.
 
 
 def in_ellipse(rng: Generator, count: int, center: ArrayLike, size: ArrayLike) -> Array:
@@ -20,7 +20,7 @@ def in_ellipse(rng: Generator, count: int, center: ArrayLike, size: ArrayLike) -
 
 
 def along_bow(spray: Spray) -> Array:
-    """Points on the waterline of a hull, most of them near its stem."""
+    """Points on the waterline of a hull, most of them near its bow."""
     rng = np.random.default_rng(spray.seed)
     turns = rng.triangular(-0.28, 0, 0.28, spray.count) * 2 * np.pi
     outline = np.stack([np.cos(turns), np.sin(turns)], -1) * np.divide(spray.size, 2)
@@ -35,14 +35,14 @@ def _strewn(riders: Strewn, rng: Generator, bed: Callable[[Array], Array], level
             where = in_ellipse(rng, riders.count, riders.center, riders.size)
             heights = bed(where)
             found = np.vstack([found, where[(heights >= low) & (heights <= high)]])
-    # Neighbors in memory are neighbors in the water, so they share cells and tiles.
+    # Sorting by position makes riders that are adjacent in memory read nearby cells and tiles.
     found = found[: riders.count]
     bands = np.floor(found[:, 1] / riders.size[1] * np.sqrt(len(found) / 16))
     return found[np.lexsort((found[:, 0], bands))]
 
 
 def homes(riders: Strewn, bed: Callable[[Array], Array], level: float) -> Array:
-    """(n, 3) points: on the bed, or for fish at their depth."""
+    """The riders' (n, 3) home positions: on the bed, or for fish at their depth."""
     rng = np.random.default_rng(riders.seed)
     if riders.homes is None:
         where = _strewn(riders, rng, bed, level)

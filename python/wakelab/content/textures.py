@@ -13,7 +13,7 @@ SIZE = 256
 
 
 def _pack(*deviations: Field) -> Texels:
-    """Channels around mid-gray."""
+    """Packs deviations from mid-gray into the channels of an RGBA texture."""
     texels = np.full((*deviations[0].shape, 4), 128, np.uint8)
     for index, deviation in enumerate(deviations):
         texels[..., index] = np.clip(deviation + 0.5, 0, 1) * 255 + 0.5
@@ -28,7 +28,7 @@ def _normals(height: Field, spread: float) -> tuple[Field, Field]:
 
 @cache
 def _lace() -> Field:
-    """High on the threads of foam, and low in the holes between them."""
+    """A foam pattern that is high on the threads and low in the holes between them."""
     holes = standardized(bubbles(20, SIZE, 9, 0.09)) + 0.42 * standardized(
         bubbles(30, SIZE, 24, 0.06)
     )
@@ -66,7 +66,7 @@ def sparkle() -> Texels:
 
 
 def clouds() -> Texels:
-    """R: density, heaped at the edges."""
+    """R: cloud density, with billowy edges."""
     heaps = sum(-standardized(bubbles(7 + n, 512, n, 0.1)) * 9 / n**1.1 for n in (14, 37))
     return _pack(0.19 * gaussian(band(7, 512, 3, 120, falloff=1.9) + 0.55 * heaps))
 
@@ -79,7 +79,7 @@ def grain() -> Texels:
 
 def caustics() -> Texels:
     """R: parallel rays, counted where they land after a rippled surface has bent them."""
-    rays = 3  # Along the side of a texel.
+    rays = 3  # Rays along the side of a texel.
     fine = rays * SIZE
     across, up = _normals(band(10, fine, 5, 11, falloff=1.5), 6)
     y, x = np.indices((fine, fine)) / rays

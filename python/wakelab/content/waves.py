@@ -58,7 +58,7 @@ class Flipbook:
         slope_range: float,
         peak_wavelength: float,
     ) -> Self:
-        """Works out the strain, and from it how far choppiness can go."""
+        """Makes a Flipbook from texels, computing the strain that limits its choppiness."""
         strain, compression = np.empty((2, *texels.shape[:3]), np.float32), 0.0
         for index, frame in enumerate(texels):
             shares = frame[..., :3] / np.float32(65535)
@@ -127,10 +127,10 @@ def _amplitudes(
         )
     log_variance = np.where(kept, _log_spectrum(sea, k), -np.inf)
     peak = k.flat[np.argmax(log_variance + np.log(k))]
-    # cos^2s of half the angle to the wind, whose width is about sqrt(2 / (s + 1)).
+    # Longuet-Higgins spreading: cos^2s of half the angle to the wind, about sqrt(2 / (s + 1)) wide.
     s = 2 / np.radians(sea.wave_spread) ** 2 - 1
     log_variance = log_variance + s * np.log(np.maximum((1 + kx / k) / 2, 1e-12))
-    # Eased out toward the cutoff, which would otherwise ring as one conspicuous wavelength.
+    # The spectrum tapers toward the cutoff, which would otherwise ring at one visible wavelength.
     log_variance -= 2 * (k / k[kept].max()) ** 2
     noise = np.random.default_rng(sea.wave_seed).standard_normal((2, *k.shape))
     amplitudes = (noise[0] + 1j * noise[1]) * np.exp((log_variance - log_variance.max()) / 2)
@@ -138,7 +138,7 @@ def _amplitudes(
 
 
 def _steady_foam(convergence: Floats, retained: float) -> Floats:
-    """Overwrites `convergence` with the foam that it makes, once the loop has run for ever."""
+    """Overwrites `convergence` with the foam that it makes, in the loop's steady state."""
     spread, foam = convergence.std(), np.zeros_like(convergence[0])
     for frame in convergence:
         np.maximum(frame / spread - 1, 0, out=frame)
@@ -171,7 +171,7 @@ def _largest_magnitude(*fields: Floats) -> float:
 
 @lru_cache(maxsize=3)
 def bake(sea: SeaState) -> Flipbook:
-    """Works one frame at a time, which fits in the cache and lets Ctrl-C through."""
+    """Bakes a sea one frame at a time, which fits in the cache and lets Ctrl-C through."""
     size, texel = sea.wave_resolution, sea.wave_tile / sea.wave_resolution
     axis = 2 * np.pi * np.fft.fftfreq(size, texel)
     kx, ky = np.meshgrid(axis, axis)
@@ -205,7 +205,7 @@ def bake(sea: SeaState) -> Flipbook:
     scale = 1 / (4 * float(np.sqrt(variance)))
     z *= scale
 
-    # How fast the water of a linear wave converges, which is greatest at the crests.
+    # Foam comes from the horizontal convergence of linear waves, which is greatest at the crests.
     retained = float(np.exp(-sea.wave_period / sea.wave_frames / sea.whitecap_lifetime))
     foam = _steady_foam(field(np.hypot(kx, ky)[band]), retained)
     fullest = np.quantile(foam[::4, ::2, ::2], 0.998)

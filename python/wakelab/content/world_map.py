@@ -10,7 +10,7 @@ from wakelab.content.mesh import Array
 
 @dataclass(frozen=True, eq=False)
 class WorldMap:
-    """`texels` is (rows, columns, ...), with the lowest y in row 0."""
+    """A map over a rectangle. `texels` is (rows, columns, ...), with the lowest y in row 0."""
 
     texels: Array
     center: tuple[float, float]
@@ -24,7 +24,7 @@ class WorldMap:
         resolution: int,
         fill: ArrayLike,
     ) -> "WorldMap":
-        """With `resolution` texels along the longer side."""
+        """A map filled with one value, with `resolution` texels along its longer side."""
         columns, rows = (max(round(resolution * side / max(size)), 1) for side in size)
         return cls(np.tile(fill, (rows, columns) + (1,) * np.ndim(fill)), center, size)
 

@@ -1,4 +1,4 @@
-"""A look in an engine's units and axes, with what one tick of its flow does."""
+"""A scene's settings in an engine's units and axes, with the constants for a tick of its flow."""
 
 import math
 from typing import Any
@@ -13,7 +13,7 @@ from wakelab.schema.presets import Preset, find_preset
 
 CUTOFF = 1e-5  # m/s, under which a tick makes a component exactly 0.
 
-# The table's units that have a length in them: the length's power, and its meters.
+# For each unit that contains a length: the power of that length, and its size in meters.
 LENGTHS = {
     "m": (1, 1),
     "m/s": (1, 1),
@@ -45,7 +45,7 @@ def _converted(row: Parameter, value: Any, preset: Preset) -> Any:
 
 
 def _values(scene: Scene, preset: Preset, water: int | None) -> dict[str, Any]:
-    """A body's parameters, or with None those that belong to no body."""
+    """A water body's parameters or, if `water` is None, those that are not set per body."""
     return {
         name: _converted(row, scene.get(name, water=water), preset)
         for name, row in parameters().items()
@@ -60,7 +60,7 @@ def _heading(preset: Preset, azimuth: float, elevation: float = 0.0) -> list[flo
 
 
 def blur_weights(variance: float) -> list[float]:
-    """Along one axis, for a variance in cells squared."""
+    """The blur's weights along one axis, for a variance in cells squared."""
     if variance <= 0.5:
         return [variance / 2, 1 - variance, variance / 2]
     radius = math.ceil(4 * math.sqrt(variance))

@@ -1,1 +1,1 @@
-"""The Flow object, and the maps that bound it."""
+"""The Flow object, and its maps of currents and obstacles."""

@@ -30,7 +30,7 @@ _STIR, _DROP = lib.wake_stir_defaults(), lib.wake_drop_defaults()
 
 
 def _per_member(values: dict[str, Any]) -> dict[str, list[float]]:
-    """Those of `values` that give each member of a batch its own number."""
+    """The entries of `values` that give each member of a batch its own number."""
     arrays = {
         name: numbers(name, value)
         for name, value in values.items()
@@ -76,7 +76,8 @@ class Flow(Closable):
         desc.columns, desc.rows = (c_int("resolution", side) for side in sides)
         desc.extent = one_number("extent", extent)
         desc.members = math.prod(self._batch)
-        # The default blur may be too wide for a fine grid, so it goes in with the other settings.
+        # The default blur may be too wide for a fine grid, so the flow is created with none, and
+        # the real value is set below with the caller's other settings.
         start = Settings({"blur": 0.0})
         self._request = request
         self._handle = Handle.create(
@@ -151,7 +152,7 @@ class Flow(Closable):
                 raise
 
     def get(self, name: str) -> Any:
-        """A parameter's value. In a batch, those that members can differ in are tuples."""
+        """A parameter's value. In a batch, a per-member parameter gives a tuple."""
         row, value = parameter(name), ffi.new("double[3]")
 
         def read(member: int) -> Value:
@@ -228,7 +229,7 @@ class Flow(Closable):
         return self._time(lib.wake_flow_time_tick_runs, count, run, cold)
 
     def time_copies(self, count: int, *, cold: bool = False, run: int = 1) -> NDArray[np.float64]:
-        """The same for copies of the field within the device, which bound a dense tick's speed."""
+        """Like `time_ticks`, for copies of the field on the device. No dense tick is faster."""
         return self._time(lib.wake_flow_time_copy_runs, count, run, cold)
 
     def _shape(self) -> tuple[int, ...]:
@@ -278,7 +279,7 @@ class Flow(Closable):
 
     @property
     def foam(self) -> NDArray[np.float32]:
-        """The foam that lasts, from 0 to 1, as a read-only (rows, columns)."""
+        """The lasting foam, from 0 to 1, as a read-only (rows, columns)."""
         return self.field("foam")
 
     @property
@@ -329,7 +330,7 @@ class Flow(Closable):
             self._maps.set_obstacles(obstacles, self.window)
 
     def buffer(self) -> Buffer:
-        """The grid itself, shaped like `velocity`. Ticks are slower while it is held."""
+        """Shares the grid with no copy, shaped like `velocity`. Ticks are slower while held."""
         array = ffi.new("wake_array *")
         self._handle.call(lib.wake_flow_share, array)
         return Buffer(array, drop_axis=None if self._batch else 0)

@@ -45,7 +45,7 @@ def _upload(handle: Handle, function: Any, c_type: str, world_map: WorldMap | No
 def solid_texels(world_map: WorldMap, obstacles: WorldMap) -> Array:
     """Which texels of a map are solid. C decides, as it does for the cells of a flow."""
     rows, columns = world_map.texels.shape[:2]
-    # A scratch flow has a cell of 1 m for each texel, and more if that is under the smallest grid.
+    # A scratch flow gets one 1 m cell for each texel, padded up to the smallest allowed grid.
     desc = ffi.new("wake_flow_desc *", lib.wake_flow_defaults())
     request, least = DeviceRequest("cpu"), int(parameter("flow_resolution").minimum)
     desc.device, desc.columns, desc.rows = request.desc[0], max(columns, least), max(rows, least)
@@ -135,7 +135,7 @@ class MapUpload:
         key = (*map(id, sources), settings, rectangle_of(current, window))
         if key != self._base_key:
             self._base = self._unpainted(current, window, obstacles)
-            # The sources are kept too, so that their ids are not used again.
+            # Holding the sources keeps Python from reusing their ids, which are in the key.
             self._base_key, self._sources, self._before_last = key, sources, ((), self._base)
         earlier = current.strokes[:-1]
         done, world_map = self._before_last

@@ -40,7 +40,7 @@ def save_clip(path: str | Path, frames: Iterable[Image], fps: float) -> None:
         command = [get_ffmpeg_exe(), *source.split(), *ENCODERS[suffix].split(), str(draft)]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as ffmpeg:
             assert ffmpeg.stdin
-            with suppress(BrokenPipeError):  # Its own message says why.
+            with suppress(BrokenPipeError):  # ffmpeg's own message says why.
                 for frame in chain([first], remaining):
                     ffmpeg.stdin.write(frame.pixels.data)
             complaint = ffmpeg.communicate()[1].decode(errors="replace").strip()

@@ -14,7 +14,7 @@ from wakelab.formats.images import image_library, read_image
 class Format:
     suffix: str
     dtype: str
-    ending: bytes = b""  # What a whole file has after its pixels.
+    ending: bytes = b""  # The bytes that a complete file ends with.
 
     def _holds(self, path: Path, pixels: Array) -> bool:
         try:
@@ -32,7 +32,7 @@ class Format:
         spec = library.ImageSpec(columns, rows, channels, self.dtype.removesuffix("32"))
         spec["oiio:UnassociatedAlpha"] = 1
         spec["oiio:ColorSpace"] = "data"  # A PNG would otherwise be tagged as sRGB.
-        # In place of the time of writing, so that the same export gives the same bytes.
+        # A fixed date replaces the time of writing, so the same export gives the same bytes.
         spec["DateTime"] = "1970:01:01 00:00:00"
         file = library.ImageOutput.create(self.suffix[1:])
         pixels = np.ascontiguousarray(shares, self.dtype)

@@ -45,7 +45,7 @@ def flipbook_frames(book: Flipbook, preset: Preset) -> Array:
 def flipbook_sidecar(
     book: Flipbook, preset: Preset, grid: tuple[int, int] | None
 ) -> dict[str, Any]:
-    """The ranges are for each unit of significant wave height."""
+    """The sidecar of a flipbook. Its ranges are per unit of significant wave height."""
     slopes = (preset.axis(0), preset.axis(1, preset.normal_north))
     return heading(FlipbookSidecar.kind, preset) | {
         "channels": [*(f"normal {axis}" for axis in slopes), "height", "foam"],
@@ -93,7 +93,7 @@ def _read_atlas(path: Path, grid: tuple[int, int], count: int) -> Array:
 
 
 def _squares(path: Path, frames: Array, preset: Preset) -> Array:
-    """As the renderer has them: RGBA with Y+, a power of two in size, and the lowest y first."""
+    """Converts frames to the renderer's form: RGBA, Y+, power-of-two squares, lowest y first."""
     count, rows, columns, channels = frames.shape
     if not 2 <= min(rows, columns) <= max(rows, columns) <= MAX_SIZE:
         raise ValueError(
@@ -118,14 +118,14 @@ def _wave_numbers(size: int, tile: float) -> tuple[Array, Array]:
 
 
 def _integrated(normal: Array, tile: float) -> Array:
-    """The heights whose slopes come nearest to `normal`."""
+    """Integrates slopes into the heights that fit them best (Frankot and Chellappa)."""
     kx, ky = _wave_numbers(normal.shape[1], tile)
     divergence = kx * np.fft.rfft2(normal[..., 0]) + ky * np.fft.rfft2(normal[..., 1])
     return np.fft.irfft2(1j * divergence / np.maximum(kx**2 + ky**2, 1e-30))
 
 
 def _significant_height(z: Array) -> float:
-    """Of what is drawn, which blending between texels and frames has lowered."""
+    """The significant wave height as drawn, after blending between texels and frames lowers it."""
     blended = z
     for axis in range(3):
         blended = (4 * blended + np.roll(blended, 1, axis) + np.roll(blended, -1, axis)) / 6

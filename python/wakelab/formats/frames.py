@@ -53,7 +53,7 @@ def checked_grid(grid: tuple[int, int], count: int) -> tuple[int, int]:
 
 
 def to_atlas(frames: Array, grid: tuple[int, int]) -> Array:
-    """Row by row from the top left. Spare cells go on with the loop."""
+    """Lays frames out row by row from the top left. Spare cells repeat the first frames."""
     columns, rows = grid
     count, height, width, channels = frames.shape
     cells = frames[np.arange(rows * columns) % count].reshape(rows, columns, height, width, -1)

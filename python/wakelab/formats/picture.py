@@ -33,8 +33,8 @@ class Image:
         return PIL.Image.fromarray(self.pixels).convert("RGB")
 
     def save(self, path: str | Path) -> None:
-        """In the format that the suffix names."""
-        # In memory first, because Pillow does not notice when its own write is cut short.
+        """Saves the image in the format that the suffix names."""
+        # It is encoded in memory, because Pillow does not notice when its own write is cut short.
         encoded = io.BytesIO()
         encoded.name = str(path)
         self._opaque().save(encoded, quality=92, subsampling=0, compress_level=3)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 DRAFT_PREFIX = ".writing-"
-MAX_FILE_BYTES = 256 * 2**20  # Of a mesh, a scene file or a sidecar.
+MAX_FILE_BYTES = 256 * 2**20  # The limit for a mesh, a scene file or a sidecar.
 
 
 def check_file_size(name: object, size: int) -> None:
@@ -21,19 +21,19 @@ def check_file_size(name: object, size: int) -> None:
 
 
 def _check_writable(path: Path) -> None:
-    """A rename needs only the folder's permission, and would replace a protected file."""
+    """Refuses a read-only file, which a rename would replace given the folder's permission."""
     if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
         raise PermissionError(f"{path} is read-only, so it was not replaced")
 
 
 def _create_like(draft: Path, original: os.stat_result) -> None:
-    """Before anything is written, so that a private file's content is never open to others."""
+    """Creates an empty draft with the original's owner and mode, so content is never exposed."""
     draft.touch(0o600, exist_ok=False)
     mode = stat.S_IMODE(original.st_mode)
     with suppress(PermissionError):
         os.chown(draft, -1, original.st_gid)
         os.chown(draft, original.st_uid, -1)
-    if draft.stat().st_gid != original.st_gid:  # Another group gets only what everyone had.
+    if draft.stat().st_gid != original.st_gid:  # A different group gets no more than others had.
         mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
     draft.chmod(mode)
 
@@ -62,7 +62,7 @@ def write_whole(path: str | Path, content: bytes | bytearray) -> None:
 
 
 def check_free(paths: Iterable[Path], overwrite: bool) -> None:
-    """Refuses, before any work is done, what would destroy a file unasked or could not be saved."""
+    """Refuses, before any work, paths that cannot be written or would be overwritten unasked."""
     for path in map(Path.expanduser, paths):
         if path.is_dir():
             raise IsADirectoryError(f"{path} is a folder, so a file cannot take its name")
@@ -79,7 +79,7 @@ def replacing_together(
 ) -> Iterator[dict[Path, Path]]:
     """A draft for each path. None takes its place until all have been written.
 
-    The `superseded` files go too, as the last frames of a longer sequence must.
+    The `superseded` files are then deleted, such as the leftover frames of a longer sequence.
     """
     check_free([*paths, *superseded], overwrite)
     with ExitStack() as stack:
@@ -89,5 +89,5 @@ def replacing_together(
 
 
 def as_json(value: Any) -> str:
-    """NaN and infinity, which JSON lacks, become null."""
+    """Serializes to JSON. NaN and infinity, which JSON lacks, become null."""
     return json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None), indent=1)

@@ -28,11 +28,11 @@ def files_named_by(description: Description) -> list[Path]:
 
 
 def parse(document: dict[str, Any], name: str, folder: Path | None = None) -> Description:
-    """`name` says in messages where the document came from."""
+    """Validates a scene file's document. Error messages start with `name`."""
     try:
         if not document:
             raise ValueError("it is empty")
-        # The version is checked first, or the new keys of a later format would be called misspelt.
+        # The version is checked first, or a later format's new keys would be reported as typos.
         version = checked(version=document.get("version", FORMAT_VERSION)).version
         if version > FORMAT_VERSION:
             raise ValueError(f"it has format version {version}, which needs a later wakelab")

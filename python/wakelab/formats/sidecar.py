@@ -1,6 +1,6 @@
 """The JSON file that says how to decode an image, or a folder of frames.
 
-It has their whole name with ".json" added. Lengths in it are in the preset's unit.
+Its name is their whole name with ".json" added. Lengths in it are in the preset's unit.
 """
 
 import json
@@ -49,7 +49,7 @@ def sidecar_path(images: Path) -> Path:
 
 
 def files_of(images: Path) -> list[Path]:
-    """All that is read for a file or a folder of frames."""
+    """Every file that is read for an image or a folder of frames, including its sidecar."""
     files = frame_files(images) if images.is_dir() else [images]
     return files + [path for path in [sidecar_path(images)] if path.is_file()]
 

@@ -26,7 +26,7 @@ CHANNELS = {
 
 
 def _flip_for(preset: Preset, name: str, texels: Array) -> Array:
-    """Between Y+ and the preset's convention, either way."""
+    """Flips green between Y+ and the preset's convention. It is its own inverse."""
     if preset.normal_north < 0 and "y" in CHANNELS[name]:
         texels = texels.copy()
         texels[..., 1] = 255 - texels[..., 1]
@@ -34,7 +34,7 @@ def _flip_for(preset: Preset, name: str, texels: Array) -> Array:
 
 
 def read_texture(name: str, source: Any) -> Array:
-    """The texels for a scene's slot: from a path, an array or a Texture, or with None generated."""
+    """The texels for a slot, from a path, an array or a Texture. None gives generated ones."""
     if source is None:
         return GENERATORS[name]()
     image, preset = (source.image, source.preset) if isinstance(source, Texture) else (source, None)
@@ -55,7 +55,7 @@ def texture_image(name: str, texels: Array, preset: Preset) -> Array:
     """The channels in use, from 0 to 1, with the top row first."""
     image = _flip_for(preset, name, texels)[::-1, :, : len(CHANNELS[name])] / 255
     if "z" in CHANNELS[name]:
-        # The renderer does without it, but engines expect a normal of unit length.
+        # The renderer ignores z, but engines expect a normal of unit length.
         flat = 1 - ((2 * image[..., :2] - 1) ** 2).sum(-1)
         image[..., 2] = 0.5 + 0.5 * np.sqrt(np.maximum(flat, 0))
     return image

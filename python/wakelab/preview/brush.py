@@ -19,7 +19,7 @@ class Brush:
     _path: list[tuple[float, float]] = field(default_factory=list)
 
     def paint(self, scene: Scene, point: Vector) -> None:
-        """Takes the stroke in hand on to `point`, or starts one there."""
+        """Extends the stroke in progress to `point`, or starts one there."""
         current = scene.current or Current()
         if self._path:
             # Shorter steps would only add the hand's tremor to the direction.

@@ -28,7 +28,7 @@ HELP = (
     ("Esc", "quit"),
 )
 VIEWS = [None, *(name for name in CHANNELS if name != "linear")]
-GRIP = 0.015  # How near the split's line, in heights of the window, a drag takes hold of it.
+GRIP = 0.015  # A drag this near the split's line, in window heights, moves the line.
 
 
 def _pressed(key: str, repeat: bool = False) -> bool:

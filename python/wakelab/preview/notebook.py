@@ -37,7 +37,7 @@ def view(scene: str | Path | Scene = "lagoon") -> subprocess.Popen[bytes]:
             "--device",
             scene.device.name,
         ]
-        # In a session of its own, so that interrupting the kernel leaves the window open.
+        # It runs in its own process group, so that interrupting the kernel leaves the window open.
         process = subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
@@ -105,7 +105,7 @@ def explore(scene: str | Path | Scene = "lagoon", *names: str) -> Any:
             except ValueError as error:
                 status.value = str(error)
                 return
-            # A still picture would not show a change to the flow until it had run with it.
+            # A paused picture would not show a change to the simulation without settling again.
             if row.affects == "simulation" and not play.playing:
                 shown.settle()
             refresh()

@@ -14,8 +14,8 @@ STEEPEST = np.radians(89.9)
 class Orbit:
     target: Vector
     distance: float
-    yaw: float  # Of the view direction, in radians from +x.
-    pitch: float  # Below the horizon.
+    yaw: float  # The view direction, in radians from +x.
+    pitch: float  # Radians below the horizon.
 
     @classmethod
     def between(cls, position: Any, target: Any) -> "Orbit":
@@ -42,7 +42,7 @@ class Orbit:
         return self.target - self.distance * self.forward
 
     def turn(self, across: float, down: float) -> None:
-        """By a drag, in heights of the window."""
+        """Orbits by a mouse drag, which is measured in window heights."""
         self.yaw -= 3 * across
         self.pitch = float(np.clip(self.pitch + 2 * down, np.radians(-10), STEEPEST))
 

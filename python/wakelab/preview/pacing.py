@@ -26,8 +26,8 @@ class RenderScale:
         self._recent.append(draw_ms)
         if len(self._recent) < FRAMES_TO_JUDGE and sum(self._recent[1:]) < 10 * BUDGET_MS:
             return
-        # Cost grows no faster than the pixels do, so a rise by this much cannot overshoot, and the
-        # margin keeps noise from causing one.
+        # Cost grows no faster than the pixel count, so scaling up by `room` cannot overshoot. The
+        # dead band below keeps noise from changing the scale.
         room = math.sqrt(BUDGET_MS / max(statistics.median(self._recent), 1e-3))
         self._recent.clear()
         if not 1 <= room <= 1.15:

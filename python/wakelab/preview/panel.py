@@ -25,7 +25,7 @@ def _combo(label: str, current: Any, options: list[Any], none: str = "") -> Any:
 
 
 def _widget(row: Parameter, value: Any, opened_with: Any) -> tuple[bool, Any]:
-    """Ctrl+click types any value; a slider covers the part of the range that is of use."""
+    """Draws a parameter's widget. Sliders cover a useful range; Ctrl+click types any value."""
     label, unit = row.name, f" {row.unit}"
     low, high = row.slider_range(opened_with)
     if row.name == "wave_resolution":

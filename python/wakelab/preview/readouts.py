@@ -1,4 +1,4 @@
-"""What the window says over the picture: costs, the path to GL, and the split."""
+"""The overlays on the picture: frame costs, how frames reach GL, and the split's labels."""
 
 import statistics
 

@@ -23,7 +23,7 @@ from wakelab.schema.parts import Mover, Water
 from wakelab.study.costs import water_stages
 
 HISTORY = 120  # Frames in the graph.
-LONGEST_STEP = 0.1  # s. After a stall the scene slows down, and does not race to catch up.
+LONGEST_STEP = 0.1  # Seconds. After a stall the scene slows down, and does not race to catch up.
 NOT_EDITS = ("camera_position", "camera_target", "wireframe")
 TURN_RATE = 70.0  # Degrees a second.
 
@@ -98,14 +98,14 @@ class Session:
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """Shows a refusal in the window, and carries on."""
+        """Shows an error from the block in the window, and carries on."""
         try:
             yield
         except (ValueError, RuntimeError, OSError, MemoryError) as error:
             self.message = str(error)
 
     def zoom(self, clicks: float) -> None:
-        """An orthographic picture does not shrink with distance, so this scales its height."""
+        """Moves the camera in or out. An orthographic camera has its height scaled too."""
         before = self.orbit.distance
         self.orbit.zoom(clicks)
         if clicks and self.scene.get("camera_projection") == "orthographic":
@@ -114,7 +114,7 @@ class Session:
             self.scene.set(orthographic_height=min(max(height, row.minimum), row.maximum))
 
     def water_under(self, across: float, down: float) -> Vector | None:
-        """The water's (x, y) at a place in the window, given in its heights from its center."""
+        """The water's (x, y) under a place in the window, in window heights from its center."""
         levels = [part.level for part in self.scene.parts if isinstance(part, Water)]
         level = max(levels, default=0) + self.scene.get("wave_offset")
         shown = next(iter(self._views.values()), self.scene)
@@ -126,7 +126,7 @@ class Session:
         near, far = (ends[:3] / ends[3]).T
         ray, start = far - near, 2 * near - far
         rise = level - start[2]
-        # Near the horizon a pixel is too many meters to aim with.
+        # Near the horizon a pixel covers too many meters to aim with.
         if rise * ray[2] <= 0 or abs(ray[2]) < 0.02:
             return None
         return np.asarray(start + ray * rise / ray[2])[:2]
@@ -146,7 +146,7 @@ class Session:
         return float(max(0.035 * distance, 2 * self.scene.flow.cell_size))
 
     def stroke(self, start: Vector, end: Vector, seconds: float) -> None:
-        """The water is left at about a third of the hand's speed, so fast strokes stir harder."""
+        """Stirs along a drag, leaving the water at up to about a third of the mouse's speed."""
         velocity = (end - start) / seconds
         speed, radius = np.linalg.norm(velocity), self._reach(end)
         if 0 < speed < 1e4:
@@ -154,7 +154,7 @@ class Session:
             self.scene.flow.stir(start, velocity, radius, seconds, intensity, push=1.2)
 
     def steer(self, throttle: float, turn: float, seconds: float) -> None:
-        """The first key takes the mover off its path. From then on the camera goes along."""
+        """Steers the first mover. The first key takes it off its path, and the camera follows."""
         mover = next((part for part in self.scene.parts if isinstance(part, Mover)), None)
         if mover is None or (self.helm is None and not throttle and not turn):
             return
@@ -177,7 +177,7 @@ class Session:
         self._flow_ms = (time.perf_counter() - start) * 1e3
 
     def draw(self, gl: GL, pixels: tuple[int, int]) -> None:
-        """Each side of a split is a view of its own. None stands for the scene's lighting."""
+        """Draws a View for each side of the split, or one with the scene's lighting (None)."""
         sides: dict[str | None, tuple[float, float]] = {None: (0, 1)}
         if self.split is not None:
             sides = {"sparkle": (0, self.split), "forward": (self.split, 1)}
@@ -198,7 +198,7 @@ class Session:
         self.scale.observe(draw_ms)
 
     def screenshot(self, pixels: tuple[int, int]) -> None:
-        """At the window's full size, whatever the render scale."""
+        """Saves a picture at the window's full size, whatever the render scale."""
         with self.reporting(), View(self.scene, image_size=RenderScale().size(pixels)) as view:
             path = unused_name(self.scene.name, ".png")
             view.render().save(path)

@@ -26,7 +26,7 @@ class Window:
 
     @property
     def pixels(self) -> tuple[int, int]:
-        """Nothing while it is minimized."""
+        """The framebuffer's size, or (0, 0) while the window is minimized."""
         if glfw.get_window_attrib(self.handle, glfw.ICONIFIED):
             return 0, 0
         width, height = glfw.get_framebuffer_size(self.handle)

@@ -15,7 +15,7 @@ from wakelab.study.provenance import file_digest
 from wakelab.study.results import axes_of, to_csv
 from wakelab.study.sheet import contact_sheet
 
-# The digest of each view as it was written, by which a user's edit is told from a stale view.
+# Holds each output's digest as it was written, to tell a user's edit from a stale output.
 RECORD = ".views.json"
 OPTIONAL = {"report.html", "cost.png", "lamps.png", "settings.png"}
 
@@ -43,14 +43,14 @@ def _writers(
 def save_views(
     results: xr.Dataset, overwrite: bool, beside: Sequence[xr.Dataset] = ()
 ) -> list[Path]:
-    """Brings the views up to date, and lists those that it left because a user has changed them."""
+    """Updates the outputs, and lists those that it left alone because a user has edited them."""
     folder, kept = Path(results.attrs["folder"]), []
     try:
         written = dict(json.loads((folder / RECORD).read_bytes()))
     except (FileNotFoundError, ValueError):
         written = {}
     writers = _writers(results, beside)
-    for name in OPTIONAL - writers.keys():  # An earlier run's would pass for this one's.
+    for name in OPTIONAL - writers.keys():  # Removes stale outputs of an earlier run.
         if (folder / name).exists() and file_digest(folder / name) == written.get(name):
             (folder / name).unlink()
     for name, write in writers.items():

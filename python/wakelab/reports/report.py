@@ -22,7 +22,7 @@ from wakelab.study.sheet import contact_sheet
 from wakelab.study.store import FILES
 
 MAX_POINTS = 2000
-PIXEL_BUDGET = 60e6  # Over all pictures, which keeps a page near 15 MB.
+PIXEL_BUDGET = 60e6  # Pixels over all pictures, which keeps a page near 15 MB.
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("wakelab.reports"),
@@ -85,7 +85,7 @@ def _explorer(results: xr.Dataset) -> dict[str, Any]:
 
 
 def _heat_maps(results: xr.Dataset) -> Iterator[plots.Plot]:
-    """Each metric that varies, over the two axes that move it most. The cost has its own plots."""
+    """A heat map of each metric that varies, over the two axes that change it most."""
     grid = [name for name in swept(results) if name in results.dims]
     for name in metric_names(results) if len(grid) > 1 else ():
         finite = results[name].where(np.isfinite(results[name])).to_series().dropna()
@@ -129,11 +129,11 @@ def _sheet(results: xr.Dataset) -> str | None:
 
 
 def _instructions(results: xr.Dataset) -> dict[str, Any] | None:
-    """None where there is nothing to count: with no water, or in a build without CUDA."""
+    """The table of instruction counts, or None with no water or in a build without CUDA."""
     materials, lightings = _used(results, "material"), _used(results, "lighting")
     if not materials or not machine_code.architectures():
         return None
-    # Forward shading is what every cost in the report is set against.
+    # Forward shading is always included, as the baseline of every cost in the report.
     counts = instructions.instructions(material=materials, lighting=[*lightings, "forward"])
     note = f"Counted in the machine code for {counts['arch'][0]}, not measured."
     if results.attrs["build"] != provenance.build():

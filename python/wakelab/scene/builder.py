@@ -56,8 +56,8 @@ class Builder:
 
     def __init__(self, handle: Handle, level: float | None = None) -> None:
         self._handle = handle
-        self.level = level  # Of the first body of water.
-        self.files: dict[tuple[Path, str], list[Mesh]] = {}  # Those that have been read.
+        self.level = level  # The level of the first body of water.
+        self.files: dict[tuple[Path, str], list[Mesh]] = {}  # Mesh files that have been read.
         self._grounds: list[Ground] = []
         self._meshes: dict[tuple[Any, ...], list[tuple[int, Mesh]]] = {}
         self._solids: list[Mesh] = []
@@ -68,7 +68,7 @@ class Builder:
             self._add_part(part)
 
     def finish(self) -> None:
-        """Adds the terrains' meshes, now that all that stands on them has shaded them."""
+        """Adds the terrains' meshes, once everything on them has darkened their colors."""
         for ground in self._grounds:
             mesh = self._add_mesh(ground.mesh())
             self._add("object", mesh=mesh, position=(*ground.terrain.center, 0))
@@ -257,7 +257,7 @@ class Builder:
                 riders, partial(self._ground_height, elsewhere=self._level - 1), self._level
             )
         fields |= {"homes": pointer("double", places), "count": len(places), "kind": riders.kind}
-        # The meshes of one file have the same seed, and so move as one.
+        # All meshes of one file get the same seed, so they move together.
         groups = [
             self._add("riders", mesh=index, seed=riders.seed % 2**32, **fields)
             for index, _ in (self._meshes_of(riders) if len(places) else ())

@@ -43,7 +43,7 @@ class Drawing(Closable):
         return row.decode(value)
 
     def camera(self, near_depth: float = 0.05, far_depth: float = np.inf) -> Camera:
-        """The view and projection matrices. The depths are for your own drawing."""
+        """The view and projection matrices. The near and far depths affect only the matrices."""
         return read_camera(self._view, near_depth, far_depth)
 
     def set_camera(self, view: ArrayLike, projection: ArrayLike) -> None:
@@ -105,7 +105,7 @@ class Drawing(Closable):
         )
 
     def buffer(self) -> Buffer:
-        """The last frame with no copy, shaped as `render` gives it. The next overwrites it."""
+        """Shares the last frame, shaped as `render` gives it. The next frame overwrites it."""
         array = ffi.new("wake_array *")
         self._view.call(lib.wake_view_share_frame, array)
         return Buffer(array, drop_axis=2 if array.shape[2] == 1 else None)

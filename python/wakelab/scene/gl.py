@@ -112,7 +112,7 @@ class GL(Closable):
 
     @property
     def path(self) -> str:
-        """How the last transfer went, "interop" or "upload", and after a colon why."""
+        """How the last transfer went: "interop" or "upload", then a colon and the reason."""
         reason = ffi.new("char **")
         interop = lib.wake_gl_uses_interop(self._open(), reason)
         return f"{'interop' if interop else 'upload'}: {text(reason[0])}"

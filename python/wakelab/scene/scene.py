@@ -164,7 +164,7 @@ class Scene(Drawing):
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        """What the scene is made of, kind by kind. Assign to replace them."""
+        """The scene's parts, grouped by kind. Assign to replace them."""
         return self._sync.description.parts
 
     @parts.setter
@@ -200,7 +200,7 @@ class Scene(Drawing):
     def positions(self, riders: Riders) -> NDArray[np.float64]:
         """Where one of the scene's parts has its riders, as (n, 3).
 
-        Those of plants are their tips, and those of spray that is not in the air are NaN.
+        Plants give the positions of their tips. Spray that is not in the air gives NaN.
         """
         with self._handle.lock:
             return self._sync.positions(riders)
@@ -227,7 +227,7 @@ class Scene(Drawing):
     def set_flipbook(self, image: str | Path | None, **keys: Any) -> None:
         """Takes the waves from an atlas or a folder of frames, or with None bakes them again.
 
-        The keywords are the keys of a scene file's [flipbook], which a sidecar makes needless.
+        The keywords are the keys of a scene file's [flipbook], and are not needed with a sidecar.
         """
         table = None if image is None else {"image": image, **keys}
         file = checked(flipbook=table).flipbook
@@ -256,7 +256,7 @@ class Scene(Drawing):
         write_whole(path, content)
 
     def pack(self, path: str | Path, *, overwrite: bool = False) -> None:
-        """Writes one file that the C library's `wake_scene_load` opens, and settles."""
+        """Writes the scene as one file, which the C library's `wake_scene_load` opens."""
         check_free([Path(path)], overwrite)
         write_whole(path, self._handle.written(lib.wake_scene_pack))
 
@@ -278,7 +278,7 @@ class Scene(Drawing):
 
     @property
     def time(self) -> float:
-        """Seconds. Assigning moves the waves, textures and movers without ticking the flow."""
+        """The time in seconds. Assigning moves waves, textures and movers, but runs no ticks."""
         return float(self._handle.get(lib.wake_scene_time))
 
     @time.setter
@@ -294,7 +294,7 @@ class Scene(Drawing):
         self._handle.call(lib.wake_scene_steer, c_count("mover", mover), *motion)
 
     def mover_pose(self, mover: int = 0) -> tuple[float, float, float]:
-        """x, y, and the heading in degrees."""
+        """A mover's x, y, and heading in degrees."""
         pose = ffi.new("double[3]")
         self._handle.call(lib.wake_scene_mover_pose, c_count("mover", mover), pose)
         return pose[0], pose[1], pose[2]
@@ -316,11 +316,11 @@ class Scene(Drawing):
         return self._query(lib.wake_scene_height_at, points, water)
 
     def normal_at(self, points: ArrayLike, *, water: int = 0) -> NDArray[np.float32]:
-        """That surface's unit normals, as (n, 3)."""
+        """The unit normals of a body's displaced surface over (n, 2) world points, as (n, 3)."""
         return self._query(lib.wake_scene_normal_at, points, water, 3)
 
     def velocity_at(self, points: ArrayLike, *, water: int = 0) -> NDArray[np.float32]:
-        """The velocity of the water in it, as (n, 3): the flow, the current and the waves."""
+        """The surface's velocity at (n, 2) world points, as (n, 3): flow, current and waves."""
         return self._query(lib.wake_scene_velocity_at, points, water, 3)
 
     def bed_at(self, points: ArrayLike) -> NDArray[np.float64]:
@@ -329,7 +329,7 @@ class Scene(Drawing):
 
     @property
     def min_jacobian(self) -> float:
-        """The least area that choppiness squeezes any water to. Below 0 the surface folds."""
+        """The least Jacobian determinant of the waves' chop. Below 0 the surface folds."""
         jacobians = (
             self._flipbook.min_jacobian(
                 self.get("wave_height", water=i), self.get("choppiness", water=i)
@@ -351,7 +351,7 @@ class Scene(Drawing):
 
 
 def play(scene: Scene, seconds: float, fps: float) -> Iterator[Image]:
-    """Renders and steps in turn."""
+    """Yields the frames of a clip, stepping the scene after each."""
     for _ in range(frame_count(seconds, fps)):
         yield scene.render()
         scene.step(1 / fps)

@@ -16,8 +16,8 @@ from wakelab.schema.description import TEXTURES, Description, check_parts, check
 from wakelab.schema.parts import Part, Terrain, Water
 from wakelab.schema.riders import Riders
 
-# The calls whose results a rebuild would not change. Every other call waits for one, so leaving a
-# call out of this list can make it slow, but never wrong.
+# The C calls whose results a rebuild would not change. Every other call runs a pending rebuild
+# first, so leaving a call out of this list can make it slow, but never wrong.
 _NEED_NO_REBUILD = frozenset(
     getattr(lib, f"wake_{name}")
     for name in (
@@ -50,7 +50,7 @@ class Sync:
 
     @property
     def description(self) -> Description:
-        """Takes in added parts only when it is read, so that many calls of `add` stay linear."""
+        """The description. Added parts are merged in on reading, so many adds take linear time."""
         with self._handle.lock:
             if self._added:
                 parts = *self._description.parts, *self._added
@@ -58,7 +58,7 @@ class Sync:
             return self._description
 
     def note(self, **keys: Any) -> None:
-        """Records a change that C has already taken."""
+        """Records in the description a change that C has already applied."""
         self._description = self.description.model_copy(update=keys)
 
     def note_overrides(self, water: int, values: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""What the water runs in: a current, and obstacles. Both are maps that stay put in the world."""
+"""The flow's boundaries: a current, and obstacles. Both are maps that are fixed in the world."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -17,7 +17,7 @@ class Map(Model):
 
 
 class Obstacles(Map):
-    """Solid wherever `mask` is over half of its range.
+    """A map that is solid wherever `mask` is over half of its range.
 
     The top of an image is +y; row 0 of an array is the lowest y. Without a mask, a scene takes the
     terrain and the `solid` props that stand out of its first body of water, in `resolution` texels
@@ -29,7 +29,7 @@ class Obstacles(Map):
 
 
 class Stroke(Model):
-    """One pull of a brush along `path`, which may be a single point.
+    """One drag of a brush along `path`, which may be a single point.
 
     `comb` sets the water going along the path at `speed`. `swirl` turns it around the path,
     counterclockwise at `speed` halfway out. `erase` stills it.
@@ -67,7 +67,7 @@ class Current(Map):
         return self
 
     def painted(self, brush: Any, path: ArrayLike, **stroke: Any) -> Self:
-        """With one more Stroke."""
+        """Returns a copy with one more Stroke."""
         points = numbers("path", path)
         added = Stroke(
             brush=brush, path=(points[None] if points.ndim == 1 else points).tolist(), **stroke
@@ -84,5 +84,5 @@ class Current(Map):
         return self.painted("erase", path, radius=radius, strength=strength)
 
     def undo(self) -> Self:
-        """Without the last stroke."""
+        """Returns a copy without the last stroke."""
         return self.model_copy(update={"strokes": self.strokes[:-1]})

@@ -94,7 +94,7 @@ class Description(Model):
         return self.model_copy(update=kinds)
 
     def to_toml(self, folder: Path | None = None) -> str:
-        """Paths are relative to `folder`, or absolute without one."""
+        """The description as TOML. Paths are relative to `folder`, or absolute without one."""
         document = self.model_dump(mode="json", exclude_none=True, context=folder)
         return tomli_w.dumps(
             {key: value for key, value in document.items() if value not in ([], {})}
@@ -116,7 +116,7 @@ def check_parts(parts: tuple[Part, ...]) -> None:
 
 
 def checked(**keys: Any) -> Description:
-    """A description of just these keys. A fault is one line, as it is from a file."""
+    """Validates just these keys as a Description. An error is one line, as it is for a file."""
     try:
         return Description(**keys)
     except ValidationError as error:

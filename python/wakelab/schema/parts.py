@@ -19,7 +19,7 @@ from wakelab.schema.values import (
     Share,
 )
 
-# C owns every default that it has too.
+# Defaults that C also has are read from C.
 _WATER, _OBJECT = lib.wake_water_defaults(), lib.wake_object_defaults()
 _LAMP, _MOVER = lib.wake_lamp_defaults(), lib.wake_mover_defaults()
 
@@ -68,10 +68,10 @@ class Hill(Model):
 class Terrain(Part):
     """Ground at `base`, raised by `hills` or by `height_scale` times a `heightmap`.
 
-    A heightmap's integers count from 0 to 1, and its floats as they are. The top of an image is
-    +y; row 0 of an array is the lowest y. `focus` makes a grid of hills that many times finer in
-    the middle than at the edge. `rim_drop` sinks the outskirts, so that
-    water hides the edge. Colors go by slope, and by height over `waterline`.
+    An integer heightmap is normalized to 0 to 1, and floats are used as they are. The top of an
+    image is +y; row 0 of an array is the lowest y. `focus` makes a grid of hills that many times
+    finer in the middle than at the edge. `rim_drop` sinks the outskirts, so that water hides the
+    edge. Colors depend on slope, and on height over `waterline`.
     """
 
     center: Pair = (0.0, 0.0)
@@ -114,13 +114,13 @@ class Modeled(Part):
 
 
 class Shaped(Modeled):
-    """With a `float_length` it rides that many meters of the first water body's waves."""
+    """A part that can float: it rides `float_length` meters of the first water body's waves."""
 
     float_length: Annotated[float, Field(ge=0)] = _OBJECT.float_length
 
 
 class Placed(Shaped):
-    """If it is `solid`, it is an obstacle where it stands out of the water."""
+    """A part in a fixed place. If `solid`, it is an obstacle where it stands out of the water."""
 
     shape: Shape
     solid: bool = False
@@ -144,7 +144,7 @@ class Scatter(Placed):
 
 
 class Light(Shaped):
-    """`intensity` times `light_color` is what a white surface reflects at one meter."""
+    """A light. `intensity` times `light_color` is what a white surface reflects at one meter."""
 
     light_color: Color = tuple(component / max(_LAMP.color) for component in _LAMP.color)
     intensity: float = max(_LAMP.color)
@@ -165,7 +165,7 @@ class Lamp(Light):
 
 
 class Lanterns(Light):
-    """`count` lamps adrift within an ellipse, between two `heights`."""
+    """`count` lamps scattered in the air within an ellipse, between two `heights`."""
 
     shape: Shape = "lantern"
     count: Annotated[int, Field(ge=0, le=1024)]

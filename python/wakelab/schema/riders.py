@@ -24,7 +24,7 @@ class Riders(Modeled):
 
 
 class Strewn(Riders):
-    """Up to `count` within an ellipse, where the ground is under water or between two `heights`.
+    """Up to `count` riders in an ellipse, where the ground is under water or between two `heights`.
 
     `homes`, as (n, 2) or (n, 3), places each one instead.
     """
@@ -37,7 +37,7 @@ class Strewn(Riders):
 
 
 class Debris(Strewn):
-    """Floats on the first body of water, and drifts with it."""
+    """Riders that float on the first body of water, and drift with it."""
 
     kind = lib.WAKE_RIDER_DEBRIS
     shape: Shape = "leaf"
@@ -64,7 +64,7 @@ class Fish(Strewn):
 
 
 class Plants(Strewn):
-    """Rooted in the bed. They bend with the water and away from movers, and spring back."""
+    """Plants rooted in the bed. They bend with the water and away from movers, and spring back."""
 
     kind = lib.WAKE_RIDER_PLANT
     shape: Shape = "reed"

@@ -44,11 +44,11 @@ SHAPES = {
 
 
 class UnknownNameError(TypeError):
-    """A misspelt keyword, or key in a file."""
+    """A misspelled keyword, or key in a file."""
 
 
 class Model(BaseModel):
-    """An immutable, validated record that names the nearest key to one that it does not know."""
+    """An immutable, validated record. For an unknown key it suggests the closest known one."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
 
@@ -71,7 +71,7 @@ class Model(BaseModel):
 
 
 def explain(error: ValidationError) -> str:
-    """The first fault, in one line."""
+    """Describes the first validation error in one line."""
     fault = error.errors()[0]
     # For a union, pydantic adds the type that it tried to the path, which would only confuse.
     steps = [p for p in fault["loc"] if not re.fullmatch(r"str|list\[.*", str(p))]
@@ -83,7 +83,7 @@ def explain(error: ValidationError) -> str:
 
 
 def _read_path(value: str | Path, info: ValidationInfo) -> Path:
-    """Relative to the scene file's folder, which is the context, or to the current one."""
+    """Resolves a path from the scene file's folder (the context), or else the current one."""
     path = Path(info.context or ".", Path(value).expanduser()).resolve()
     if not path.is_file():
         raise ValueError(f"there is no file {path}")

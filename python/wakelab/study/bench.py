@@ -32,7 +32,7 @@ def _figures(case: suite.Case, samples: Times) -> dict[str, Any]:
 def _prepare(
     shared: suite.Bench, cases: Iterable[suite.Case]
 ) -> tuple[list[tuple[suite.Case, Trial]], dict[str, str]]:
-    """The cases that fit and are right, and why the others do not fit."""
+    """Prepares and checks the cases. Returns those that fit in memory, and why others do not."""
     ready, skipped = [], {}
     for case in cases:
         try:
@@ -79,7 +79,7 @@ def bench(
         )
 
         def turn() -> AbstractContextManager[None]:
-            """A round at a time, so that two builds that run together alternate."""
+            """Locks the device for one round, so that two builds that run together alternate."""
             bar.update()
             return holding(chosen, alone=True)
 
@@ -130,7 +130,7 @@ def load_bench(path: str | Path) -> dict[str, Any]:
 
 
 def rows(result: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
-    """A table's columns and text."""
+    """A result as a table: its column headings, and its rows of text."""
     formats = {
         "ms": "{frame_ms:.4g}",
         "95% interval": "{frame_ms_ci_low:.4g} to {frame_ms_ci_high:.4g}",

@@ -19,14 +19,14 @@ PIECES_PER_THREAD = 8
 
 
 def _piece(values: Times) -> None:
-    """Vector arithmetic, as the kernels are."""
+    """Does vectorized arithmetic, which loads the processor much as the kernels do."""
     scratch = np.empty_like(values)
     for _ in range(4):
         np.exp(np.sin(values, out=scratch), out=scratch)
 
 
 def round_means(samples: Times) -> list[float]:
-    """Not medians, because most short runs escape a busy machine's interruptions."""
+    """Each round's mean time. A median would hide a busy machine, as most short runs escape it."""
     return [float(ms) for ms in samples[..., 0].mean(axis=1).round(5)]
 
 

@@ -18,10 +18,10 @@ from wakelab.study.timing import Estimate, Times, estimate
 
 Source = str | Path | dict[str, Any] | xr.Dataset
 
-MARGIN = 0.03  # Separate runs of one build differ by about this, in ways that no one run can see.
+MARGIN = 0.03  # Separate runs of one build differ by about this, which no one run's interval shows.
 SAME = 0.05
 LEAST_PAIRS = 8
-# When the machine slows the calibration by 1%, it may slow a case by anything from 0 to this many.
+# When the machine slows the calibration by 1%, it may slow a case by 0 to this many percent.
 SENSITIVITY = 2.0
 
 
@@ -31,20 +31,20 @@ class Run:
     conditions: dict[str, Any]  # What must match for cases of one name to be the same work.
     rounds: dict[str, Times]  # Each case's round medians, in order.
     place: Any = None  # Equal for runs on the very same device.
-    starts: Times = field(default_factory=lambda: np.empty(0))  # Of each round.
-    # Its time in each round of each case.
+    starts: Times = field(default_factory=lambda: np.empty(0))  # The start time of each round.
+    # The calibration's time in each round of each case.
     calibration: dict[str, Times] = field(default_factory=dict)
     on_gpu: bool = False
 
 
 def _round_medians(samples: Any) -> Times:
-    """From (round, frame), which a sweep pads with NaN."""
+    """Each round's median, from (round, frame) samples that a sweep may have padded with NaN."""
     rows = np.asarray(samples, float)
     return np.asarray(np.nanmedian(rows[np.isfinite(rows).any(axis=1)], axis=1))
 
 
 def _caches(timing: str) -> str:
-    """Runs must agree on their caches. How they launched their work is part of what is compared."""
+    """The warm or cold part of a timing's description. Only that must match between runs."""
     return timing.partition(", ")[0]
 
 
@@ -117,7 +117,7 @@ def read_run(source: Source, position: int) -> Run:
 
 
 def ratio(baseline: Times, other: Times) -> Estimate:
-    """Of two series of round medians.
+    """The ratio of two series of round medians, `other` over `baseline`.
 
     A machine's speed drifts, so neighboring rounds are not independent. Each series is cut into a
     few blocks, and Welch's interval is taken on the logs of their medians.
@@ -145,7 +145,7 @@ def _alternating(first: Run, other: Run) -> tuple[NDArray[np.intp], NDArray[np.i
 
 
 class Comparison(NamedTuple):
-    """The ratio is always that of the two times."""
+    """Two times and their ratio. The ratio's estimate is always exactly ms / baseline_ms."""
 
     baseline_ms: float
     ms: float
@@ -158,7 +158,7 @@ def _comparison(baseline_ms: float, ms: float, *possible: float) -> Comparison:
 
 
 def _paired(baseline: Times, times: Times) -> Comparison:
-    """The times are geometric means over the half of the pairs whose ratios are most typical."""
+    """Compares paired rounds, by geometric means over the pairs with the middle half of ratios."""
     order = np.argsort(times / baseline)
     typical = order[len(order) // 4 : len(order) - len(order) // 4]
     means = (float(stats.gmean(each[typical])) for each in (baseline, times))
@@ -174,7 +174,7 @@ def compare_case(first: Run, other: Run, case: str) -> Comparison:
     rounds, after = _alternating(first, other)
     if len(rounds) >= LEAST_PAIRS:
         return _paired(np.sqrt(baseline[after - 1] * baseline[after]), times[rounds])
-    if first.on_gpu:  # It has its device to itself.
+    if first.on_gpu:  # A run has its GPU to itself, so there is no drift to allow for.
         return _comparison(*medians, *plain)
     if case not in first.calibration or case not in other.calibration:
         return _comparison(*medians, 0, np.inf)  # Nothing tells how busy the machine was.

@@ -1,4 +1,4 @@
-"""What a scene's frames cost, alone and against forward shading and no lighting."""
+"""What a scene's frames cost, alone and compared with forward shading and with unlit water."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -47,7 +47,7 @@ def raw_samples(samples: Times) -> dict[str, Any]:
 
 
 def _against_twins(own: Times, lighting: str, forward: Times, unlit: Times) -> dict[str, float]:
-    """Paired round by round, so that the machine's drift cancels."""
+    """Costs against the forward and unlit twins, paired by round so that drift cancels."""
     water, forward_water = water_only(own, lighting), water_only(forward, "forward")
     frames = round_medians(own[..., 0]) / round_medians(forward[..., 0])
     return (

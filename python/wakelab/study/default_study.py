@@ -11,8 +11,8 @@ from wakelab.study.plan import Point
 from wakelab.study.timing import Timing
 
 LOOKS = {"decay": [0.2, 0.5, 1.2], "blur": [0.0, 0.1, 0.6], "choppiness": [0.0, 1.5, 3.0]}
-# What makes those plain to see in `lagoon`: foam that shows the flow as it is now, and long crests
-# that the camera looks along, so that it sees their profile.
+# Settings that make those axes easy to see in `lagoon`: foam that shows the flow as it is now, and
+# long crests that the camera looks along, so that it sees their profile.
 LAGOON_STAGING = {
     "foam_rate": 0.0,
     "foam_speed": 0.3,
@@ -26,7 +26,7 @@ LAGOON_STAGING = {
 LAMP_COUNTS = (0, 4, 16, 32, 64, 256)
 LIGHTINGS = ["matte", "sparkle", "forward"]
 
-TRAIL_SECONDS = 3.0  # Of the first mover's wake that the study of looks has in view.
+TRAIL_SECONDS = 3.0  # How much of the first mover's wake the study of looks has in view.
 VIEW_PITCH = 22.0  # Degrees down.
 
 
@@ -44,7 +44,7 @@ def wake_view(description: Description) -> Point:
             trail.append(scene.mover_pose()[:2])
     middle, along = np.mean(trail, axis=0), np.subtract(trail[0], trail[-1])
     length = max(float(np.linalg.norm(along)), 6 * mover.radius)
-    # From the side of the scene's own camera, since nothing hides the water from there.
+    # The camera goes on the same side as the scene's own, where nothing hides the water.
     heading = np.arctan2(along[1], along[0])
     aside = np.array([np.sin(heading), -np.cos(heading)])
     eye = description.parameters.get("camera_position", middle + aside)
@@ -60,7 +60,7 @@ def wake_view(description: Description) -> Point:
 
 
 def default_studies(source: str, settings: Point) -> dict[str, dict[str, Any]]:
-    """Each study's keywords, by its folder within the sweep's. A setting takes its axis's place.
+    """Each study's keywords, by its folder within the sweep's. `settings` override the axes.
 
     The looks can hardly differ in cost, so each is timed briefly and alone. The lamps get the time.
     """
@@ -84,7 +84,7 @@ def default_studies(source: str, settings: Point) -> dict[str, dict[str, Any]]:
     }
     studies = {"": looks, "lamps": lamps}
     for keywords in studies.values():
-        # Such a setting is the body's own, and a sweep of it would be refused.
+        # A setting that every water body overrides cannot be swept, so its axis is dropped.
         for name in [*LOOKS, "lighting"]:
             if description.water and all(name in body.overrides for body in description.water):
                 keywords.pop(name, None)

@@ -1,4 +1,4 @@
-"""Gives timed work its device to itself."""
+"""A file lock that gives timed work exclusive use of its device."""
 
 import fcntl
 import os
@@ -26,7 +26,7 @@ def holding(device: Device, *, alone: bool) -> Iterator[None]:
     """Waits until this user's other studies on this machine let us have the device."""
     name = device.uuid or "cpu"
     with ExitStack() as stack:
-        # Whoever is next holds the queue, so one who lets go cannot take the device straight back.
+        # The next waiter holds the queue lock, so the last holder cannot jump back in ahead of it.
         with _locked(f"{name}-queue", fcntl.LOCK_EX):
             stack.enter_context(_locked(name, fcntl.LOCK_EX if alone else fcntl.LOCK_SH))
         yield

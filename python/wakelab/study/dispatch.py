@@ -1,4 +1,4 @@
-"""Shares batches out among this machine's GPUs, or an executor's workers."""
+"""Distributes batches among this machine's GPUs, or an executor's workers."""
 
 import itertools
 import queue

@@ -15,13 +15,13 @@ from wakelab.study.results import axes_of, metric_names, short
 from wakelab.study.timing import Estimate
 
 BUSY = 0.2  # The share of the time spent waiting for a core, above which a machine is called busy.
-DRIFTING = 1.2  # From its fastest to its slowest.
+DRIFTING = 1.2  # A slowest-to-fastest ratio above this is reported as drift.
 COST_MARGIN = (
     0.03  # Two scenes in one process differ by about this, in ways that no interval shows.
 )
-NO_DIFFERENCE = 0.1  # An interval that reaches farther than this rules nothing out.
-CHANGED = 0.05  # Of a metric.
-CORRELATED = 0.6  # Spearman's, over Sobol samples.
+NO_DIFFERENCE = 0.1  # An interval wider than this cannot support a verdict of "same".
+CHANGED = 0.05  # A metric counts as changed if it moves by more than this share.
+CORRELATED = 0.6  # The least Spearman correlation, over Sobol samples, that is reported.
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _break_even(rows: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _lamp_cost(rows: pd.DataFrame) -> Iterator[Finding]:
-    """The slope from the fewest lamps to the most, with the widest interval that theirs allow."""
+    """A lamp's cost: the slope from the fewest lamps to the most, with a worst-case interval."""
     parts: list[str] = []
     figures = {}
     for lighting in ("forward", "sparkle"):
@@ -135,7 +135,7 @@ def _look(rows: pd.DataFrame) -> Iterator[Finding]:
     sparkle, matte, forward = (curve_of(rows, name) for name in ("sparkle", "matte", "forward"))
     if sparkle.empty:
         return
-    # A usual number of lamps, and the most.
+    # Reports at the median lamp count and at the largest.
     counts = dict.fromkeys(sparkle.index[[(len(sparkle) - 1) // 2, -1]])
     for name, opening, control, other in (
         ("flip", "Sparkle's picture differs from forward's by a FLIP of", matte, "matte"),
@@ -202,8 +202,8 @@ def _changes(line: xr.Dataset, labels: list[str]) -> tuple[list[str], dict[str, 
 
 
 def _cost_ratios(results: xr.Dataset, axis: str) -> list[Estimate]:
-    """Of each step to the first, as a geometric mean over the other axes."""
-    # Each scene and each device has its own anchor.
+    """The cost ratio of each step to the first, as a geometric mean over the other axes."""
+    # Each scene and device has its own anchor, so relative_cost cannot compare across them.
     name = (
         "frame_ms" if {"scene", "device"} & set(slices.names_on(results, axis)) else "relative_cost"
     )
@@ -219,7 +219,7 @@ def _cost_ratios(results: xr.Dataset, axis: str) -> list[Estimate]:
         if not len(logs):
             ratios.append(Estimate(1, 0, np.inf))
             continue
-        # The points' own intervals, or how much the pairs disagree if that is more.
+        # The interval comes from the points' own intervals, or from the pairs' spread if larger.
         reach = max(np.sqrt(np.mean(reaches**2)), 2 * logs.std()) / np.sqrt(len(logs))
         ratios.append(Estimate(*np.exp(logs.mean() + np.array([0, -reach, reach])).tolist()))
     return ratios
@@ -309,7 +309,7 @@ def findings(results: xr.Dataset) -> list[Finding]:
 
 
 def findings_of(studies: Iterable[xr.Dataset]) -> list[Finding]:
-    """Of several studies that ran together. What is said of the machine comes first, and once."""
+    """The findings of several studies that ran together, with one note on noise placed first."""
     found = [finding for results in studies for finding in findings(results)]
     noise = [finding for finding in found if finding.kind == "noise"]
     return noise[:1] + [finding for finding in found if finding.kind != "noise"]

@@ -1,4 +1,4 @@
-"""What each material and lighting comes to in a GPU's machine instructions."""
+"""Counts the GPU machine instructions of each material and lighting."""
 
 from collections.abc import Sequence
 
@@ -109,6 +109,6 @@ def instructions(
 
 
 def rows(counts: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
-    """A table's columns and text."""
+    """The counts as a table: its column headings, and its rows of text."""
     text = counts.assign(occupancy=counts["occupancy"].map("{:.0%}".format))
     return list(HEADINGS.values()), text[list(HEADINGS)].astype(str).to_numpy().tolist()

@@ -1,4 +1,4 @@
-"""Where sparkle starts to pay, from what it saves at each number of lamps."""
+"""The number of lamps from which sparkle is cheaper than forward shading."""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 
 def break_even(counts: Any, sparkle_ms: Any, forward_ms: Any) -> float | None:
-    """The lamp count from which forward stays dearer than sparkle, or None if it does not."""
+    """The lamp count from which forward stays costlier than sparkle, or None if it does not."""
     excess = np.subtract(forward_ms, sparkle_ms)
     cheaper = np.flatnonzero(excess <= 0)
     if not len(cheaper):
@@ -18,7 +18,7 @@ def break_even(counts: Any, sparkle_ms: Any, forward_ms: Any) -> float | None:
 
 
 class BreakEven(NamedTuple):
-    """None stands for more lamps than were tried."""
+    """A lamp count and its interval. None stands for more lamps than were tried."""
 
     lamps: float | None
     low: float | None
@@ -33,7 +33,7 @@ def curve_of(rows: pd.DataFrame, lighting: str) -> pd.DataFrame:
 
 
 def sparkle_break_even(rows: pd.DataFrame) -> BreakEven | None:
-    """The interval is where the two ends of the saving's own interval cross zero."""
+    """The break-even. Its interval is where the ends of the saving's own interval cross zero."""
     sparkle = curve_of(rows, "sparkle")
     if len(sparkle) < 2 or "saving_ms" not in sparkle:
         return None

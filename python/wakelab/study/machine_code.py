@@ -17,7 +17,7 @@ class Instruction(NamedTuple):
     address: int
     operation: str  # Without its modifiers: "LDG" for LDG.E.128.
     conditional: bool
-    target: int | None  # Of a branch.
+    target: int | None  # The address that a branch jumps to.
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Kernel:
         return sum(each.operation in operations for each in self.instructions)
 
     def loop_around(self, operation: str) -> int:
-        """The instructions in the smallest loop that has an operation, or 0 if none has."""
+        """Counts the instructions in the smallest loop that has an operation; 0 if none has."""
         loops = [
             [each.operation for each in self.instructions if start <= each.address <= end]
             for end, _, _, start in self.instructions
@@ -62,7 +62,7 @@ def architecture_number(architecture: str) -> int:
 
 
 def architectures() -> list[str]:
-    """Those that the library has machine code for, the oldest first."""
+    """The architectures that the library has machine code for, the oldest first."""
     found = set(re.findall(r"\.(sm_\w+)\.cubin", _dump("--list-elf")))
     return sorted(found, key=architecture_number)
 

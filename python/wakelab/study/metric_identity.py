@@ -23,7 +23,7 @@ _PURE_BUILTINS = (
     *(abs, all, any, bool, dict, divmod, enumerate, filter, float, int, len, list, map, max, min),
     *(pow, print, range, reversed, round, sorted, str, sum, tuple, zip),
 )
-# Names by which NumPy or a scene gives what is neither in the function nor in the study.
+# NumPy and Scene names that bring in outside data, such as files, randomness or the time.
 _OUTSIDE = {
     *("load", "loadtxt", "genfromtxt", "fromfile", "fromregex", "memmap", "lib", "ctypeslib"),
     *("random", "datetime64", "set_texture", "set_flipbook"),
@@ -42,7 +42,7 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
 
 
 def _looked_up(function: FunctionType) -> dict[str, Any]:
-    """The globals that it uses, in its own body or in one nested within it."""
+    """The globals that a function uses, in its own body or in one nested within it."""
     space, found = vars(builtins) | function.__globals__, {}
     for instruction in _instructions(function.__code__):
         if instruction.opname in ("IMPORT_NAME", "STORE_GLOBAL"):
@@ -53,7 +53,7 @@ def _looked_up(function: FunctionType) -> dict[str, Any]:
 
 
 def _facts(value: Any, within: tuple[Any, ...] = ()) -> Any:
-    """All that there is to a value, in a form that JSON can hold."""
+    """A complete description of a value for hashing, in a form that JSON can hold."""
     if any(value is outer for outer in within):
         return "itself"
     kind, name = type(value), getattr(value, "__name__", None)
@@ -93,5 +93,5 @@ def _facts(value: Any, within: tuple[Any, ...] = ()) -> Any:
 def identity_of(function: Callable[..., Any]) -> str | None:
     try:
         return digest(_facts(function))
-    except (_UnknownError, RecursionError, ValueError):  # The last is from a cell that is empty.
+    except (_UnknownError, RecursionError, ValueError):  # An empty closure cell raises ValueError.
         return None

@@ -31,7 +31,7 @@ def wake_area(scene: Scene) -> float:
 
 
 def wake_half_life(scene: Scene) -> float:
-    """Steps the flow without its movers. NaN if it is still, and infinite if it never halves."""
+    """Seconds for the peak speed to halve with no movers: NaN if still, infinite if never."""
     flow, rate = scene.flow, scene.get("tick_rate")
     first = peak = float(_squared_speed(flow).max())
     ticks = 0
@@ -62,7 +62,7 @@ def min_jacobian(scene: Scene) -> float:
 def flip_between(reference: Image, test: Image) -> float:
     import flip_evaluator
 
-    # It exits the process on arguments that it dislikes.
+    # flip_evaluator exits the process on bad arguments, so the shapes are checked here.
     if reference.pixels.shape != test.pixels.shape:
         raise ValueError(f"FLIP needs pictures of one size, not {reference} and {test}")
     pair = (image.pixels[..., :3].astype(np.float32) / 255 for image in (reference, test))
@@ -77,9 +77,9 @@ def flip(scene: Scene) -> float:
 
 
 def flicker(scene: Scene) -> float:
-    """In code values of luma, over the water: how far a frame is from the mean of its neighbors.
+    """How far the water's 8-bit luma in a frame is from the mean of the frames before and after.
 
-    Steady motion mostly cancels in that, and what pops in or out does not.
+    Steady motion mostly cancels in that difference, and what pops in or out does not.
     """
     lumas, water = [], scene.render("water") > 0
     for frame in range(3):
@@ -96,7 +96,7 @@ class Metric(NamedTuple):
     of_flow: bool = False  # It is the same for all points that share a flow.
 
 
-# In an order that leaves `active_tiles` the tick that settled the scene.
+# `active_tiles` comes first, so that it reads the last tick of settling, before any other steps.
 BUILT_IN = {
     metric.function.__name__: metric
     for metric in (

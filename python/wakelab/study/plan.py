@@ -18,7 +18,7 @@ Point = dict[str, Any]
 
 @dataclass(frozen=True)
 class Dimension:
-    """Steps that all give values to the same names."""
+    """One dimension of a sweep. Each of its steps gives values to the same names."""
 
     name: str
     steps: list[Point]
@@ -42,7 +42,7 @@ class Plan:
         return [name for dimension in self.dimensions for name in dimension.names]
 
     def points(self) -> Iterator[Point]:
-        """In row-major order."""
+        """Yields every point, in row-major order."""
         for steps in itertools.product(*(dimension.steps for dimension in self.dimensions)):
             yield self.constants | {name: value for step in steps for name, value in step.items()}
 
@@ -105,7 +105,7 @@ def _zipped(names: Sequence[str], axes: dict[str, list[Any]]) -> Dimension:
 
 
 def _sobol(ranges: Mapping[str, Any], samples: int) -> Dimension:
-    """The first points of one fixed, scrambled sequence, so more samples extend a study."""
+    """Takes the first points of one fixed, scrambled Sobol sequence, so more samples extend it."""
     from scipy.stats import qmc
 
     if not isinstance(samples, int) or samples < 1:
@@ -158,7 +158,7 @@ def make_plan(
 
 def flow_of(settings: Point) -> Point:
     """The settings that shape the flow. Points that agree on them share one simulation."""
-    # The bake is among them, because the waves' crests leave foam.
+    # The bake's settings count too, because the waves' crests leave foam.
     return {
         name: value
         for name, value in settings.items()

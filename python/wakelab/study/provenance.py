@@ -22,7 +22,7 @@ from wakelab.schema.values import MESH_SUFFIXES
 
 
 def digest(value: Any) -> str:
-    """Of anything that JSON can hold."""
+    """A short hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -40,7 +40,7 @@ def build() -> str:
 
 
 def _content_digest(path: Path) -> str:
-    """A mesh by what is read from it, because its buffers and materials may be other files."""
+    """Hashes a file. A mesh is hashed as loaded, since its buffers may be in other files."""
     if path.suffix.lower() not in MESH_SUFFIXES:
         return file_digest(path)
     arrays = [
@@ -56,7 +56,7 @@ def files_digest(description: Description) -> str:
 
 
 def scene_digest(description: Description) -> str:
-    """Of the description, and of what is in the files that it refers to, wherever they are."""
+    """Hashes a description and the contents of its files, but not their paths."""
     places = {
         path.as_posix() for file in files_named_by(description) for path in (file, file.parent)
     }
@@ -80,7 +80,7 @@ def processor() -> str:
 
 
 def model(device: Device) -> str:
-    """Devices with the same model give times that can be pooled."""
+    """A device's model name. Devices with the same model give times that can be pooled."""
     return device.description if device.uuid else f"{processor()} ({device.description})"
 
 

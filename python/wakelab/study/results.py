@@ -59,10 +59,10 @@ def _column(cells: dict[int, Any], count: int) -> np.ndarray:
 
 
 def _with_drift(dataset: xr.Dataset) -> xr.Dataset:
-    """How much slower each batch's machine was running than is typical of the study."""
+    """Adds `drift`: how much slower the machine ran in each batch than the study's median."""
     anchor = dataset["anchor_ms"]
     like_work = [axis for axis in anchor.dims if not {"scene", "device"} & set(anchor[axis].coords)]
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Where all failed.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # All-NaN slices.
         drift = anchor / anchor.median(like_work) if like_work else xr.ones_like(anchor)
     return dataset.drop_vars("anchor_ms").assign(drift=drift.assign_attrs(units=""))
 
@@ -127,8 +127,8 @@ def locate_scenes(
 
 
 def save(dataset: xr.Dataset, folder: Path) -> xr.Dataset:
-    # In memory first, because HDF5 does not recover from a full disk. With no lock, because under
-    # a Dask client xarray would take one from the cluster.
+    # The file is built in memory, because HDF5 does not recover from a full disk. It takes no lock,
+    # because under a Dask client xarray would take one from the cluster.
     content = io.BytesIO()
     with xr.backends.H5NetCDFStore.open(content, mode="w", lock=False) as store:
         dataset.dump_to_store(store)
@@ -157,7 +157,7 @@ def load(path: str | Path) -> xr.Dataset:
 
 
 def plan_of(results: xr.Dataset) -> Plan:
-    """The whole study that `results` are, or are a selection from."""
+    """The plan of the whole study, even if `results` are only a selection from it."""
     axes = json.loads(results.attrs["axes"])
     dimensions = [Dimension(name, steps) for name, steps in axes.items()]
     return Plan(json.loads(results.attrs["constants"]), dimensions)
@@ -188,7 +188,7 @@ def select(results: xr.Dataset, **where: Any) -> xr.Dataset:
 
 
 def point_at(results: xr.Dataset, **where: Any) -> Point:
-    """The settings of the one point that `where` leaves."""
+    """The settings of the one point that `where` selects."""
     chosen = select(results, **where)
     if open_axes := [axis for axis in axes_of(chosen) if chosen.sizes[axis] > 1]:
         raise ValueError(f"choose a value of {', '.join(open_axes)} too")
@@ -201,7 +201,7 @@ def point_at(results: xr.Dataset, **where: Any) -> Point:
 
 
 def _measured_scene(results: xr.Dataset, name: str) -> Description:
-    """With its files from where they were, or from beside the results if the project has moved."""
+    """A measured scene, with its files at their old paths or, after a move, near the results."""
     stored = json.loads(results.attrs["scenes"])[name]
     near = json.loads(results.attrs.get("scenes_from_folder", "{}")).get(name)
     if near is None:
@@ -270,7 +270,7 @@ def short(value: Any) -> str:
 
 
 def captions(results: xr.Dataset, without: str = "") -> list[str]:
-    """What sets each point apart, in the order of `table`."""
+    """A caption for each point, naming its swept values, in the order of `table`."""
     names = [name for name in swept(results) if name != without]
     return [
         ", ".join(
@@ -291,6 +291,6 @@ def _as_text(cell: Any) -> Any:
 
 
 def to_csv(results: xr.Dataset, path: str | Path) -> None:
-    """The rows of `table`."""
+    """Saves the rows of `table` as a CSV file."""
     with replacing(path) as draft:
         table(results).map(_as_text).to_csv(draft, index=False, encoding="utf-8-sig")

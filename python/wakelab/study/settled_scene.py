@@ -8,7 +8,7 @@ from wakelab.scene.scene import Scene
 from wakelab.study.plan import Point
 from wakelab.study.timing import Trial
 
-# Calls that change nothing, or only what the parameters and the checkpoint put back.
+# C calls that change nothing, or only what restoring the parameters and the checkpoint undoes.
 _UNDONE = frozenset(
     getattr(lib, f"wake_{name}")
     for name in (

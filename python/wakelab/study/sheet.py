@@ -48,7 +48,7 @@ def _labels(results: xr.Dataset, axes: list[str]) -> list[list[str]]:
 
 
 def _by_axes(results: xr.Dataset, show: str, title: str) -> Layout | None:
-    """The last axes go across and the rest down, split where the sheet is nearest to square."""
+    """Lays out a grid with the last axes across and the rest down, as near to square as it can."""
     axes, shape = axes_of(results), results[show].shape
     splits = [at for at in range(len(axes)) if math.prod(shape[at:]) <= MAX_COLUMNS]
     if not splits or results[show].size > MAX_CELLS:
@@ -64,7 +64,7 @@ def _by_axes(results: xr.Dataset, show: str, title: str) -> Layout | None:
 
 
 def _wrapped(results: xr.Dataset, show: str, title: str) -> Layout:
-    """For an axis too long to go across: evenly spaced points, each with a caption."""
+    """Lays out evenly spaced points with captions, for an axis too long to fit across."""
     files, texts = results[show].values.ravel(), captions(results)
     chosen = np.linspace(0, len(files) - 1, min(len(files), MAX_CELLS)).round().astype(int)
     columns = math.ceil(math.sqrt(len(chosen)))

@@ -1,4 +1,4 @@
-"""Cuts results down to points that are alike, so that nothing is pooled over unlike work."""
+"""Selects groups of comparable points, so that nothing is pooled over different workloads."""
 
 import json
 import tomllib
@@ -12,7 +12,7 @@ from wakelab.bindings.parameters import parameter
 from wakelab.study.plan import label
 from wakelab.study.results import axes_of, plan_of, short, swept, table
 
-# What makes a frame another piece of work altogether. Each value gets a panel or a finding.
+# The axes that make a frame a different workload. Each value gets its own panel or finding.
 WORK = ("scene", "device", "image_size")
 MAX_GROUPS = 8
 
@@ -31,7 +31,7 @@ def middle_step(results: xr.Dataset, axis: str) -> int:
 
 
 def hold_others(results: xr.Dataset, free: Collection[str]) -> tuple[xr.Dataset, str]:
-    """Fixes each dimension that has none of the `free` settings at its middle step, and says so."""
+    """Fixes each dimension with no `free` setting at its middle step, and gives a caption too."""
     held = [axis for axis in axes_of(results) if not set(names_on(results, axis)) & set(free)]
     names = [name for axis in held if results.sizes[axis] > 1 for name in names_on(results, axis)]
     chosen = results.isel({axis: middle_step(results, axis) for axis in held})
@@ -44,7 +44,7 @@ def scene_values(results: xr.Dataset, scene: str) -> dict[str, Any]:
 
 
 def usual_value(results: xr.Dataset, scene: str, name: str) -> Any:
-    """That of a parameter which is not swept."""
+    """The value of a parameter that is not swept."""
     values = scene_values(results, scene).get("parameters", {}) | plan_of(results).constants
     return values.get(name, parameter(name).default)
 
@@ -81,6 +81,6 @@ def split(rows: pd.DataFrame, names: list[str], held: str = "") -> list[tuple[st
 
 
 def groups(results: xr.Dataset, along: Collection[str]) -> list[tuple[str, pd.DataFrame]]:
-    """Points that differ only `along` some settings: a set for each scene, device and size."""
+    """Groups of points that differ only `along` some settings, by scene, device and size."""
     chosen, held = hold_others(results, (*along, *WORK))
     return split(measured(chosen), [name for name in swept(chosen) if name not in along], held)

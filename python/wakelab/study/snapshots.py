@@ -22,13 +22,13 @@ def _jpeg(image: PIL.Image.Image) -> tuple[str, bytes]:
 
 
 def picture(scene: Scene) -> tuple[str, bytes]:
-    """JPEG, because a PNG takes longer to encode than the frame takes to draw."""
+    """The frame as a JPEG, because a PNG takes longer to encode than the frame takes to draw."""
     pixels = scene.render().pixels
     return _jpeg(PIL.Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1))
 
 
 def flow_picture(scene: Scene) -> tuple[str, bytes]:
-    """From above, with +y up: hue for direction and brightness for speed."""
+    """The flow from above, with +y up. Hue shows direction, and brightness shows speed."""
     flow = scene.flow
     offsets = (np.arange(FLOW_PICTURE_SIZE) + 0.5) * flow.extent / FLOW_PICTURE_SIZE
     u, v = flow.sample(np.stack(np.meshgrid(offsets, offsets[::-1]), -1) + flow.origin).T

@@ -1,6 +1,6 @@
 """A study's folder, in which each point is saved as it finishes.
 
-study.json   what makes it this study and no other
+study.json   the settings that identify this study
 points/      a JSON file for each finished point, named by its key
 pictures/    their pictures and clips, named by their content
 results.nc   all the points of the last run, as one dataset
@@ -29,12 +29,12 @@ def _name_of(content: bytes, suffix: str) -> str:
 
 
 class Store:
-    """Holds the folder against other runs while it is open."""
+    """A study's folder, which is locked against other runs while it is open."""
 
     def __init__(self, folder: Path, identity: dict[str, Any], overwrite: bool = False) -> None:
         self.folder = folder
         self._overwrite = overwrite
-        # Through JSON, so that it compares equal to what is read back.
+        # A round trip through JSON makes it compare equal to what is read back.
         self._identity = json.loads(json.dumps({"format version": FORMAT_VERSION} | identity))
         self._pins: dict[str, str] = {}
 
@@ -107,7 +107,7 @@ class Store:
             raise ValueError(self._clash(what, self._pins[what], value))
 
     def first_given(self, what: str, value: Any) -> Any:
-        """The value that the study's first run gave for something that must not change."""
+        """Returns the value that the study's first run stored for `what`, or stores `value`."""
         if what not in self._pins:
             self.pin(what, json.dumps(value))
         return json.loads(self._pins[what])
@@ -130,7 +130,7 @@ class Store:
         return values if whole else {"error": "not measured"}
 
     def _holds(self, name: str) -> bool:
-        """Whether a picture is there, with the content that its name is the digest of."""
+        """Whether a picture exists, and its content matches the digest in its name."""
         try:
             return _name_of((self.folder / name).read_bytes(), Path(name).suffix) == name
         except FileNotFoundError:
@@ -142,5 +142,5 @@ class Store:
             values[variable] = _name_of(content, suffix)
             if not self._holds(values[variable]):
                 write_whole(self.folder / values[variable], content)
-        # Last, so that a point is never finished without its pictures.
+        # This is written last, so that a point is never finished without its pictures.
         write_whole(self._path(outcome.key), json.dumps(values).encode())

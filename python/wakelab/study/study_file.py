@@ -13,7 +13,7 @@ from wakelab.study.timing import Timing
 
 
 class _Keywords(Model):
-    """The types of the keys that are not parameters, so that 4.0 is as good as 4."""
+    """The types of the keys that are not parameters, so that 4.0 is accepted for 4."""
 
     model_config = ConfigDict(extra="allow", title="study")
 

@@ -24,8 +24,8 @@ REFERENCES = Path(__file__).with_name("suite_references.npz")
 CELL_SIZE = 0.0625
 FLOW_SIZES = (256, 1024, 2048, 4096, 8192, 16384)
 NOISE_TILE = 256
-# A GPU runs thousands of ticks after a restore, most of all while its energy is read. These cost
-# the same, and keep every cell moving.
+# A GPU runs thousands of ticks after a restore, above all while its energy is read. These settings
+# cost the same as the defaults, and keep every cell moving for that long.
 LASTING = {"decay": 0.0, "blur": 0.0}
 GPU_RUN = 24  # Ticks or copies that a GPU is timed over, which is one graph of ticks.
 IMAGE_SIZES = {
@@ -41,7 +41,7 @@ MATERIAL_SCENES = {"stylized": "forest", "classic": "reef", "ocean": "ocean"}
 @dataclass(frozen=True)
 class Prepared:
     trial: Trial
-    # A small summary of the case's output, to hold against its reference.
+    # A small summary of the case's output, to compare with its reference.
     summary: Callable[[], NDArray[Any]] | None = None
     tolerance: float = 0.0
 
@@ -71,7 +71,7 @@ class Bench:
         """`room` is the share of the machine's memory that one flow case may take."""
         self._where: dict[str, Any] = {"device": device, "threads": threads}
         self._cold, self._room = cold, room
-        # Caches are cold only for the first of a run.
+        # Only the first tick of a run would find the caches cold, so cold runs have one tick.
         self._run = GPU_RUN if device.startswith("cuda") and not cold else 1
         self._flows: dict[int, Flow] = {}
         self._scenes: dict[str, SettledScene] = {}
@@ -80,7 +80,7 @@ class Bench:
         host_bytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
         if (
             40 * size**2 > host_bytes * self._room
-        ):  # Two fields, two to copy between, and one to restore.
+        ):  # Five velocity grids: the flow's two, two to copy between, and one to restore from.
             raise MemoryError(f"it would take over {self._room:.0%} of this machine's memory")
         if size not in self._flows:
             flow = Flow(size, size * CELL_SIZE, **self._where)

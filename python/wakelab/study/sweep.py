@@ -37,7 +37,7 @@ from wakelab.study.worker import Batch, Method, Outcome, failure
 SceneSource = str | Path | Scene
 MetricChoice = str | Callable[[Scene], float]
 
-TIMED_TOGETHER = 6  # Points. More would cancel drift better, and lose more to an interruption.
+TIMED_TOGETHER = 6  # Points. More would cancel drift better, but lose more if interrupted.
 LAMP_CURVE_TOGETHER = 24  # Points that differ only in their lighting and lamps.
 LOOKED_AT_TOGETHER = 32
 
@@ -83,7 +83,7 @@ class Study:
         return {name: provenance.scene_digest(scene) for name, scene in self.scenes.items()}
 
     def anchors(self, scene: str) -> list[Point]:
-        """Some of a scene's own points, of which the first that is valid will be its anchor."""
+        """Candidates for the scene's anchor: the first valid one is timed in every batch."""
         own = [point for point in self.plan.points() if point["scene"] == scene]
         return [self._settings(own[index]) for index in (0, len(own) // 2, -1) if own]
 
@@ -108,7 +108,7 @@ class Study:
         }
 
     def _together(self, flow: dict[str, Point]) -> Iterator[dict[str, Point]]:
-        """Splits the points of one flow. A curve of cost against lamps stays whole if it can."""
+        """Splits one flow's points into batches, keeping each lamp curve together if it can."""
         size = TIMED_TOGETHER if self.method.timing else LOOKED_AT_TOGETHER
         curves: dict[str, list[str]] = {}
         for key in sorted(flow, key=lambda key: flow[key].get("light_count", 0)):
@@ -123,7 +123,7 @@ class Study:
         yield batch
 
     def batches(self, points: dict[str, Point], anchors: dict[str, list[Point]]) -> Iterator[Batch]:
-        """Of one device name. Flows come in random order, so that drift follows no axis."""
+        """Batches one device's points. Flows are shuffled, so that drift follows no axis."""
         flows: dict[str, dict[Any, dict[str, Point]]] = {}
         for key, point in points.items():
             settings = self._settings(point)
@@ -161,7 +161,7 @@ def make_study(
             raise ValueError(
                 f"every water body of {name} has its own {swept}, so it cannot be swept"
             )
-        # The wind also drifts textures.
+        # wind_speed is exempt, because it also drifts textures.
         baked = swept not in (*places, "wind_speed") and parameter(swept).needs_bake
         if baked and description.flipbook:
             raise ValueError(f"{name} has its own flipbook, so {swept} would change nothing")
@@ -174,7 +174,7 @@ def make_study(
 
 
 def _save(store: Store, device: str, outcome: Outcome) -> None:
-    """A point from an unlike device or build would not be comparable with the rest, so it fails."""
+    """Saves a point, as a failure if its device model or build differs from the study's."""
     try:
         if "error" not in outcome.values:
             store.pin("build on every worker", outcome.values["build"])
@@ -191,7 +191,7 @@ def _outcomes(
     anchors: dict[str, list[Point]],
     executor: Executor | None,
 ) -> Iterator[Outcome]:
-    # One device name at a time, because a busy CPU disturbs a GPU's launches.
+    # Devices run one after another, because a busy CPU disturbs a GPU's launches.
     for name in dict.fromkeys(point["device"] for point in points.values()):
         own = {key: point for key, point in points.items() if point["device"] == name}
         batches = study.batches(own, anchors)
@@ -201,7 +201,7 @@ def _outcomes(
 def _finish(
     study: Study, store: Store, points: dict[str, Point], executor: Executor | None, progress: bool
 ) -> None:
-    """Measures the points that are missing, and again the metrics that may have changed."""
+    """Measures the missing points, and reruns any user metrics that may have changed."""
     own = {name: metric for name, metric in study.method.metrics.items() if name not in BUILT_IN}
     identities = {name: identity_of(metric.function) for name, metric in own.items()}
     missing, stale = {}, {}
@@ -234,7 +234,7 @@ def _finish(
 
 
 def _keep_wider_results(store: Store, points: dict[str, Point]) -> None:
-    """New results take the place of the folder's last, which must not hide any of their points."""
+    """Renames the folder's last results if they have points that the new ones would leave out."""
     try:
         earlier = results.plan_of(results.load(store.folder))
     except (FileNotFoundError, ValueError):
@@ -256,7 +256,7 @@ def run_study(
 ) -> xr.Dataset:
     points = {digest(point): point for point in study.plan.points()}
     names = dict.fromkeys(point["device"] for point in points.values())
-    # Before anything is written, so that a missing GPU leaves no folder behind.
+    # Devices are resolved before anything is written, so that a missing GPU leaves no folder.
     local = {} if executor else {name: resolve(name, study.method.threads) for name in names}
     if out is None:
         out = tempfile.mkdtemp(prefix="wakelab-")

@@ -21,7 +21,7 @@ from wakelab.schema.values import Model
 
 Times = NDArray[np.float64]
 
-MAX_ROUNDS = 64  # Unless more are asked for.
+MAX_ROUNDS = 64  # Unless min_rounds is higher.
 MIN_FRAMES, MAX_FRAMES = 2, 32  # In a round.
 ROUND_MS = 20.0  # What a round of one trial should last.
 STABLE = 0.05  # Warm-up ends once a round is no more than this much faster than the last.
@@ -78,12 +78,12 @@ def estimate(samples: ArrayLike) -> Estimate:
 
 
 def round_medians(samples: Times) -> Times:
-    """From (round, frame)."""
+    """Each round's median, from (round, frame) samples."""
     return np.asarray(np.median(samples, axis=1))
 
 
 def outliers(samples: Times) -> NDArray[np.bool_]:
-    """Beyond Tukey's outer fences. They are flagged, and still counted."""
+    """Flags the samples beyond Tukey's outer fences. They still count in the estimates."""
     low, high = np.quantile(samples, [0.25, 0.75])
     return np.asarray((samples < low - 3 * (high - low)) | (samples > high + 3 * (high - low)))
 
@@ -112,7 +112,7 @@ def _warm_up(trial: Trial) -> int:
 
 
 def _stop_reason(widths: list[float], timing: Timing, seconds_each: float) -> str | None:
-    """`widths` has the widest relative half-interval after each round."""
+    """Why to stop, or None. `widths` has the widest relative half-interval after each round."""
     rounds = len(widths)
     if rounds < timing.min_rounds:
         return None
@@ -131,13 +131,13 @@ def measure(
     timing: Timing,
     turn: Callable[[], AbstractContextManager[object]] = nullcontext,
 ) -> Measurement:
-    """The warm-up, and each round, runs within a `turn`."""
+    """Times the trials in rounds. The warm-up and each round run in the `turn` context."""
     with turn():
         frames = [_warm_up(trial) for trial in trials]
     rounds: list[list[Times]] = [[] for _ in trials]
     widths: list[float] = []
     starts: list[float] = []
-    clocks = np.zeros((len(trials), 2))  # Seconds by the wall, and on a core.
+    clocks = np.zeros((len(trials), 2))  # Each trial's wall-clock and CPU seconds.
     seconds, reason = 0.0, None
     while reason is None:
         with turn():
@@ -145,7 +145,7 @@ def measure(
             start = time.monotonic()
             for index in random.sample(range(len(trials)), len(trials)):
                 trials[index].restore()
-                # The first frame pays for the restore, and for the last trial's use of the caches.
+                # The first frame is dropped, since it pays for the restore and for cold caches.
                 clocks[index] -= time.monotonic(), time.thread_time()
                 rounds[index].append(trials[index].run(frames[index] + 1)[1:])
                 clocks[index] += time.monotonic(), time.thread_time()

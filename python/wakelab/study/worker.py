@@ -99,7 +99,7 @@ class Worker:
         if self._anchor is None or self._anchor[0] != key:
             self._anchor = (key, None)
             for settings in batch.anchors:
-                with suppress(ValueError):  # That point reports why, if it is in the study.
+                with suppress(ValueError):  # An invalid point reports its own error.
                     self._anchor = (key, _make_settled(batch, settings))
                     break
         return self._anchor[1]
@@ -166,7 +166,7 @@ class Worker:
 
 
 def failure(key: str, error: BaseException) -> Outcome:
-    """Every later point would fail too on a GPU that is lost, so that ends the study."""
+    """An outcome for a point that failed. A lost GPU is raised instead, to end the study."""
     if isinstance(error, GpuLostError):
         raise error
     return Outcome(key, {"error": f"{type(error).__name__}: {error}"})
@@ -176,7 +176,7 @@ _thread = threading.local()
 
 
 def run_batch(batch: Batch) -> list[Outcome]:
-    """What an executor is given. Each of its threads keeps a worker."""
+    """The function that an executor runs. Each of its threads keeps a Worker."""
     if not hasattr(_thread, "worker"):
         _thread.worker = Worker()
     return list(_thread.worker.run(batch))

@@ -12,7 +12,7 @@ BARK = np.array([0.13, 0.08, 0.05])
 
 
 def _soft(mesh: Mesh, normals: ArrayLike) -> Mesh:
-    """Shades many leaves as one mass."""
+    """Replaces a mesh's normals, so that many leaves shade as one mass."""
     return replace(mesh, normals=unit(np.broadcast_to(normals, mesh.positions.shape)))
 
 

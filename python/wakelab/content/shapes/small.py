@@ -1,4 +1,4 @@
-"""What rides the flow in great numbers, and so has few triangles. +x is ahead."""
+"""Low-polygon shapes for riders, which are drawn in great numbers. +x is ahead."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ def _lit_from_above(mesh: Mesh) -> Mesh:
 
 
 def leaf(rng: Generator) -> Mesh:
-    """Pale, for tints to color. It curls up from its midrib."""
+    """A leaf that curls up from its midrib. It is pale, so that tints can color it."""
     x = np.array([[-0.1], [-0.05], [0.03], [0.13]])
     width = np.array([[0.004], [0.055], [0.058], [0.001]]) * rng.uniform(0.9, 1.1)
     side = np.array([-1, 0, 1])
@@ -41,7 +41,7 @@ def fish(rng: Generator) -> Mesh:
 def _ribbon(
     rng: Generator, widths: list[float], root: tuple[float, ...], tip: tuple[float, ...]
 ) -> Mesh:
-    """One meter tall, with a twist, so that it shows from every side."""
+    """A ribbon one meter tall, twisted so that it shows from every side."""
     t = np.linspace(0, 1, len(widths))[:, None]
     across, twist = np.array(widths)[:, None] * np.array([-1, 1]), t * rng.uniform(1.5, 2.5)
     grid = points(0.14 * t**2 + across * np.sin(twist), across * np.cos(twist), t - 0.03)
@@ -68,6 +68,6 @@ def grain(rng: Generator) -> Mesh:
 
 
 def droplet(rng: Generator) -> Mesh:
-    """Blunt ahead, and drawn out behind."""
+    """A teardrop that is blunt in front and drawn out behind."""
     profile = [(0, -rng.uniform(0.03, 0.04)), (0.012, 0.002), (0, 0.016)]
     return _lit_from_above(lathe(profile, (1, 1, 1), sides=4).moved(tilt=np.pi / 2)).glowing(0.45)
