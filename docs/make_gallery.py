@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import wakelab
 
 PICTURES = Path(__file__).parent / "pictures"
@@ -28,6 +30,16 @@ VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
     "ocean-near": ("ocean", seen_from((-8, -20, 4.5), (8, 2, 4.5))),
 }
 
+
+def draw_views() -> None:
+    """The sample of cameras.md."""
+    page = Path(__file__).with_name("cameras.md").read_text(encoding="utf-8")
+    names: dict[str, Any] = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    wakelab.Image(np.hstack(names["pictures"])).save(PICTURES / "views.jpg")
+
+
 if __name__ == "__main__":
     for name, (scene, settings) in VIEWS.items():
         wakelab.Scene(scene, **settings).render().save(PICTURES / f"{name}.jpg")
+    draw_views()

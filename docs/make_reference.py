@@ -66,6 +66,11 @@ Each name is a Python keyword, a sweep axis, a key under `[parameters]` in a sce
 dashes a command-line option. Ranges are inclusive. Built-in scenes set their own values over these
 defaults. A parameter marked *body* can also be given to one water body.
 
+*Affects* is the earliest thing that a parameter changes. The `bake` is the flipbook of waves. The
+`simulation` is the state that stepping leaves, which a sweep's points share if they agree on these
+first two kinds. The `surface` is the water's shape, as queries and floating things find it. A
+[view](cameras.md#views) can have its own value of any that affects only the `picture`.
+
 `python docs/make_reference.py` makes this page from the table in `csrc/parameters/table.h`.
 """
 
@@ -76,12 +81,13 @@ def page() -> str:
         own = [row for row in rows if row.group == group]
         lines += [
             f"## {group.capitalize()}\n",
-            "| Name | Default | Range | Effect |",
-            "| --- | --- | --- | --- |",
+            "| Name | Default | Range | Affects | Effect |",
+            "| --- | --- | --- | --- | --- |",
         ]
         for row in own:
             name = f"`{row.name}`" + " *body*" * (row.scope == "water")
-            lines.append(f"| {name} | {row.default_text} | {row.range_text} | {row.effect} |")
+            cells = name, row.default_text, row.range_text, row.affects, row.effect
+            lines.append(f"| {' | '.join(cells)} |")
         lines.append("")
         lines += [
             f"![{row.name}](pictures/strips/{row.name}.jpg)\n" for row in own if row.name in STRIPS

@@ -55,7 +55,7 @@ ROW(silt_decay, tracers, SIMULATION, FLOW, REAL, "1/s", (0.25), 0, 100, \
 ROW(debris_lag, riders, SIMULATION, SCENE, REAL, "s", (0.15), 0, 60, \
     "How long debris takes to pick up the water's speed.") \
 ROW(debris_lifetime, riders, SIMULATION, SCENE, REAL, "s", (0), 0, 3600, \
-    "How long debris drifts before it starts again. 0 is for ever.") \
+    "How long debris drifts before it starts again. 0 is forever.") \
 ROW(silt_lift, riders, SIMULATION, SCENE, REAL, "m/s", (0.9), 0, 100, \
     "How fast churned water lifts grains of silt.") \
 ROW(silt_sink, riders, SIMULATION, SCENE, REAL, "m/s", (0.1), 0, 100, \
@@ -346,12 +346,18 @@ typedef struct kernel_settings {
 enum { PARAMETER_TABLE(PARAMETER_INDEX) PARAMETER_COUNT };
 
 // In the order of the table's choices.
-typedef enum material { MATERIAL_stylized, MATERIAL_classic, MATERIAL_ocean } material;
+typedef enum material {
+    MATERIAL_stylized,
+    MATERIAL_classic,
+    MATERIAL_ocean,
+    MATERIAL_COUNT
+} material;
 typedef enum lighting {
     LIGHTING_matte,
     LIGHTING_sparkle,
     LIGHTING_phong,
     LIGHTING_forward,
-    LIGHTING_unlit
+    LIGHTING_unlit,
+    LIGHTING_COUNT
 } lighting;
 typedef enum projection_kind { PROJECTION_perspective, PROJECTION_orthographic } projection_kind;

@@ -95,7 +95,7 @@ static water_job make_job(const frame *frame, int water) {
 static void shade(device *device, const water_job *job, bool inspecting) {
 #define VARIANT_ENTRY(unused, material, lighting) \
     [MATERIAL_##material][LIGHTING_##lighting] = device->run.water_##material##_##lighting,
-    void (*const variants[MATERIAL_ocean + 1][LIGHTING_unlit + 1])(
+    void (*const variants[MATERIAL_COUNT][LIGHTING_COUNT])(
         struct device *, const water_job *, item_count) = {WATER_VARIANTS(VARIANT_ENTRY, )};
     const kernel_settings *settings = &job->view.settings;
     (inspecting ? device->run.water_inspect

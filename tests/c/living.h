@@ -1,4 +1,4 @@
-// A small scene with every layer, both maps and each kind of rider.
+// A small scene with every field, both maps and each kind of rider.
 #pragma once
 
 #include "wakelab.h"

@@ -1,6 +1,8 @@
 #include "checks.h"
 #include "controls.h"
 
+#include <stdlib.h>
+
 enum { WIDTH = 40, HEIGHT = 24 };
 
 // Water, a lamp, and a floating triangle that a mover carries.
@@ -112,5 +114,73 @@ Test(scene, parts_are_checked) {
     REFUSED(wake_scene_render(scene, &(wake_render_desc){.backdrop_color = zeros}, NULL),
             WAKE_ERROR_VALUE, "both");
     draws_red_on_blue(scene);
+    wake_scene_destroy(scene);
+}
+
+Test(scene, a_view_draws_the_same_simulation_and_may_outlast_it) {
+    wake_scene *scene = make_scene("cuda");
+    const wake_setting own[] = {{.name = "camera_projection", .choice = "orthographic"},
+                                {.name = "image_size", .value = {9, 7}},
+                                {.name = "decay", .value = {1}}};
+    wake_view *view = NULL;
+    REFUSED(wake_view_create(scene, own, 3, &view), WAKE_ERROR_VALUE, "decay changes the water");
+    OK(wake_view_create(scene, own, 2, &view));
+    draws_red_on_blue(scene);
+    uint8_t image[7][9][4];
+    OK(wake_view_render(view, &(wake_render_desc){0}, image));
+    cr_assert_gt(image[3][4][0], image[3][4][2]);
+    cr_assert_lt(image[0][0][0], image[0][0][2]);
+    draws_red_on_blue(scene);
+    wake_scene_destroy(scene);
+    wake_view_destroy(view);
+}
+
+Test(scene, a_second_view_from_the_same_eye_places_no_object_again) {
+    setenv("WAKELAB_GRAPHS", "0", 1);
+    wake_scene *scene = make_scene("cuda");
+    wake_view *view = NULL;
+    OK(wake_view_create(scene, NULL, 0, &view));
+    long launches[2];
+    for (int frame = 0; frame < 2; frame++) {
+        OK(wake_scene_step(scene, 1.0 / 60));
+        for (int i = 0; i < 2; i++) {
+            const long before = cuda_stand_in.launches;
+            OK(wake_view_render(i ? view : wake_scene_view(scene), &(wake_render_desc){0}, NULL));
+            launches[i] = cuda_stand_in.launches - before;
+        }
+    }
+    // Probing the water, making the matrices, and transforming the vertices.
+    cr_assert_eq(launches[0] - launches[1], 3);
+    wake_view_destroy(view);
+    wake_scene_destroy(scene);
+}
+
+Test(scene, an_edit_is_kept_or_undone_as_a_whole) {
+    wake_scene *scene = make_scene("cpu");
+    const wake_bed_desc bed = {.x = (double[]){0, 2},
+                               .y = (double[]){0, 1},
+                               .heights = (double[]){0, 4, 0, 4},
+                               .columns = 2,
+                               .rows = 2};
+    for (int round = 0; round < 3; round++) {
+        const bool replace = round > 0, keep = round == 2;
+        double height = 0;
+        OK(wake_scene_begin_edit(scene, replace));
+        REFUSED(wake_scene_begin_edit(scene, false), WAKE_ERROR_VALUE, "already being edited");
+        REFUSED(wake_scene_remove_since(scene, (wake_part_counts){0}), WAKE_ERROR_VALUE,
+                "during an edit");
+        cr_assert_eq(wake_scene_parts(scene).objects, !replace);
+        OK(wake_scene_add_bed(scene, &bed, NULL));
+        wake_scene_end_edit(scene, keep);
+        OK(wake_scene_bed_at(scene, (double[]){0.5, 0.5}, 1, &height));
+        cr_assert(keep ? height == 1 : height < -1e300);
+        cr_assert_eq(wake_scene_parts(scene).objects, !keep);
+        if (!keep)
+            draws_red_on_blue(scene);
+    }
+    wake_bed_desc backward = bed;
+    backward.x = (double[]){2, 0};
+    REFUSED(wake_scene_add_bed(scene, &backward, NULL), WAKE_ERROR_VALUE, "x must rise");
+    OK(wake_scene_begin_edit(scene, true));
     wake_scene_destroy(scene);
 }

@@ -41,6 +41,16 @@ def test_pack_format_1_opens_whole():
     assert red[12, 16] > blue[12, 16] + 100  # The textured triangle, 2 m over the water.
     assert loaded.color_and_depth()[12, 16, 3] == pytest.approx(7)
     assert blue[0, 0] > red[0, 0]
+    assert loaded.bed_at((0, 0)) == -np.inf
+
+
+def test_pack_format_2_opens_whole():
+    loaded = Loaded(SAMPLES / "scene-2.wakepack")
+    assert (loaded.get("camera_projection")[0], loaded.get("sparkle_focus")[0]) == (1, 1)
+    np.testing.assert_array_equal(loaded.bed_at([(1, 0), (3, 1), (3.1, 1)]), [-1, 2, -np.inf])
+    red, _, blue, _ = loaded.image().astype(int).transpose(2, 0, 1)
+    assert blue[5, 1] > red[5, 1]
+    assert loaded.color_and_depth()[5, 1, 3] == pytest.approx(9, abs=0.2)
 
 
 def test_results_format_1_opens_whole():

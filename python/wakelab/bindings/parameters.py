@@ -37,12 +37,9 @@ class Parameter:
     maximum: float
     choices: tuple[str, ...]
     components: int
-    affects: str
+    needs_bake: bool
     effect: str
-
-    @property
-    def needs_bake(self) -> bool:
-        return self.affects == "bake"
+    affects: str
 
     @property
     def default_text(self) -> str:
@@ -134,6 +131,7 @@ def _read_row(row: Any) -> Parameter:
         maximum=row.maximum,
         choices=choices,
         components=row.components,
+        needs_bake=row.needs_bake,
         affects=_AFFECTS[row.affects],
         effect=text(row.effect),
     )

@@ -35,7 +35,7 @@ def _parse_grid(text: str) -> tuple[int, int]:
 
 
 def _print_saved(folder: Path, files: list[Path]) -> None:
-    """A folder of frames is named once."""
+    """Lists what was saved, with one line for a whole folder of frames."""
     names = (f.name if f.parent == folder.expanduser() else f"{f.parent.name}/" for f in files)
     print(f"Saved in {folder}: {', '.join(dict.fromkeys(names))}")
 

@@ -35,7 +35,7 @@ _SUMMARY = {
 
 
 def _print_points(results: "xr.Dataset") -> None:
-    """Every point of a small study. Of a large one, each axis with the others at their middles."""
+    """Prints every point, or for a large study each axis with the others at middle steps."""
     from wakelab.study import slices
     from wakelab.study.results import axes_of, captions, table
 
@@ -86,7 +86,7 @@ def _print(studies: list["xr.Dataset"], out: Path, as_json: bool) -> None:
 def _studies(
     scene: str, settings: dict[str, list[Any]], timing: bool, cold: bool, clip_seconds: float | None
 ) -> dict[str, "Study"]:
-    """By their folders within the sweep's."""
+    """The studies to run, each by the name of its folder within the sweep's folder."""
     from wakelab.study.default_study import default_studies
     from wakelab.study.study_file import is_study_file, read_study
     from wakelab.study.sweep import make_study

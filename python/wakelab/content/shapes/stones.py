@@ -21,13 +21,13 @@ def _boulder(rng: Generator, top_color: tuple[float, float, float]) -> Mesh:
     """A ball, chiseled by random planes whose edges are left slightly round."""
     sphere = ball((1, 1, 1), sides=32)
     planes = unit(np.vstack([rng.normal(size=(12, 3)), np.eye(3) + 0.2, -np.eye(3) + 0.2]))
-    inverse_depth = np.maximum(
+    inverse_radius = np.maximum(
         unit(sphere.positions) @ planes.T / rng.uniform(0.62, 0.95, len(planes)), 0
     )
-    positions = sphere.positions * ((inverse_depth**70).sum(-1, keepdims=True) ** (-1 / 70))
+    positions = sphere.positions * ((inverse_radius**70).sum(-1, keepdims=True) ** (-1 / 70))
     positions = positions * (rng.uniform(0.9, 1.25), rng.uniform(0.75, 1), rng.uniform(0.75, 1.05))
     rock = from_triangles(positions, sphere.triangles, (1, 1, 1))
-    shades = rng.uniform(0.75, 1.2, len(planes))[inverse_depth.argmax(-1), None]
+    shades = rng.uniform(0.75, 1.2, len(planes))[inverse_radius.argmax(-1), None]
     color = mix((0.1, 0.09, 0.1), (0.42, 0.36, 0.32), positions[:, 2] * 1.1 + 0.4) * shades
     color = mix(color, top_color, ease((rock.normals[:, 2] + positions[:, 2] * 0.5 - 0.75) * 3))
     return from_triangles(positions + np.array([0, 0, 0.2]), sphere.triangles, color, grain=0.9)
