@@ -21,7 +21,7 @@ const void *visit_array(cursor *at, const void *values, double bytes) {
                  padded = (length + CURSOR_WORD - 1) / CURSOR_WORD * CURSOR_WORD;
     if (at->from)
         values = at->from + at->offset;
-    if (at->to && length > 0) {
+    if (at->to && values) {
         memcpy(at->to + at->offset, values, length);
         memset(at->to + at->offset + length, 0, padded - length);
     }

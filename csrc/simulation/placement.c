@@ -31,7 +31,7 @@ static wake_status place_objects(simulation *sim, const wave_field *waves, bool 
         const wake_object_desc *object =
             &sim->world->parts.objects.items[joined->objects.items[i]].desc;
         poses[i] = pose_of(sim, object, origin);
-        poses[i].stale = all || object->mover >= 0 || object->float_length > 0;
+        poses[i].stale = all || object->mover >= 0 || object->float_length > 0 ? 1.0f : 0.0f;
     }
 
     place_job place = {.waves = *waves, .pitch = round_up((int)count, WIDEST_LANES)};

@@ -24,7 +24,7 @@ enum {
     WORK_KEYS = WORK_VERTICES + 1 + MAX_WATERS, // Likewise, one for each mesh.
     WORK_COUNT = WORK_KEYS + 1 + MAX_WATERS
 };
-_Static_assert((int)WORK_COUNT <= WORKSPACE_BUFFERS, "a workspace needs more buffers");
+_Static_assert(WORK_COUNT - WORKSPACE_BUFFERS <= 0, "a workspace needs more buffers");
 
 // The last frame, where it lies in the workspace.
 typedef struct drawn_frame {
