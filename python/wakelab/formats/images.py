@@ -1,16 +1,18 @@
 """Users' image files as arrays, and the limits on the size of any file."""
 
+import struct
 from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, TiffImagePlugin
 
 from wakelab.content.mesh import Array
 
 IMAGE_SUFFIXES = (".png", ".exr", ".tga", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".webp", ".psd")
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 MAX_IMAGE_SIDE = 16384
 MAX_IMAGE_PIXELS = 8192**2  # The atlas of the largest flipbook.
 MAX_TEXTURE_SIZE = 4096
@@ -65,6 +67,24 @@ def _upright(pixels: Array, orientation: int) -> Array:
     return turned[::rows, ::columns]
 
 
+def _read_wide_tiles(path: Path) -> Array:
+    """A tiled TIFF of 64-bit floats, as float32.
+
+    OpenImageIO 3.2 reports success on these and returns uninitialized memory. Pillow can decode
+    them, but its table of layouts lacks their row.
+    """
+    # The key has the byte order, gray, floats, the usual bit order, the bits and no extra channels.
+    TiffImagePlugin.OPEN_INFO.setdefault((b"II", 1, (3,), 1, (64,), ()), ("F", "F;64F"))
+    try:
+        with Image.open(path, formats=["TIFF"]) as image:
+            return np.asarray(image)
+    except (OSError, ValueError):
+        raise ValueError(
+            f"{path} cannot be read as an image: it is damaged, or its 64-bit tiles are not one "
+            "channel of little-endian floats. Save it with 32 bits, or without tiles"
+        ) from None
+
+
 def read_image(path: Path, max_side: int = MAX_IMAGE_SIDE) -> Array:
     """(rows, columns) for gray and (rows, columns, 3 or 4) for color, with the top row first.
 
@@ -86,6 +106,9 @@ def read_image(path: Path, max_side: int = MAX_IMAGE_SIDE) -> Array:
         check_image_size(path, spec.width, spec.height, max_side)
         if spec.depth > 1 or spec.deep:
             raise unreadable("it is a volume or a deep image")
+        in_planes = spec.nchannels > 1 and spec.get("planarconfig") == "separate"
+        if spec.tile_width and spec.format.size() == 8 and not in_planes:
+            return _read_wide_tiles(path)
         names = list(spec.channelnames)
         # Renderers put depth and other passes after the color.
         count = 4 if names[3:4] == ["A"] else min(len(names), 3)
@@ -100,6 +123,26 @@ def read_image(path: Path, max_side: int = MAX_IMAGE_SIDE) -> Array:
         vectors = pixels.dtype.kind == "f" and names[1] != "A"
         return np.pad(pixels, ((0, 0), (0, 0), (0, 1))) if vectors else pixels[..., [0, 0, 0, 1]]
     return np.asarray(pixels)
+
+
+def tiff_tags(path: Path, numbers: tuple[int, ...]) -> dict[int, Any]:
+    """Those of the numbered tags that a TIFF's first image has. Other files have none.
+
+    OpenImageIO leaves out GeoTIFF's tags. Pillow cannot open every TIFF, but can read its tags.
+    """
+    with path.open("rb") as file:
+        header = file.read(16)
+        if not header.startswith(TIFF_STARTS):
+            return {}
+        # Pillow knows a BigTIFF only by its little-endian header, so the true order is given too.
+        start = b"II+\0" + header[4:] if b"+" in header[2:4] else header[:8]
+        try:
+            tags = TiffImagePlugin.ImageFileDirectory_v2(start, header[:2])
+            file.seek(tags.next)
+            tags.load(file)
+            return {number: tags[number] for number in numbers if number in tags}
+        except (OSError, ValueError, struct.error) as error:
+            raise ValueError(f"{path} has damaged TIFF tags: {error}") from None
 
 
 def resampled(channel: Array, size: int) -> Array:
