@@ -114,14 +114,31 @@ def from_triangles(
     return Mesh(positions, unit(np.stack(sums, -1)), rgba, triangles, grain)
 
 
+def sheet_triangles(index: Array) -> Array:
+    """Two triangles for each cell of a grid of vertex numbers."""
+    a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
+    return np.stack([a, b, c, a, c, d], -1).reshape(-1, 3)
+
+
+def sheet_normals(grid: Array) -> Array:
+    """The normals of an open `sheet`, to the bit, without a list of its triangles."""
+    a, b, c, d = np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, 1:], np.s_[1:, :-1]
+    diagonal = grid[c] - grid[a]
+    lower, upper = np.cross(grid[b] - grid[a], diagonal), np.cross(diagonal, grid[d] - grid[a])
+    sums = np.zeros(grid.shape)
+    # Each vertex adds up its triangles in the order in which they are listed.
+    for corner, areas in ((c, lower), (c, upper), (d, upper), (b, lower), (a, lower), (a, upper)):
+        sums[corner] += areas
+    return unit(sums)
+
+
 def sheet(grid: Array, colors: ArrayLike, closed: bool = False, grain: float = 0.0) -> Mesh:
     """The surface through (rows, columns, 3) points. `closed` joins the end columns."""
     rows, columns = grid.shape[:2]
     index = np.arange(rows * columns).reshape(rows, columns)
     if closed:
         index = np.hstack([index, index[:, :1]])
-    a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
-    return from_triangles(grid, np.stack([a, b, c, a, c, d], -1).reshape(-1, 3), colors, grain)
+    return from_triangles(grid, sheet_triangles(index), colors, grain)
 
 
 def tube(path: ArrayLike, radii: ArrayLike, colors: ArrayLike, sides: int = 7) -> Mesh:
