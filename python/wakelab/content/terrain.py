@@ -1,15 +1,24 @@
 """The ground: a grid of heights, and its colors by height and slope."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from wakelab.content.mesh import Array, Mesh, ease, mix, points, sheet
+from wakelab.content.mesh import Array, Mesh, ease, mix, points, sheet_normals, sheet_triangles
 from wakelab.content.noise import band
 from wakelab.schema.parts import Terrain
 
-MAX_HEIGHTMAP_SIDE = 2049
+MAX_HEIGHTMAP_SIDE = 4097
+MAX_DRAWN_SIDE = 2049  # A square of this side takes half of the triangles that a scene may draw.
+_STRIP_POINTS = 2**15  # A strip's temporaries then stay in the cache.
+
+
+def _strips(grid: Array) -> Iterator[slice]:
+    """Slices that take a grid a few rows at a time."""
+    rows, step = len(grid), max(_STRIP_POINTS // grid.shape[1], 1)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 def _interpolate(grid: Array, column: Array, row: Array) -> Array:
@@ -21,9 +30,40 @@ def _interpolate(grid: Array, column: Array, row: Array) -> Array:
     return np.asarray(low + (high - low) * (row - j))
 
 
+def _pattern(seed: int) -> Array:
+    return band(seed, 256, 6, 70, falloff=2)
+
+
+def _sample(pattern: Array, x: Array, y: Array, size: float) -> Array:
+    return _interpolate(pattern, x * 20 / size, y * 20 / size)
+
+
 def _noise(seed: int, x: Array, y: Array, size: float) -> Array:
     """Of unit variance, with features about `size` meters across."""
-    return _interpolate(band(seed, 256, 6, 70, falloff=2), x * 20 / size, y * 20 / size)
+    return _sample(_pattern(seed), x, y, size)
+
+
+def _thin_rows(axis: Array, z: Array) -> tuple[Array, Array]:
+    """Resamples evenly spaced rows to MAX_DRAWN_SIDE, which must be at least half of them.
+
+    A 1-2-1 filter first removes the ripples that the new rows would alias. The first and last rows
+    are kept as they are, so the edges stay in place and a plane stays the same plane.
+    """
+    if len(axis) <= MAX_DRAWN_SIDE:
+        return axis, z
+    last = len(axis) - 1
+
+    def smoothed(rows: Array) -> Array:
+        reach = (rows > 0) & (rows < last)
+        return np.asarray((z[rows - reach] + z[rows + reach] + 2 * z[rows]) / 4)
+
+    places = np.linspace(0, last, MAX_DRAWN_SIDE)
+    thin = np.empty((MAX_DRAWN_SIDE, z.shape[1]))
+    for strip in _strips(thin):
+        before = np.minimum(places[strip].astype(int), last - 1)
+        share = (places[strip] - before)[:, None]
+        thin[strip] = smoothed(before) * (1 - share) + smoothed(before + 1) * share
+    return np.linspace(axis[0], axis[-1], MAX_DRAWN_SIDE), thin
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +74,7 @@ class Ground:
     x: Array
     y: Array
     z: Array
+    waterline: float
 
     @cached_property
     def light(self) -> Array:
@@ -48,12 +89,38 @@ class Ground:
             weights.append(np.exp(-(((axis[windows[-1]] - at) / radius) ** 2)))
         self.light[tuple(windows)] *= 1 - darkness * np.outer(*weights)
 
+    def thinned(self) -> "Ground":
+        """The ground that is drawn, which has no more cells than a square of MAX_DRAWN_SIDE."""
+        if (len(self.x) - 1) * (len(self.y) - 1) <= (MAX_DRAWN_SIDE - 1) ** 2:
+            return self
+        y, z = _thin_rows(self.y, self.z)
+        x, turned = _thin_rows(self.x, z.T)
+        return replace(self, x=x, y=y, z=np.ascontiguousarray(turned.T))
+
     def mesh(self) -> Mesh:
-        terrain = self.terrain
-        x, y = np.meshgrid(self.x, self.y)
-        patches = _noise(terrain.seed + 1, x, y, 3.5)
-        above = self.z - terrain.waterline
+        """The mesh in the types that C takes. Only a strip at a time is held in float64."""
         slope = np.hypot(*np.gradient(self.z, self.y, self.x))
+        pattern = _pattern(self.terrain.seed + 1)
+        positions, normals, colors = (np.zeros((*self.z.shape, n), np.float32) for n in (3, 3, 4))
+        for rows in _strips(self.z):
+            # A normal depends on the rows to either side of its own.
+            around = slice(max(rows.start - 1, 0), rows.stop + 1)
+            own = slice(rows.start - around.start, rows.stop - around.start)
+            grid = points(self.x, self.y[around, None], self.z[around])
+            positions[rows], normals[rows] = grid[own], sheet_normals(grid)[own]
+            patches = _sample(pattern, self.x, self.y[rows, None], 3.5)
+            colors[rows, :, :3] = self._colors(rows, slope[rows], patches)
+        return Mesh(
+            positions.reshape(-1, 3),
+            normals.reshape(-1, 3),
+            colors.reshape(-1, 4),
+            sheet_triangles(np.arange(self.z.size, dtype=np.int32).reshape(self.z.shape)),
+            self.terrain.grain,
+        )
+
+    def _colors(self, rows: slice, slope: Array, patches: Array) -> Array:
+        terrain = self.terrain
+        above = self.z[rows] - self.waterline
         sand = np.multiply(terrain.sand_color, 1 + 0.04 * patches[..., None])
         color = mix(sand, terrain.bed_color, ease((0.45 * patches - above - 0.9) / 1.6))
         color *= 1 - 0.4 * np.exp(-(((above - 0.05) / 0.22) ** 2))[..., None]  # Wet.
@@ -66,34 +133,91 @@ class Ground:
             color, grass, ease((above / terrain.beach_height - 1) * 3 + 0.5 * patches + 0.5)
         )
         color = mix(color, terrain.rock_color, ease((slope + 0.08 * patches - 0.85) * 3))
-        color *= mix((0.16, 0.22, 0.3), (1, 1, 1), self.light)
-        return sheet(points(x, y, self.z), np.clip(color, 0, 1), grain=terrain.grain)
+        color *= mix((0.16, 0.22, 0.3), (1, 1, 1), self.light[rows])
+        return np.asarray(np.clip(color, 0, 1))
 
 
-def _ground(terrain: Terrain, x: Array, y: Array, z: Array) -> Ground:
-    outward = np.clip(2 * np.hypot(x / x[-1], y[:, None] / y[-1]) - 1, 0, 1)
-    return Ground(terrain, x, y, z - terrain.rim_drop * outward**4)
+def _spread(values: Array, gaps: Array) -> None:
+    """Fills gaps smoothly from around them, in linear time. They must start as 0.
+
+    A grid of half the size is filled first, and its values are then relaxed on this one.
+    """
+    from scipy.ndimage import uniform_filter
+
+    if not gaps.any():
+        return
+    halved = (len(values) + 1) // 2, (values.shape[1] + 1) // 2
+    coarse, counts = np.zeros(halved), np.zeros(halved, np.uint8)
+    quarters = [np.s_[row::2, column::2] for row, column in np.ndindex(2, 2)]
+    overlaps = [tuple(map(slice, values[quarter].shape)) for quarter in quarters]
+    for quarter, overlap in zip(quarters, overlaps, strict=True):
+        coarse[overlap] += values[quarter]
+        counts[overlap] += ~gaps[quarter]
+    coarse /= np.maximum(counts, 1)
+    _spread(coarse, counts == 0)
+    for quarter, overlap in zip(quarters, overlaps, strict=True):
+        np.copyto(values[quarter], coarse[overlap], where=gaps[quarter])
+    # The small grids decide the shape of a wide gap, and cost little, so they get more passes.
+    for _ in range(np.clip(2**22 // values.size, 3, 24)):
+        np.copyto(values, uniform_filter(values, 3, mode="nearest"), where=gaps)
 
 
-def _from_heightmap(terrain: Terrain, values: Array) -> Ground:
-    if values.ndim != 2 or not 2 <= min(values.shape) <= max(values.shape) <= MAX_HEIGHTMAP_SIDE:
-        raise ValueError(
-            f"a heightmap needs 2 to {MAX_HEIGHTMAP_SIDE} rows and columns, not {values.shape}"
-        )
-    if not np.isfinite(values).all():
-        raise ValueError("a heightmap must be finite, and this one has NaN or infinity")
+def _find_sea(values: Array, gaps: Array, coast: float) -> Array:
+    """The gaps that reach the map's edge, and at least half of whose shore is below `coast`."""
+    from scipy.ndimage import label
+
+    regions, count = label(gaps)
+    votes = np.zeros(count + 1)
+    neighbors = (np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])
+    for here, there in (*neighbors, *(pair[::-1] for pair in neighbors)):
+        shore = gaps[here] & ~gaps[there]
+        low = np.where(values[there][shore] <= coast, 1, -1)
+        votes += np.bincount(regions[here][shore], low, count + 1)
+    is_sea = np.zeros(count + 1, bool)
+    is_sea[regions[[0, -1]]] = is_sea[regions[:, [0, -1]]] = True
+    is_sea &= votes >= 0
+    is_sea[0] = False
+    return np.asarray(is_sea[regions])
+
+
+def fill_gaps(values: Array, gaps: Array, height_scale: float) -> int:
+    """Fills a heightmap's gaps in place, and returns how many of them were taken for sea.
+
+    Voids are interpolated. The sea shelves down from the coast, so that water at sea level covers
+    all of it.
+    """
+    from scipy.ndimage import uniform_filter
+
+    values[gaps] = 0
+    low, high = values.min(where=~gaps, initial=np.inf), values.max(where=~gaps, initial=-np.inf)
+    lowland = 0.1 * (high - low)
+    # Surveys measure from sea level, and their lowest land may stand up to 10 m above it.
+    level = min(low, 0) if low <= lowland + 10 else low
+    sea = _find_sea(values, gaps, low + lowland)
+    if sea.any():
+        depth = max(0.05 * (high - low), 2 / (abs(height_scale) or 1))
+        # About half of a window on the coast is sea, and all of one that is 8 points offshore.
+        openness = uniform_filter(sea, 17, np.float32, mode="nearest")[sea]
+        values[sea] = level - depth * np.clip(2 * openness - 1, 0.1, 1)
+    _spread(values, gaps & ~sea)
+    return int(np.count_nonzero(sea))
+
+
+def _from_heightmap(terrain: Terrain, values: Array) -> tuple[Array, Array, Array]:
     x, y = (
         np.linspace(-side / 2, side / 2, count)
         for side, count in zip(terrain.size, values.shape[::-1], strict=True)
     )
-    return _ground(terrain, x, y, terrain.base + terrain.height_scale * values)
+    z = np.multiply(values, terrain.height_scale, order="C")
+    z += terrain.base
+    return x, y, z
 
 
-def _from_hills(terrain: Terrain) -> Ground:
+def _from_hills(terrain: Terrain) -> tuple[Array, Array, Array]:
     spacing = np.sinh(np.linspace(-1, 1, terrain.resolution) * np.arccosh(terrain.focus + 1e-6))
     axes = [spacing / spacing[-1] * side / 2 for side in terrain.size]
-    x, y = np.meshgrid(*axes)
-    z = np.full(x.shape, terrain.base)
+    x, y = np.meshgrid(*axes, sparse=True)
+    z = np.full((y.size, x.size), terrain.base)
     for index, hill in enumerate(terrain.hills):
         dx, dy = (x + terrain.center[0] - hill.center[0], y + terrain.center[1] - hill.center[1])
         reach = np.hypot(dx / hill.size[0], dy / hill.size[1]) * 2
@@ -101,9 +225,17 @@ def _from_hills(terrain: Terrain) -> Ground:
         ridges = 0.8 - np.abs(_noise(terrain.seed + 50 + index, dx, dy, min(hill.size) / 2))
         mound = ease(1 - reach * np.exp(hill.ruggedness * outline))
         z += hill.height * mound * (1 + 1.5 * hill.ruggedness * ridges * mound)
-    return _ground(terrain, axes[0], axes[1], z + terrain.roughness * _noise(terrain.seed, x, y, 6))
+    return axes[0], axes[1], z + terrain.roughness * _noise(terrain.seed, x, y, 6)
 
 
-def make_ground(terrain: Terrain, heightmap: Array | None) -> Ground:
-    """`heightmap` is the terrain's, already read, with the lowest y in row 0."""
-    return _from_hills(terrain) if heightmap is None else _from_heightmap(terrain, heightmap)
+def make_ground(terrain: Terrain, heightmap: Array | None, level: float = 0.0) -> Ground:
+    """`heightmap` is the terrain's, already read, with the lowest y in row 0.
+
+    `level` is that of the water over the terrain, and is its waterline unless it names its own.
+    """
+    x, y, z = _from_hills(terrain) if heightmap is None else _from_heightmap(terrain, heightmap)
+    if terrain.rim_drop:
+        for rows in _strips(z):
+            outward = np.clip(2 * np.hypot(x / x[-1], y[rows, None] / y[-1]) - 1, 0, 1)
+            z[rows] -= terrain.rim_drop * outward**4
+    return Ground(terrain, x, y, z, level if terrain.waterline is None else terrain.waterline)

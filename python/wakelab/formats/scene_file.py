@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from wakelab.bindings.parameters import implied_by, parameters, unknown
+from wakelab.formats.heightmaps import raw_sidecar
 from wakelab.formats.saving import check_file_size
 from wakelab.formats.sidecar import files_of
 from wakelab.schema.description import FORMAT_VERSION, KINDS, Description, checked
@@ -24,7 +25,8 @@ def files_named_by(description: Description) -> list[Path]:
     values = [t.image if isinstance(t, Texture) else t for t in description.textures.values()]
     models = (description.flipbook, description.current, description.obstacles, *description.parts)
     values += [value for model in models for _, value in model or ()]
-    return [file for value in values if isinstance(value, Path) for file in files_of(value)]
+    files = [file for value in values if isinstance(value, Path) for file in files_of(value)]
+    return files + [file for part in description.terrain if (file := raw_sidecar(part.heightmap))]
 
 
 def parse(document: dict[str, Any], name: str, folder: Path | None = None) -> Description:

@@ -16,9 +16,9 @@ from wakelab.content.mesh import Array, Mesh
 from wakelab.content.placement import TRIES, along_bow, homes, in_ellipse
 from wakelab.content.shapes import shape
 from wakelab.content.shores import mark_shores
-from wakelab.content.terrain import MAX_HEIGHTMAP_SIDE, Ground, make_ground
+from wakelab.content.terrain import Ground, make_ground
 from wakelab.content.world_map import WorldMap
-from wakelab.formats.images import read_gray
+from wakelab.formats.heightmaps import read_heightmap
 from wakelab.formats.mesh_files import read_meshes
 from wakelab.schema.parts import (
     Lamp,
@@ -183,10 +183,7 @@ class Builder:
             self.level = water.level
 
     def _add_terrain(self, terrain: Terrain) -> None:
-        source = terrain.heightmap
-        ground = make_ground(
-            terrain, None if source is None else read_gray(source, MAX_HEIGHTMAP_SIDE)
-        )
+        ground = make_ground(terrain, read_heightmap(terrain), self._level)
         arrays = {"x": ground.x, "y": ground.y, "heights": ground.z}
         self._add(
             "bed",
@@ -195,7 +192,7 @@ class Builder:
             rows=len(ground.y),
             **{name: pointer("double", numbers(name, array)) for name, array in arrays.items()},
         )
-        self._grounds.append(ground)
+        self._grounds.append(ground.thinned())
 
     def _add_prop(self, prop: Prop) -> None:
         position = prop.position

@@ -68,10 +68,15 @@ class Hill(Model):
 class Terrain(Part):
     """Ground at `base`, raised by `hills` or by `height_scale` times a `heightmap`.
 
-    An integer heightmap is normalized to 0 to 1, and floats are used as they are. The top of an
-    image is +y; row 0 of an array is the lowest y. `focus` makes a grid of hills that many times
-    finer in the middle than at the edge. `rim_drop` sinks the outskirts, so that water hides the
-    edge. Colors depend on slope, and on height over `waterline`.
+    A heightmap is an image, a GeoTIFF, a raw file or an array. Its unsigned integers count from 0
+    to 1 unless `height_unit` or a GeoTIFF makes them meters, and other numbers are used as they
+    are. The top of an image is +y; row 0 of an array is the lowest y. The `raw_` keys say what a
+    raw file cannot; `raw_grid` is (columns, rows). Heights that are missing, or equal to `nodata`,
+    are filled in, or set to `nodata_height`, which is scaled and raised like any other.
+
+    `focus` makes a grid of hills that many times finer in the middle than at the edge. `rim_drop`
+    sinks the outskirts, so that water hides the edge. Colors depend on slope, and on height over
+    `waterline`, which by default is the water's level.
     """
 
     center: Pair = (0.0, 0.0)
@@ -79,13 +84,20 @@ class Terrain(Part):
     base: float = 0.0
     heightmap: Picture = None
     height_scale: float = 1.0
+    height_unit: Literal["share", "meter"] | None = None
+    nodata: float | None = None
+    nodata_height: float | None = None
+    raw_grid: tuple[Annotated[int, Field(ge=2)], Annotated[int, Field(ge=2)]] | None = None
+    raw_type: Literal["uint8", "uint16", "int16", "float16", "float32"] | None = None
+    raw_byte_order: Literal["little", "big"] | None = None
+    raw_first_row: Literal["top", "bottom"] | None = None
     hills: tuple[Hill, ...] = ()
     rim_drop: Annotated[float, Field(ge=0)] = 0.0
     roughness: Annotated[float, Field(ge=0)] = 0.05
     resolution: Annotated[int, Field(ge=2, le=2049)] = 128
     focus: Annotated[float, Field(ge=1, le=1e4)] = 1.0
     seed: Seed = 0
-    waterline: float = 0.0
+    waterline: float | None = None
     beach_height: Positive = 1.0
     bed_color: Color = (0.3, 0.33, 0.22)
     sand_color: Color = (0.82, 0.66, 0.42)
