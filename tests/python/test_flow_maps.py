@@ -16,20 +16,6 @@ from wakelab.schema.presets import PRESETS
 CODES = {"png8": 1 / 255, "png16": 1 / 65535, "exr": 1e-7}
 VELOCITY = np.random.default_rng(0).normal(0, 1, (9, 13, 2)).astype(np.float32) ** 3
 
-# Each vendor's decoding, written out: (east, north) in m/s from a texel and the sidecar's scale.
-DECODERS = {
-    "wakelab": lambda r, g, b, scale: ((2 * r - 1) * scale, (2 * g - 1) * scale),
-    "unreal": lambda r, g, b, scale: ((2 * r - 1) * scale / 100, -(2 * g - 1) * scale / 100),
-    "unity": lambda r, g, b, scale: ((2 * r - 1) * scale, (2 * g - 1) * scale),
-    "unity_hdrp": lambda r, g, b, scale: (
-        np.cos(np.arctan2(2 * g - 1, 2 * r - 1)) * b * scale,
-        np.sin(np.arctan2(2 * g - 1, 2 * r - 1)) * b * scale,
-    ),
-    "crest": lambda r, g, b, scale: ((r - 0.5) * scale, (g - 0.5) * scale),
-    "godot": lambda r, g, b, scale: ((2 * r - 1) * scale, -(2 * g - 1) * scale),
-    "houdini": lambda r, g, b, scale: ((1 - 2 * r) * scale, (2 * g - 1) * scale),
-}
-
 
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
@@ -60,17 +46,25 @@ def test_a_map_comes_back_within_one_code_value(preset, format):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_flow_to_the_north_east_points_that_way_at_its_own_speed(preset):
-    scene = pond()
-    velocity = np.zeros((48, 48, 2))
-    velocity[40:, 40:] = (3, 2)  # In the north-east corner, too.
-    scene.flow.velocity = velocity
-    wakelab.export(scene, ".", preset=preset, format="png8")
-    with PIL.Image.open("flow.png") as image:
-        assert (image.mode, set(image.info) & {"gamma", "srgb", "icc_profile"}) == ("RGB", set())
-        texels = np.asarray(image) / 255
-    seen = np.dstack(DECODERS[preset](*np.moveaxis(texels, -1, 0), load("flow.png.json")["scale"]))
-    np.testing.assert_allclose(seen[::-1], velocity, atol=0.02)
+def test_a_map_is_not_tagged_as_color(preset):
+    wakelab.write_flow_map("map.png", VELOCITY, preset=preset, format="png8")
+    with PIL.Image.open("map.png") as image:
+        assert image.mode == ("RGBA" if preset == "unity_hdrp" else "RGB")
+        assert not set(image.info) & {"gamma", "srgb", "icc_profile"}
+
+
+def test_an_hdrp_map_that_has_lost_its_alpha_is_refused():
+    wakelab.write_flow_map("map.png", VELOCITY, preset="unity_hdrp", format="png8")
+    with PIL.Image.open("map.png") as image:
+        image.convert("RGB").save("map.png")
+    with pytest.raises(ValueError, match=r"map\.png has no alpha channel.*speed"):
+        wakelab.read_flow_map("map.png")
+
+
+def test_a_map_from_houdini_itself_has_red_to_the_east():
+    PIL.Image.new("RGB", (1, 1), (255, 0, 0)).save("labs.png")
+    velocity = wakelab.read_flow_map("labs.png", preset="houdini", scale=2).velocity
+    np.testing.assert_array_equal(velocity, [[(2, -2)]])
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -153,7 +147,7 @@ def test_an_export_replaces_files_only_when_asked_and_leaves_no_stale_frame(tmp_
     [
         (lambda text: text[:40], "is not JSON"),
         (lambda text: "[]", "not the sidecar of a wakelab flow map"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "format version 3"),
         (lambda text: text.replace('"scale"', '"skale"'), "scale: field required"),
         (lambda text: text.replace('"scale": 50.0', '"scale": NaN'), "scale: .*finite"),
         (lambda text: text.replace('"unity"', '"unty"'), "did you mean 'unity'"),

@@ -1,6 +1,7 @@
 """Files that released versions wrote. Add a sample for each new format, and never change one."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +86,28 @@ def test_flow_map_format_1_opens_whole(name):
     read = wakelab.read_flow_map(SAMPLES / name)
     assert (read.center, read.size) == ((5, -7), (6, 4))
     np.testing.assert_allclose(read.velocity, np.arange(12).reshape(2, 3, 2) - 4, atol=3e-4)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["hdrp-1.png", "hdrp-1.exr", "houdini-1.png", "hdrp-2.png", "hdrp-2.exr", "houdini-2.png"],
+)
+def test_a_map_whose_preset_has_changed_opens_as_it_was_written(tmp_path, name):
+    velocity = np.arange(12).reshape(2, 3, 2) - 4
+    velocity[1, 0] = 0
+    read = wakelab.read_flow_map(SAMPLES / name)
+    assert (read.center, read.size) == ((5, -7), (6, 4))
+    np.testing.assert_allclose(read.velocity, velocity, atol=3e-4)
+
+    sidecar = json.loads((SAMPLES / f"{name}.json").read_text())
+    alone = shutil.copy(SAMPLES / name, tmp_path)
+    read = wakelab.read_flow_map(alone, preset=sidecar["preset"], scale=sidecar["scale"])
+    np.testing.assert_allclose(read.velocity, velocity, atol=3e-4)
+
+
+def test_a_painted_hdrp_map_goes_by_its_blue_whatever_its_alpha():
+    read = wakelab.read_flow_map(SAMPLES / "hdrp-painted.png", preset="unity_hdrp", scale=2)
+    np.testing.assert_allclose(read.velocity, [[(2, 0), (0, 2), (-0.4, 0), (0, 0)]], atol=0.01)
 
 
 def test_flipbook_and_texture_format_1_open_whole():

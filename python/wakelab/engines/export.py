@@ -7,10 +7,12 @@ from tqdm.auto import tqdm
 
 from wakelab.bindings.devices import c_int
 from wakelab.bindings.library import one_number
+from wakelab.content.mesh import Array
 from wakelab.engines.settings import engine_settings
 from wakelab.formats.encodings import find_format
-from wakelab.formats.flow_maps import FlowMap, write_maps
+from wakelab.formats.flow_maps import FlowEncoding
 from wakelab.formats.frames import MAX_FRAMES, frame_names, written_frames
+from wakelab.formats.map_files import Place, write_maps
 from wakelab.formats.saving import replacing_together
 from wakelab.formats.sidecar import sidecar_path, write_json
 from wakelab.scene.scene import Scene
@@ -20,12 +22,12 @@ from wakelab.schema.presets import find_preset
 FIELDS = {"flow": "velocity", "current": "current"}
 
 
-def _maps(scene: Scene, field: str, frames: int, fps: float) -> Iterator[FlowMap]:
+def _maps(scene: Scene, field: str, frames: int, fps: float) -> Iterator[tuple[Array, Place]]:
     flow = scene.flow
     for index in range(frames):
         if index:
             scene.step(1 / fps)
-        yield FlowMap(getattr(flow, FIELDS[field]), *flow.window)
+        yield getattr(flow, FIELDS[field]), flow.window
 
 
 def export(
@@ -68,6 +70,6 @@ def export(
         clock = {"time": scene.time} | ({"fps": fps} if frames > 1 else {})
         maps, paths = _maps(scene, field, frames, fps), [drafts[image] for image in images]
         with tqdm(total=2 * frames, leave=False, disable=not progress or frames == 1) as bar:
-            decoding = write_maps(maps, paths, engine, chosen, scale, bar.update)
+            decoding = write_maps(maps, paths, FlowEncoding(engine), chosen, scale, bar.update)
         write_json(drafts[sidecar], decoding | clock)
     return sorted(drafts)

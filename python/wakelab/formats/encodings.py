@@ -9,6 +9,9 @@ import numpy as np
 from wakelab.content.mesh import Array
 from wakelab.formats.images import image_library, read_image
 
+# A fixed date replaces the time of writing, so the same export gives the same bytes.
+_DATE = "1970:01:01 00:00:00"
+
 
 @dataclass(frozen=True)
 class Format:
@@ -23,8 +26,11 @@ class Format:
             return False
         return same and path.read_bytes().endswith(self.ending)
 
-    def write(self, path: Path, shares: Array) -> None:
-        """Saves (rows, columns, channels) from 0 to 1 as data, with the top row first."""
+    def write(self, path: Path, shares: Array, software: str = "") -> None:
+        """Saves (rows, columns, channels) from 0 to 1 as data, with the top row first.
+
+        `software` is stored in the file, for `written_by` to find.
+        """
         library = image_library()
         if self.dtype != "float32":
             shares = np.rint(shares * np.iinfo(self.dtype).max)
@@ -32,8 +38,9 @@ class Format:
         spec = library.ImageSpec(columns, rows, channels, self.dtype.removesuffix("32"))
         spec["oiio:UnassociatedAlpha"] = 1
         spec["oiio:ColorSpace"] = "data"  # A PNG would otherwise be tagged as sRGB.
-        # A fixed date replaces the time of writing, so the same export gives the same bytes.
-        spec["DateTime"] = "1970:01:01 00:00:00"
+        spec["DateTime"] = _DATE
+        if software:
+            spec["Software"] = software
         file = library.ImageOutput.create(self.suffix[1:])
         pixels = np.ascontiguousarray(shares, self.dtype)
         with closing(file):
@@ -50,6 +57,17 @@ FORMATS = {
     "png16": Format(".png", "uint16", _PNG_ENDING),
     "exr": Format(".exr", "float32"),
 }
+
+
+def written_by(path: Path) -> str | None:
+    """The `software` that `Format.write` was given for a file, or None for another program's."""
+    library = image_library()
+    if (file := library.ImageInput.open(str(path))) is None:
+        library.geterror()  # The library prints an error at exit if nobody has taken it.
+        return None
+    with closing(file):
+        spec = file.spec()
+        return str(spec.get("Software", "")) if spec.get("DateTime") == _DATE else None
 
 
 def find_format(name: str) -> Format:

@@ -1,33 +1,26 @@
 """Velocities as images, whose red and green are 0.5 in still water."""
 
-import tempfile
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field
 
-from wakelab.bindings.library import numbers, one_number
+from wakelab.bindings.library import numbers
 from wakelab.content.mesh import Array
-from wakelab.formats.encodings import Format, find_format
-from wakelab.formats.frames import frame_files
-from wakelab.formats.images import check_image_size, read_image, unit_values
+from wakelab.formats.encodings import find_format, written_by
+from wakelab.formats.images import read_image, unit_values
+from wakelab.formats.map_files import Encoding, MapSidecar, checked_scale, find_frame, write_maps
 from wakelab.formats.saving import replacing_together
-from wakelab.formats.sidecar import (
-    Sidecar,
-    heading,
-    read_sidecar,
-    require,
-    sidecar_path,
-    write_json,
-)
-from wakelab.schema.presets import Preset, find_preset
-from wakelab.schema.values import Pair
+from wakelab.formats.sidecar import heading, require, sidecar_path, write_json
+from wakelab.schema.presets import ALPHA, BLUE, Preset, find_preset
 
-Length = Annotated[float, Field(gt=0)]
+# How the presets of format 1 differ from today's.
+_FORMAT_1: dict[str, dict[str, Any]] = {
+    "unity_hdrp": {"flow_speed_channel": BLUE},
+    "houdini": {"flow_signs": (-1, 1)},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,97 +35,46 @@ class FlowMap:
     size: tuple[float, float] | None = None
 
 
-class FlowSidecar(Sidecar):
+class FlowSidecar(MapSidecar):
     kind: ClassVar[str] = "flow map"
-    scale: Length
-    size: tuple[Length, Length] | None = None
-    centers: list[Pair | None] = Field(min_length=1)  # One for each frame.
+    newest: ClassVar[int] = 2
 
 
-def _checked_scale(scale: Any) -> float:
-    if not 0 < (number := one_number("scale", scale)) <= 1e6:
-        raise ValueError(f"scale must be above 0 and up to 1e6 m/s, not {number}")
-    return number
+@dataclass(frozen=True)
+class FlowEncoding(Encoding):
+    subject: str = "flow"
+    unit: str = "m/s"
 
+    def least_scale(self, values: Array) -> float:
+        if self.preset.flow_speed_channel:
+            return float(np.linalg.norm(values, axis=-1).max())
+        return float(np.abs(values).max()) * 2 / self.preset.flow_gain
 
-def _least_scale(velocity: Array, preset: Preset) -> float:
-    if preset.flow_speed_in_blue:
-        return float(np.linalg.norm(velocity, axis=-1).max())
-    return float(np.abs(velocity).max()) * 2 / preset.flow_gain
+    def shares(self, values: Array, scale: float) -> Array:
+        vectors = values[::-1].astype(float) * self.preset.flow_signs / scale
+        speed = np.linalg.norm(vectors, axis=-1, keepdims=True)
+        rest = [np.zeros_like(speed)]
+        if self.preset.flow_speed_channel:
+            # HDRP multiplies its angle by blue, and reads no alpha. Still water is given no
+            # direction, so that filtering does not turn the moving water beside it.
+            vectors, rest = vectors / np.maximum(speed, 1e-300), [speed > 0, speed]
+        shares: Array = np.concatenate([0.5 + vectors / self.preset.flow_gain, *rest], axis=-1)
+        return shares.clip(0, 1)
 
-
-def _encode(velocity: Array, preset: Preset, scale: float) -> Array:
-    vectors = velocity[::-1].astype(float) * preset.flow_signs / scale
-    blue = np.zeros_like(vectors[..., :1])
-    if preset.flow_speed_in_blue:
-        blue = np.linalg.norm(vectors, axis=-1, keepdims=True)
-        # Still water gets the engine's default direction, so that filtering blends toward that.
-        vectors = np.where(blue > 0, vectors / np.maximum(blue, 1e-300), (1, 0))
-    shares: Array = np.concatenate([0.5 + vectors / preset.flow_gain, blue], axis=-1)
-    return shares.clip(0, 1)
-
-
-def _decode(shares: Array, preset: Preset, scale: float, code: float) -> Array:
-    """No integer code is exactly 0.5, so the two that are `code` apart around it are both still."""
-    offsets = shares[..., :2] - 0.5
-    moving = np.abs(offsets) > 0.5001 * code
-    if preset.flow_speed_in_blue:
-        length = np.maximum(np.linalg.norm(offsets, axis=-1, keepdims=True), 1e-300)
-        vectors = offsets / length * shares[..., 2:3] * moving.any(-1, keepdims=True)
-    else:
-        vectors = offsets * moving * preset.flow_gain
-    return np.asarray(vectors[::-1] * preset.flow_signs * scale + 0.0)
-
-
-def _sidecar(preset: Preset, scale: float, places: list[tuple[Any, Any]]) -> dict[str, Any]:
-    """`places` has each frame's center and size."""
-    axes = [preset.axis(index, sign) for index, sign in enumerate(preset.flow_signs)]
-    if preset.flow_speed_in_blue:
-        channels = [*(f"direction {axis}" for axis in axes), "speed"]
-        decode = "normalize(rg - 0.5) * b * scale"
-    else:
-        channels = [*(f"velocity {axis}" for axis in axes), "unused"]
-        decode = f"(rg - 0.5){' * 2' * (preset.flow_gain == 2)} * scale"
-    size = places[0][1]
-    return heading(FlowSidecar.kind, preset) | {
-        "channels": channels,
-        "decode": decode,
-        "scale": scale * preset.per_meter,
-        "size": size and [side * preset.per_meter for side in size],
-        "centers": [center and preset.to_plane(center).tolist() for center, _ in places],
-    }
-
-
-def write_maps(
-    maps: Iterable[FlowMap],
-    paths: list[Path],
-    preset: Preset,
-    format: Format,
-    scale: float | None,
-    advance: Callable[[], object] = lambda: None,
-) -> dict[str, Any]:
-    """Writes maps on one scale, by default the least that holds them, and gives their sidecar.
-
-    `advance` is called twice for each: when it has been taken, and when it has been written.
-    """
-    scale = None if scale is None else _checked_scale(scale)
-    least, places = 0.0, []
-    # The scale is known only after the last map, and a long sequence would not fit in memory.
-    with tempfile.TemporaryFile(dir=paths[0].parent) as spool:
-        for each in maps:
-            check_image_size("the flow map", *each.velocity.shape[1::-1])
-            least = max(least, _least_scale(each.velocity, preset))
-            if scale is not None and least > scale:
-                raise ValueError(f"a scale of {scale:g} would clip this flow: it needs {least:.7g}")
-            places.append((each.center, each.size))
-            np.save(spool, each.velocity)
-            advance()
-        scale = scale or least or 1.0
-        spool.seek(0)
-        for path in paths:
-            format.write(path, _encode(np.load(spool), preset, scale))
-            advance()
-    return _sidecar(preset, scale, places)
+    def sidecar(self, scale: float) -> dict[str, Any]:
+        preset = self.preset
+        axes = [preset.axis(index, sign) for index, sign in enumerate(preset.flow_signs)]
+        if preset.flow_speed_channel:
+            channels = [*(f"direction {axis}" for axis in axes), "influence", "speed"]
+            decode = "normalize(rg - 0.5) * a * scale"
+        else:
+            channels = [*(f"velocity {axis}" for axis in axes), "unused"]
+            decode = f"(rg - 0.5){' * 2' * (preset.flow_gain == 2)} * scale"
+        return heading(FlowSidecar.kind, preset, FlowSidecar.newest) | {
+            "channels": channels,
+            "decode": decode,
+            "scale": scale * preset.per_meter,
+        }
 
 
 def _pair(name: str, value: ArrayLike | None, above: float) -> tuple[float, float] | None:
@@ -165,18 +107,45 @@ def write_flow_map(
         raise ValueError(f"velocity must have the shape (rows, columns, 2), not {array.shape}")
     if not np.isfinite(array).all():
         raise ValueError("velocity must be finite, and this one has NaN or infinity")
-    flow_map = FlowMap(array, _pair("center", center, -np.inf), _pair("size", size, 0))
+    place = _pair("center", center, -np.inf), _pair("size", size, 0)
     with replacing_together([path, sidecar_path(path)], overwrite) as drafts:
-        sidecar = write_maps([flow_map], [drafts[path]], engine, chosen, scale)
+        sidecar = write_maps([(array, place)], [drafts[path]], FlowEncoding(engine), chosen, scale)
         write_json(drafts[sidecar_path(path)], sidecar)
 
 
-def _shares(file: Path, signed: bool) -> tuple[Array, float]:
+def _as_written(preset: Preset, file: Path, sidecar: FlowSidecar | None) -> Preset:
+    """What a preset meant to the program that wrote a file."""
+    # An image that has lost its sidecar still tells its format, because format 1 named no software.
+    versions: dict[str | None, int] = {"": 1, f"wakelab {FlowSidecar.kind} 2": 2}
+    version = sidecar.version if sidecar else versions.get(written_by(file))
+    if version == 1:
+        return replace(preset, **_FORMAT_1.get(preset.name, {}))
+    if version is None and preset.flow_speed_channel:
+        # HDRP reads no alpha, so another program's may hold anything. Blue fades the current.
+        return replace(preset, flow_speed_channel=BLUE)
+    return preset
+
+
+def _decode(shares: Array, preset: Preset, scale: float, code: float) -> Array:
+    """No integer code is exactly 0.5, so the two that are `code` apart around it are both still."""
+    offsets = shares[..., :2] - 0.5
+    moving = np.abs(offsets) > 0.5001 * code
+    if channel := preset.flow_speed_channel:
+        length = np.maximum(np.linalg.norm(offsets, axis=-1, keepdims=True), 1e-300)
+        vectors = offsets / length * shares[..., channel, None] * moving.any(-1, keepdims=True)
+    else:
+        vectors = offsets * moving * preset.flow_gain
+    return np.asarray(vectors[::-1] * preset.flow_signs * scale + 0.0)
+
+
+def _shares(file: Path, signed: bool, with_alpha: bool) -> tuple[Array, float]:
     """A map's values from 0 to 1, and the step between its codes, which floats do not have."""
     image = read_image(file)
     if image.ndim != 3:
         image = np.stack([image] * 3, -1)
-    shares = unit_values(image[..., :3])
+    if with_alpha and image.shape[2] <= ALPHA:
+        raise ValueError(f"{file} has no alpha channel, which is where unity_hdrp keeps the speed")
+    shares = unit_values(image if with_alpha else image[..., :3])
     if not np.isfinite(shares).all():
         raise ValueError(f"{file} has NaN or infinity")
     if signed:
@@ -201,25 +170,18 @@ def read_flow_map(
     With `signed`, the image has floats that are 0 in still water, and `scale` multiplies them.
     """
     path = Path(path).expanduser().resolve()
-    if not path.exists():
-        raise FileNotFoundError(f"there is no file {path}")
-    files = frame_files(path) if path.is_dir() else [path]
-    if not (isinstance(frame, int | np.integer) and 0 <= frame < len(files)):
-        raise ValueError(f"{path} has the frames 0 to {len(files) - 1}, not {frame!r}")
-    center = size = None
-    if sidecar := read_sidecar(path, FlowSidecar):
-        if len(sidecar.centers) != len(files):
-            raise ValueError(f"{path} should hold {len(sidecar.centers)} frames, not {len(files)}")
+    file, sidecar = find_frame(path, frame, FlowSidecar)
+    center, size = sidecar.place(frame) if sidecar else (None, None)
+    if sidecar:
         written = find_preset(sidecar.preset)
         preset = preset or written.name
         scale = sidecar.scale / written.per_meter if scale is None else scale
-        if stored := sidecar.centers[frame]:
-            center = _pair("center", written.from_plane(stored), -np.inf)
-        if sidecar.size:
-            size = _pair("size", np.divide(sidecar.size, written.per_meter), 0)
     require(path, preset=preset, scale=scale)
-    engine, scale = find_preset(str(preset)), _checked_scale(scale)
-    shares, code = _shares(files[frame], signed)
+    engine, scale = (
+        _as_written(find_preset(str(preset)), file, sidecar),
+        checked_scale(scale, "m/s"),
+    )
+    shares, code = _shares(file, signed, engine.flow_speed_channel == ALPHA and not signed)
     if signed:
         velocity = shares[::-1, :, :2] * engine.flow_signs * scale
     else:

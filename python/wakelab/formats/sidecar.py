@@ -14,8 +14,6 @@ from wakelab.formats.saving import check_file_size
 from wakelab.schema.presets import Preset
 from wakelab.schema.values import PresetName, explain
 
-FORMAT_VERSION = 1
-
 
 class Sidecar(BaseModel):
     """The keys that an import reads. The others are for people and engines."""
@@ -23,17 +21,19 @@ class Sidecar(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     kind: ClassVar[str] = "texture"
+    newest: ClassVar[int] = 1  # Each kind has its own versions, and all of them are read.
+    version: int
     preset: PresetName
 
 
 Kind = TypeVar("Kind", bound=Sidecar)
 
 
-def heading(kind: str, preset: Preset) -> dict[str, Any]:
+def heading(kind: str, preset: Preset, version: int = 1) -> dict[str, Any]:
     """What every exported JSON file starts with."""
     return {
         "format": f"wakelab {kind}",
-        "version": FORMAT_VERSION,
+        "version": version,
         "preset": preset.name,
         "length_unit": preset.length_unit,
         "axes": dict(zip(("east", "north", "up"), preset.axes, strict=True)),
@@ -65,9 +65,9 @@ def read_sidecar(images: Path, model: type[Kind]) -> Kind | None:
         raise ValueError(f"{path} is not JSON: {error}") from None
     if not isinstance(document, dict) or document.get("format") != f"wakelab {model.kind}":
         raise ValueError(f"{path} is not the sidecar of a wakelab {model.kind}")
-    if (version := document.get("version")) != FORMAT_VERSION:
+    if (version := document.get("version")) not in range(1, model.newest + 1):
         raise ValueError(
-            f"{path} has format version {version!r}, and this wakelab reads {FORMAT_VERSION}"
+            f"{path} has format version {version!r}, and this wakelab reads up to {model.newest}"
         )
     try:
         return model.model_validate(document)

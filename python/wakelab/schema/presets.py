@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from wakelab.bindings.parameters import unknown
 
+BLUE, ALPHA = 2, 3
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -21,7 +23,7 @@ class Preset:
     normal_north: int = 1  # The sign of a normal map's green: 1 for Y+, and -1 for Y-.
     flow_signs: tuple[int, int] = (1, 1)  # Of a flow map's red eastward, and its green northward.
     flow_gain: int = 2  # A flow map is decoded as (red and green - 0.5) * flow_gain * scale.
-    flow_speed_in_blue: bool = False  # Red and green then hold only the direction.
+    flow_speed_channel: int | None = None  # With one, red and green hold only the direction.
 
     @property
     def per_meter(self) -> int:
@@ -58,10 +60,10 @@ PRESETS = {
         Preset("wakelab", ("+X", "+Y", "+Z")),
         Preset("unreal", ("+X", "-Y", "+Z"), "cm", v_north=-1, normal_north=-1, flow_signs=(1, -1)),
         _UNITY,
-        replace(_UNITY, name="unity_hdrp", flow_speed_in_blue=True),
+        replace(_UNITY, name="unity_hdrp", flow_speed_channel=ALPHA),
         replace(_UNITY, name="crest", flow_gain=1),
         Preset("godot", ("+X", "-Z", "+Y"), v_north=-1, flow_signs=(1, -1)),
-        Preset("houdini", ("+X", "-Z", "+Y"), flow_signs=(-1, 1)),
+        Preset("houdini", ("+X", "-Z", "+Y")),
     )
 }
 
