@@ -10,6 +10,7 @@ from packed import Loaded
 
 import wakelab
 from wakelab.bindings.library import lib
+from wakelab.formats.scalar_maps import read_scalar_map
 from wakelab.formats.textures import read_texture
 from wakelab.study.sweep import make_study
 
@@ -108,6 +109,13 @@ def test_a_map_whose_preset_has_changed_opens_as_it_was_written(tmp_path, name):
 def test_a_painted_hdrp_map_goes_by_its_blue_whatever_its_alpha():
     read = wakelab.read_flow_map(SAMPLES / "hdrp-painted.png", preset="unity_hdrp", scale=2)
     np.testing.assert_allclose(read.velocity, [[(2, 0), (0, 2), (-0.4, 0), (0, 0)]], atol=0.01)
+
+
+def test_scalar_map_format_1_opens_whole():
+    depth, rings = (read_scalar_map(SAMPLES / name) for name in ("depth-1.png", "rings-1.exr"))
+    assert (depth.field, depth.center, depth.size) == ("depth", (5, -7), (6, 4))
+    np.testing.assert_allclose(depth.values, [(0, 1, 2), (3, 4, 4)], atol=1e-4)
+    np.testing.assert_allclose(rings.values, [(-0.2, -0.1, 0), (0.1, 0.2, 0.3)], atol=1e-6)
 
 
 def test_flipbook_and_texture_format_1_open_whole():

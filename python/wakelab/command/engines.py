@@ -85,18 +85,24 @@ def export(
     ] = None,
     preset: PresetOption = "wakelab",
     format: FormatOption = "png16",
-    field: Annotated[str, typer.Option(help="What the map shows.")] = "flow",
+    field: Annotated[
+        str,
+        typer.Option(help="flow, current, foam, silt, rings, ring_rate, obstacles or depth."),
+    ] = "flow",
     frames: Annotated[int, typer.Option(help="More than 1 makes a sequence of maps.")] = 1,
     fps: Annotated[float, typer.Option(help="A sequence's frame rate.")] = 30,
     scale: Annotated[
-        float | None, typer.Option(help="The map's scale, in m/s. [default: the least that fits]")
+        float | None,
+        typer.Option(
+            help="The map's scale, in m/s or m. [default: the least that fits; 1 for foam and silt]"
+        ),
     ] = None,
     time: TimeOption = None,
     device: DeviceOption = "auto",
     overwrite: OverwriteOption = False,
     settings: dict[str, list[Any]],
 ) -> None:
-    """Write a flow map, and the look's settings, for a game engine; or a pack.
+    """Write a map of one field, and the look's settings, for a game engine; or a pack.
 
     The per-tick settings are for the grid and the rate that --flow-resolution, --flow-extent and
     --tick-rate give.

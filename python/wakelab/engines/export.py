@@ -1,5 +1,6 @@
-"""Writes a scene's flow, and the settings with which an engine can simulate it."""
+"""Writes one of a scene's fields, and the settings with which an engine can simulate its flow."""
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,9 +9,9 @@ from tqdm.auto import tqdm
 from wakelab.bindings.devices import c_int
 from wakelab.bindings.library import one_number
 from wakelab.content.mesh import Array
+from wakelab.engines.fields import Field, find_field
 from wakelab.engines.settings import engine_settings
 from wakelab.formats.encodings import find_format
-from wakelab.formats.flow_maps import FlowEncoding
 from wakelab.formats.frames import MAX_FRAMES, frame_names, written_frames
 from wakelab.formats.map_files import Place, write_maps
 from wakelab.formats.saving import replacing_together
@@ -18,16 +19,20 @@ from wakelab.formats.sidecar import sidecar_path, write_json
 from wakelab.scene.scene import Scene
 from wakelab.schema.presets import find_preset
 
-# What can be exported, and the attribute of the scene's Flow that holds it.
-FIELDS = {"flow": "velocity", "current": "current"}
 
-
-def _maps(scene: Scene, field: str, frames: int, fps: float) -> Iterator[tuple[Array, Place]]:
-    flow = scene.flow
+def _maps(scene: Scene, field: Field, frames: int, fps: float) -> Iterator[tuple[Array, Place]]:
+    blank = True
     for index in range(frames):
         if index:
             scene.step(1 / fps)
-        yield getattr(flow, FIELDS[field]), flow.window
+        values = field.read(scene)
+        blank = blank and not values.any()
+        yield values, scene.flow.window
+    if blank and field.needs:
+        warnings.warn(
+            f"the {field.name} map is 0 everywhere: it needs {field.needs}, in the flow's window",
+            stacklevel=1,
+        )
 
 
 def export(
@@ -43,24 +48,28 @@ def export(
     overwrite: bool = False,
     progress: bool = False,
 ) -> list[Path]:
-    """Writes a flow map, its sidecar and settings.json into the folder `out`, and lists the files.
+    """Writes a map, its sidecar and settings.json into the folder `out`, and lists the files.
 
-    `format` is png8, png16 or exr. More than one of `frames` makes a folder of maps, and steps the
-    scene by 1 / `fps` between them. `scale`, in m/s, is by default the least that clips nothing.
+    `field` is flow, current, foam, silt, rings, ring_rate, obstacles or depth, and `format` is
+    png8, png16 or exr. More than one of `frames` makes a folder of maps, and steps the scene by
+    1 / `fps` between them. `scale` is in meters and seconds. By default it is 1 for a field that
+    has no unit, and otherwise the least that clips nothing.
     """
     folder, engine, chosen = Path(out).expanduser(), find_preset(preset), find_format(format)
-    if field not in FIELDS:
-        raise ValueError(f"field must be {' or '.join(FIELDS)}, not {field!r:.60}")
+    source = find_field(field)
+    name = source.file_name or source.name
+    if field == "obstacles" and scale is not None:
+        raise ValueError("the obstacles map is black and white, so it takes no scale")
     frames, fps = c_int("frames", frames), one_number("fps", fps)
     if not (1 <= frames <= MAX_FRAMES and 0.1 <= fps <= 1000):
         raise ValueError(
             f"a sequence has 1 to {MAX_FRAMES} frames at 0.1 to 1000 fps, not {frames} at {fps:g}"
         )
     if frames == 1:
-        target = folder / f"{field}{chosen.suffix}"
+        target = folder / f"{name}{chosen.suffix}"
         images, earlier = [target], []
     else:
-        target = folder / field
+        target = folder / name
         images, earlier = frame_names(target, frames, chosen.suffix), written_frames(target)
     sidecar, settings = sidecar_path(target), folder / "settings.json"
     scene = scene if isinstance(scene, Scene) else Scene(scene)
@@ -68,8 +77,8 @@ def export(
     with replacing_together([*images, sidecar, settings], overwrite, superseded=earlier) as drafts:
         write_json(drafts[settings], engine_settings(scene, preset))
         clock = {"time": scene.time} | ({"fps": fps} if frames > 1 else {})
-        maps, paths = _maps(scene, field, frames, fps), [drafts[image] for image in images]
+        maps, paths = _maps(scene, source, frames, fps), [drafts[image] for image in images]
         with tqdm(total=2 * frames, leave=False, disable=not progress or frames == 1) as bar:
-            decoding = write_maps(maps, paths, FlowEncoding(engine), chosen, scale, bar.update)
+            decoding = write_maps(maps, paths, source.encoding(engine), chosen, scale, bar.update)
         write_json(drafts[sidecar], decoding | clock)
     return sorted(drafts)

@@ -14,6 +14,8 @@ from wakelab.content.mesh import Array
 from wakelab.content.world_map import WorldMap
 from wakelab.formats.flow_maps import FlowMap, read_flow_map
 from wakelab.formats.images import read_gray
+from wakelab.formats.scalar_maps import ScalarSidecar
+from wakelab.formats.sidecar import has_sidecar, read_sidecar
 from wakelab.schema.boundaries import Current, Map, Obstacles, Stroke
 
 Rectangle = tuple[tuple[float, float], tuple[float, float]]  # A center and a size.
@@ -32,6 +34,15 @@ def _mask(obstacles: Obstacles) -> Any:
     if np.isnan(mask).any():
         raise ValueError("a mask must not have NaN")
     return mask > 0.5
+
+
+def _exported_place(mask: Any, window: Rectangle) -> Rectangle:
+    """Where an exported mask came from. Any other mask lies over the window."""
+    exported = isinstance(mask, Path) and has_sidecar(mask, ScalarSidecar)
+    if not (sidecar := exported and read_sidecar(mask, ScalarSidecar)):
+        return window
+    center, size = sidecar.place(0)
+    return center or window[0], size or window[1]
 
 
 def _upload(handle: Handle, function: Any, c_type: str, world_map: WorldMap | None) -> None:
@@ -85,7 +96,9 @@ class MapUpload:
         world_map = obstacles
         if not isinstance(obstacles, WorldMap | None):
             area = obstacles if isinstance(obstacles, Obstacles) else Obstacles(mask=obstacles)
-            world_map = WorldMap(_mask(area), *rectangle_of(area, window))
+            world_map = WorldMap(
+                _mask(area), *rectangle_of(area, _exported_place(area.mask, window))
+            )
         # The bake comes first, so that nothing has changed if it fails or is interrupted.
         rebaked = None
         if self._current and self._current[0].inflow:

@@ -40,12 +40,8 @@ class FlowSidecar(MapSidecar):
     newest: ClassVar[int] = 2
 
 
-@dataclass(frozen=True)
 class FlowEncoding(Encoding):
-    subject: str = "flow"
-    unit: str = "m/s"
-
-    def least_scale(self, values: Array) -> float:
+    def take(self, values: Array) -> float:
         if self.preset.flow_speed_channel:
             return float(np.linalg.norm(values, axis=-1).max())
         return float(np.abs(values).max()) * 2 / self.preset.flow_gain
@@ -109,7 +105,9 @@ def write_flow_map(
         raise ValueError("velocity must be finite, and this one has NaN or infinity")
     place = _pair("center", center, -np.inf), _pair("size", size, 0)
     with replacing_together([path, sidecar_path(path)], overwrite) as drafts:
-        sidecar = write_maps([(array, place)], [drafts[path]], FlowEncoding(engine), chosen, scale)
+        sidecar = write_maps(
+            [(array, place)], [drafts[path]], FlowEncoding(engine, "flow", "m/s"), chosen, scale
+        )
         write_json(drafts[sidecar_path(path)], sidecar)
 
 

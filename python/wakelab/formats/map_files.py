@@ -42,17 +42,20 @@ class MapSidecar(Sidecar):
 Kind = TypeVar("Kind", bound=MapSidecar)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Encoding(ABC):
-    """How one kind of map turns values in meters and seconds into an image and a sidecar."""
+    """How one kind of map turns values in meters and seconds into an image and a sidecar.
+
+    Each serves one image or one sequence.
+    """
 
     preset: Preset
     subject: str  # What messages call the map.
     unit: str  # The unit of the values and of the scale, or "" for plain numbers.
 
     @abstractmethod
-    def least_scale(self, values: Array) -> float:
-        """The least scale that clips none of the values."""
+    def take(self, values: Array) -> float:
+        """Sees a frame before any is written, and gives the least scale that does not clip it."""
 
     def default_scale(self, least: float) -> float:
         return least or 1.0
@@ -91,7 +94,7 @@ def write_maps(
     with tempfile.TemporaryFile(dir=paths[0].parent) as spool:
         for values, place in maps:
             check_image_size(f"the {encoding.subject} map", *values.shape[1::-1])
-            least = max(least, encoding.least_scale(values))
+            least = max(least, encoding.take(values))
             if scale is not None and least > scale:
                 needed = f"{least:.7g} {encoding.unit}".strip()
                 raise ValueError(

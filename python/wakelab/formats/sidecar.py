@@ -54,16 +54,32 @@ def files_of(images: Path) -> list[Path]:
     return files + [path for path in [sidecar_path(images)] if path.is_file()]
 
 
+def read_json(path: Path) -> Any:
+    check_file_size(path, path.stat().st_size)
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is not JSON: {error}") from None
+
+
+def _is_of_kind(document: Any, model: type[Sidecar]) -> bool:
+    return isinstance(document, dict) and document.get("format") == f"wakelab {model.kind}"
+
+
+def has_sidecar(images: Path, model: type[Sidecar]) -> bool:
+    """Whether there is a sidecar of that kind, and not some other file of the same name."""
+    path = sidecar_path(images)
+    try:
+        return path.is_file() and _is_of_kind(read_json(path), model)
+    except ValueError:
+        return False
+
+
 def read_sidecar(images: Path, model: type[Kind]) -> Kind | None:
     path = sidecar_path(images)
     if not path.is_file():
         return None
-    check_file_size(path, path.stat().st_size)
-    try:
-        document = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not JSON: {error}") from None
-    if not isinstance(document, dict) or document.get("format") != f"wakelab {model.kind}":
+    if not _is_of_kind(document := read_json(path), model):
         raise ValueError(f"{path} is not the sidecar of a wakelab {model.kind}")
     if (version := document.get("version")) not in range(1, model.newest + 1):
         raise ValueError(
