@@ -96,7 +96,8 @@ def write_maps(
             check_image_size(f"the {encoding.subject} map", *values.shape[1::-1])
             least = max(least, encoding.take(values))
             if scale is not None and least > scale:
-                needed = f"{least:.7g} {encoding.unit}".strip()
+                # The figure is rounded up, so that it is accepted as it is printed.
+                needed = f"{least * (1 + 1e-6):.7g} {encoding.unit}".strip()
                 raise ValueError(
                     f"a scale of {scale:g} would clip this {encoding.subject} map: "
                     f"it needs {needed}"

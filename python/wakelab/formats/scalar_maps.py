@@ -61,7 +61,7 @@ class ScalarEncoding(Encoding):
 
     def shares(self, values: Array, scale: float) -> Array:
         shares = values[::-1, :, None].astype(float) / scale
-        return (0.5 + shares / 2 if self.signed else shares).clip(0, 1)
+        return np.asarray(0.5 + shares / 2 if self.signed else shares).clip(0, 1)
 
     def sidecar(self, scale: float) -> dict[str, Any]:
         bottomless = {"bottomless": self._has_infinity} if self.subject == "depth" else {}
