@@ -189,3 +189,43 @@ def test_one_kind_of_map_is_not_read_as_the_other():
     Path("depth.png.json").unlink()
     with pytest.raises(ValueError, match=r"no sidecar depth\.png\.json"):
         read_scalar_map("depth.png")
+
+
+@pytest.mark.parametrize("frames", [1, 2])
+def test_every_field_and_a_bake_share_a_folder(tmp_path, frames):
+    scene, written = shore(), []
+    for field in FIELDS:
+        written += wakelab.export(scene, tmp_path, field=field, frames=frames, fps=10)
+    written += wakelab.bake(scene, tmp_path, layout="atlas" if frames == 1 else "frames")
+    assert sorted(written) == sorted(path for path in tmp_path.rglob("*") if path.is_file())
+    assert load("settings.json")["time"] == 0.5
+    with pytest.raises(FileExistsError, match="silt"):
+        wakelab.export(scene, tmp_path, field="silt", frames=frames)
+
+
+def test_settings_that_an_earlier_version_wrote_are_kept():
+    wakelab.export(shore(), ".")
+    stored = load("settings.json")
+    del stored["parameters"]["decay"]
+    Path("settings.json").write_text(json.dumps(stored))
+    wakelab.export(shore(), ".", field="depth")
+    assert load("settings.json") == stored
+
+
+@pytest.mark.parametrize(
+    ("changes", "preset", "named"),
+    [
+        ({"foam_rate": 1}, "wakelab", r"parameters\.foam_rate$"),
+        ({"water": 0, "opacity": 0.1}, "wakelab", r"water\.parameters\.opacity$"),
+        ({}, "unreal", "preset$"),
+    ],
+)
+def test_other_settings_are_named_and_replaced_only_when_asked(tmp_path, changes, preset, named):
+    scene = shore()
+    before = {file: file.read_bytes() for file in wakelab.export(scene, tmp_path)}
+    scene.set(**changes)
+    with pytest.raises(FileExistsError, match=f"settings.json exists.*differs.* in {named}"):
+        wakelab.export(scene, tmp_path, field="depth", preset=preset)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+    wakelab.export(scene, tmp_path, field="depth", preset=preset, overwrite=True)
+    assert load("settings.json") == wakelab.engine_settings(scene, preset)

@@ -11,6 +11,7 @@ from wakelab.bindings.library import one_number
 from wakelab.content.mesh import Array
 from wakelab.engines.fields import Field, find_field
 from wakelab.engines.settings import engine_settings
+from wakelab.engines.settings_file import already_saved
 from wakelab.formats.encodings import find_format
 from wakelab.formats.frames import MAX_FRAMES, frame_names, written_frames
 from wakelab.formats.map_files import Place, write_maps
@@ -54,6 +55,8 @@ def export(
     png8, png16 or exr. More than one of `frames` makes a folder of maps, and steps the scene by
     1 / `fps` between them. `scale` is in meters and seconds. By default it is 1 for a field that
     has no unit, and otherwise the least that clips nothing.
+
+    A settings.json that already has the same settings is left as it is, and is not listed.
     """
     folder, engine, chosen = Path(out).expanduser(), find_preset(preset), find_format(format)
     source = find_field(field)
@@ -71,11 +74,15 @@ def export(
     else:
         target = folder / name
         images, earlier = frame_names(target, frames, chosen.suffix), written_frames(target)
-    sidecar, settings = sidecar_path(target), folder / "settings.json"
+    sidecar, settings_path = sidecar_path(target), folder / "settings.json"
     scene = scene if isinstance(scene, Scene) else Scene(scene)
+    files, settings = [*images, sidecar], engine_settings(scene, preset)
+    if overwrite or not already_saved(settings_path, settings):
+        files.append(settings_path)
 
-    with replacing_together([*images, sidecar, settings], overwrite, superseded=earlier) as drafts:
-        write_json(drafts[settings], engine_settings(scene, preset))
+    with replacing_together(files, overwrite, superseded=earlier) as drafts:
+        if settings_path in drafts:
+            write_json(drafts[settings_path], settings)
         clock = {"time": scene.time} | ({"fps": fps} if frames > 1 else {})
         maps, paths = _maps(scene, source, frames, fps), [drafts[image] for image in images]
         with tqdm(total=2 * frames, leave=False, disable=not progress or frames == 1) as bar:
