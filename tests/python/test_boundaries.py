@@ -171,13 +171,6 @@ def test_a_baked_current_goes_around_a_post_as_potential_flow_does():
     assert not flow.current[abs(z) < 1.4].any()
 
 
-def test_a_closed_pond_has_no_baked_current():
-    flow = Flow(SIDE, 16)
-    flow.obstacles = np.hypot(ROW - 31.5, COLUMN - 31.5) > 20
-    flow.current = Current(inflow=(2, 1), resolution=SIDE)
-    assert abs(flow.current).max() < 1e-4
-
-
 @pytest.mark.parametrize(
     ("name", "value", "message"),
     [

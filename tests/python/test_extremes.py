@@ -207,6 +207,7 @@ class Calls(RuleBasedStateMachine):
             assert Loaded(pack).time == self.scene.time
 
 
+@pytest.mark.filterwarnings("ignore:the current's inflow")
 @pytest.mark.parametrize("device", DEVICES)
 def test_any_order_of_calls_gives_finite_results(device):
     examples = (20 if device == "cpu" else 4) * THOROUGHNESS

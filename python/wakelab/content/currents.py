@@ -6,17 +6,26 @@ from itertools import pairwise
 import numpy as np
 
 from wakelab.content.mesh import Array, ease, unit
+from wakelab.content.openings import find_basins
 from wakelab.content.world_map import WorldMap
 from wakelab.schema.boundaries import Stroke
+
+# Speeds under this share of the inflow cannot be told from the solver's error, and become 0.
+SOLVER_NOISE = 1e-4
 
 
 def around_obstacles(inflow: WorldMap, solid: Array) -> WorldMap:
     """The potential flow: `inflow`, projected so that it has no divergence and enters no solid.
 
-    Water flows freely in and out at the map's edges.
+    Water flows freely in and out at the map's edges. Where it cannot flow, it is exactly still.
     """
     from scipy.fft import dstn
     from scipy.sparse.linalg import LinearOperator, cg
+
+    labels, basins = find_basins(inflow, solid)
+    solid = ~np.isin(labels, [basin.label for basin in basins if basin.is_driven])
+    if solid.all():
+        return replace(inflow, texels=np.zeros(inflow.texels.shape, np.float32))
 
     # Velocities lie on a staggered (MAC) grid: first the faces across x, then those across y.
     pads, spacing = (((0, 0), (1, 1)), ((1, 1), (0, 0))), inflow.spacing
@@ -55,6 +64,8 @@ def around_obstacles(inflow: WorldMap, solid: Array) -> WorldMap:
     )
     u, v = (given - excess for given, excess in zip(faces, gradient(potential), strict=True))
     texels = np.stack([u[:, :-1] + u[:, 1:], v[:-1] + v[1:]], -1) / 2
+    speed = np.hypot(*inflow.texels[0, 0].tolist())
+    texels[np.linalg.norm(texels, axis=-1) < SOLVER_NOISE * speed] = 0
     return replace(inflow, texels=texels.astype(np.float32))
 
 

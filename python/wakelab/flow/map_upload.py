@@ -1,5 +1,6 @@
 """Turns currents and obstacles into the maps of a C flow."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from wakelab.bindings.library import ffi, lib, numbers, pointer
 from wakelab.bindings.parameters import parameter
 from wakelab.content.currents import around_obstacles, painted
 from wakelab.content.mesh import Array
+from wakelab.content.openings import why_still
 from wakelab.content.world_map import WorldMap
 from wakelab.formats.flow_maps import FlowMap, read_flow_map
 from wakelab.formats.images import read_gray
@@ -71,6 +73,20 @@ def solid_texels(world_map: WorldMap, obstacles: WorldMap) -> Array:
     return pairs[:rows, :columns, 0] > 0
 
 
+def _baked(inflow: WorldMap, obstacles: WorldMap) -> tuple[WorldMap, str | None]:
+    """The flow around obstacles, and a warning if there is next to none."""
+    solid = solid_texels(inflow, obstacles)
+    baked = around_obstacles(inflow, solid)
+    if not (cause := why_still(inflow, solid, baked)):
+        return baked, None
+    east, north = inflow.texels[0, 0]
+    return baked, (
+        f"the current's inflow of ({east:g}, {north:g}) {cause}. Give the water a way in and a way "
+        f"out that are wider than the map's texels of {inflow.spacing.max():.2g} m, "
+        "or paint the current with strokes"
+    )
+
+
 class MapUpload:
     """Gives a flow its maps. It caches the bake and the earlier strokes, so painting is quick."""
 
@@ -79,16 +95,18 @@ class MapUpload:
         self._obstacles: WorldMap | None = None
         self._current: tuple[Current, Rectangle] | None = None
         self._painted: WorldMap | None = None
+        self._warning: str | None = None  # What has been said of the current that is in place.
         self._base_key: object = None
         self._sources: object = None
         self._base: WorldMap
+        self._base_warning: str | None
         self._before_last: tuple[tuple[Stroke, ...], WorldMap]
 
     def save(self) -> tuple[Any, ...]:
-        return self._obstacles, self._current, self._painted
+        return self._obstacles, self._current, self._painted, self._warning
 
     def restore(self, saved: tuple[Any, ...]) -> None:
-        self._obstacles, self._current, self._painted = saved
+        self._obstacles, self._current, self._painted, self._warning = saved
         _upload(self._handle, lib.wake_flow_set_obstacles, "uint8_t", self._obstacles)
         _upload(self._handle, lib.wake_flow_set_current, "float", self._painted)
 
@@ -103,11 +121,17 @@ class MapUpload:
         rebaked = None
         if self._current and self._current[0].inflow:
             rebaked = self._paint(*self._current, world_map)
+        before = self.save()
         _upload(self._handle, lib.wake_flow_set_obstacles, "uint8_t", world_map)
-        self._obstacles = world_map
-        if rebaked:
-            _upload(self._handle, lib.wake_flow_set_current, "float", rebaked)
-            self._painted = rebaked
+        try:
+            self._obstacles = world_map
+            if rebaked:
+                # C may refuse this, as when a narrow gap makes the current too fast.
+                _upload(self._handle, lib.wake_flow_set_current, "float", rebaked)
+                self._painted, self._warning = rebaked, self._base_warning
+        except BaseException:
+            self.restore(before)
+            raise
 
     def set_current(self, current: Any, window: Rectangle) -> None:
         if isinstance(current, FlowMap):
@@ -120,10 +144,11 @@ class MapUpload:
         world_map = current and self._paint(current, window, self._obstacles)
         _upload(self._handle, lib.wake_flow_set_current, "float", world_map)
         self._current, self._painted = current and (current, window), world_map
+        self._warning = current and self._base_warning
 
     @staticmethod
-    def _unpainted(current: Current, window: Rectangle, obstacles: WorldMap | None) -> WorldMap:
-        """The current before any stroke."""
+    def _unpainted(current: Current, window: Rectangle) -> WorldMap:
+        """The current before any obstacle or stroke."""
         if isinstance(current.velocity, Path):
             file = read_flow_map(current.velocity, preset=current.preset, scale=current.scale)
             stored = file.center or window[0], file.size or window[1]
@@ -137,19 +162,23 @@ class MapUpload:
                     f"a current must be a pair or (rows, columns, 2), not {velocity.shape}"
                 )
             return WorldMap(velocity, *area)
-        world_map = WorldMap.blank(*area, current.resolution, velocity)
-        if current.inflow and obstacles:
-            return around_obstacles(world_map, solid_texels(world_map, obstacles))
-        return world_map
+        return WorldMap.blank(*area, current.resolution, velocity)
 
     def _paint(self, current: Current, window: Rectangle, obstacles: WorldMap | None) -> WorldMap:
         sources = current.velocity, current.inflow and obstacles
         settings = [value for name, value in current if name not in ("velocity", "strokes")]
         key = (*map(id, sources), settings, rectangle_of(current, window))
         if key != self._base_key:
-            self._base = self._unpainted(current, window, obstacles)
+            base, warning = self._unpainted(current, window), None
+            if current.inflow and obstacles:
+                base, warning = _baked(base, obstacles)
+            self._base, self._base_warning = base, warning
             # Holding the sources keeps Python from reusing their ids, which are in the key.
             self._base_key, self._sources, self._before_last = key, sources, ((), self._base)
+        # This is no refusal, because saved scenes must open, and a later change may open a
+        # channel. It comes before any change, in case warnings are errors.
+        if self._base_warning and self._base_warning != self._warning:
+            warnings.warn(self._base_warning, stacklevel=1)
         earlier = current.strokes[:-1]
         done, world_map = self._before_last
         if done != earlier[: len(done)]:
