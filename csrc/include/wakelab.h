@@ -359,6 +359,20 @@ typedef struct wake_mesh_desc {
     double grain;             // How much of the grain texture shows, from 0 to 4.
 } wake_mesh_desc;
 
+// What a texture shows where a coordinate is not between 0 and 1.
+typedef enum wake_wrap { WAKE_WRAP_REPEAT, WAKE_WRAP_CLAMP, WAKE_WRAP_MIRROR } wake_wrap;
+
+// A mesh and how it is drawn, as in glTF. It is counted and indexed as a mesh.
+typedef struct wake_primitive_desc {
+    wake_mesh_desc mesh;
+    int albedo_of;       // -1, or an earlier mesh whose albedo this one shares in place of its own.
+    wake_wrap wrap[2];   // Along u and v.
+    bool nearest;        // Magnified texels have hard edges.
+    double alpha_cutoff; // Nothing is drawn where the albedo's alpha, from 0 to 1, is below this.
+    bool one_sided;      // A triangle is drawn only where its corners run counterclockwise.
+    bool unlit;          // It shows its color as it is, whatever the light.
+} wake_primitive_desc;
+
 // A point light, or with an outer angle under 180 degrees a spot light. A scene takes 1024.
 typedef struct wake_lamp_desc {
     double position[3];
@@ -380,26 +394,30 @@ typedef struct wake_mover_desc {
     bool followed;                  // The flow's window stays centered on it.
 } wake_mover_desc;
 
+// As a float_length: the object's z counts from the still level of the water that it is in.
+enum { WAKE_ON_STILL_WATER = -1 };
+
 // A mesh in the world.
 typedef struct wake_object_desc {
     int mesh;
     double position[3]; // Added to the mover's place and to the water's height, where those apply.
     double heading;     // Degrees counterclockwise; added to the mover's.
     double scale;
-    double float_length; // If above 0, it floats on the first water body with this hull length.
+    double float_length; // If above 0, it floats on the water that it is in with this hull length.
     int mover;           // -1, or the mover that carries it.
     int lamp;            // -1, or a lamp that must be lit for the object to be drawn.
 } wake_object_desc;
 
 typedef enum wake_rider_kind {
-    WAKE_RIDER_DEBRIS, // Floats on the first water body, and drifts with it.
+    WAKE_RIDER_DEBRIS, // Floats on the water, and drifts with it.
     WAKE_RIDER_SILT,   // Lies unseen at its home, until a wake lifts it.
     WAKE_RIDER_FISH,   // Keeps its place in a school that roams, and flees from movers.
     WAKE_RIDER_PLANT,  // Is rooted at its home, bends with the water, and springs back.
     WAKE_RIDER_SPRAY   // Is thrown from its home on a fast mover, and leaves a ring where it falls.
 } wake_rider_kind;
 
-// Many copies of a mesh that ride the flow. The mesh has +x ahead and +z up.
+// Many copies of a mesh that ride the flow. The mesh has +x ahead and +z up. They all belong to the
+// water body that the first is at home in, and spray to the one that its mover is in.
 typedef struct wake_riders_desc {
     wake_rider_kind kind;
     int mesh;
@@ -446,10 +464,13 @@ wake_lamp_desc wake_lamp_defaults(void);
 wake_mover_desc wake_mover_defaults(void);
 wake_object_desc wake_object_defaults(void);
 wake_riders_desc wake_riders_defaults(void);
+wake_primitive_desc wake_primitive_defaults(void);
 
 // Each gives the new part's index, counting from 0 for each kind, unless `index` is NULL.
 wake_status wake_scene_add_water(wake_scene *scene, const wake_water_desc *desc, int *index);
 wake_status wake_scene_add_mesh(wake_scene *scene, const wake_mesh_desc *desc, int *index);
+wake_status wake_scene_add_primitive(wake_scene *scene, const wake_primitive_desc *desc,
+                                     int *index);
 wake_status wake_scene_add_lamp(wake_scene *scene, const wake_lamp_desc *desc, int *index);
 wake_status wake_scene_add_mover(wake_scene *scene, const wake_mover_desc *desc, int *index);
 wake_status wake_scene_add_object(wake_scene *scene, const wake_object_desc *desc, int *index);
@@ -460,6 +481,12 @@ wake_status wake_scene_add_bed(wake_scene *scene, const wake_bed_desc *desc, int
 // none.
 wake_status wake_scene_bed_at(const wake_scene *scene, const double *points, size_t count,
                               double *heights);
+
+// The water that a thing at each of `count` pairs of world coordinates is in: the highest body that
+// covers the point, and its still level. Where none does, the body is -1, and the level is that of
+// the nearest one, which things there go by, or 0 in a scene with no water.
+wake_status wake_scene_water_at(const wake_scene *scene, const double *points, size_t count,
+                                int *bodies, double *levels);
 
 // Where a group of riders is drawn now, as x, y and z for each: the tips of plants, and NaN for
 // spray that is not in the air.

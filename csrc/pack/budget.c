@@ -13,10 +13,11 @@ static const double PATH_POINT = 528;    // With its table of distances.
 static const double LAUNCH = 2000, PATH_SEARCH = 300;
 
 static double mesh_bytes(const pack_contents *contents, int index, double copies) {
-    if (index < 0 || index >= contents->parts[PART_mesh].count)
+    if (index < 0 || index >= contents->parts[PART_primitive].count)
         return 0;
-    const wake_mesh_desc *mesh = packed_part(&contents->parts[PART_mesh], index);
-    return copies * (DRAWN_VERTEX * mesh->vertex_count + DRAWN_TRIANGLE * mesh->triangle_count);
+    const wake_primitive_desc *drawn = packed_part(&contents->parts[PART_primitive], index);
+    return copies *
+           (DRAWN_VERTEX * drawn->mesh.vertex_count + DRAWN_TRIANGLE * drawn->mesh.triangle_count);
 }
 
 static double image_bytes(const wake_texture_desc *image) {
@@ -26,8 +27,8 @@ static double image_bytes(const wake_texture_desc *image) {
 // The bytes that a part needs, apart from the copies of a mesh that it draws.
 static double own_bytes(int kind, const void *desc) {
     switch (kind) {
-    case PART_mesh:
-        return image_bytes(&((const wake_mesh_desc *)desc)->albedo);
+    case PART_primitive:
+        return image_bytes(&((const wake_primitive_desc *)desc)->mesh.albedo);
     case PART_mover:
         return PATH_POINT * ((const wake_mover_desc *)desc)->point_count;
     case PART_riders:

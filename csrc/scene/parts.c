@@ -21,13 +21,19 @@ wake_status scene_add(wake_scene *scene, int kind, const void *desc, int *index)
     return status;
 }
 
-// Defines wake_scene_add_water, wake_scene_add_mesh, and so on.
+// Defines wake_scene_add_water, wake_scene_add_lamp, and so on.
 #define DEFINE_ADD(name, ...)                                                            \
     wake_status wake_scene_add_##name(wake_scene *scene, const wake_##name##_desc *desc, \
                                       int *index) {                                      \
         return scene_add(scene, PART_##name, desc, index);                               \
     }
 PART_TABLE(DEFINE_ADD)
+
+wake_status wake_scene_add_mesh(wake_scene *scene, const wake_mesh_desc *desc, int *index) {
+    wake_primitive_desc plain = wake_primitive_defaults();
+    plain.mesh = *desc;
+    return wake_scene_add_primitive(scene, &plain, index);
+}
 
 wake_part_counts wake_scene_parts(const wake_scene *scene) {
     const world_parts *parts = &scene->world.parts;
@@ -46,7 +52,7 @@ wake_status wake_scene_remove_since(wake_scene *scene, wake_part_counts counts) 
         const char *name;
         int count;
     } given[] = {
-        [PART_water] = {"waters", counts.waters},    [PART_mesh] = {"meshes", counts.meshes},
+        [PART_water] = {"waters", counts.waters},    [PART_primitive] = {"meshes", counts.meshes},
         [PART_lamp] = {"lamps", counts.lamps},       [PART_mover] = {"movers", counts.movers},
         [PART_object] = {"objects", counts.objects}, [PART_riders] = {"riders", counts.riders}};
     part_counts kept = count_parts(&scene->world.parts);

@@ -33,6 +33,17 @@ wake_status wake_scene_bed_at(const wake_scene *scene, const double *points, siz
     return WAKE_OK;
 }
 
+wake_status wake_scene_water_at(const wake_scene *scene, const double *points, size_t count,
+                                int *bodies, double *levels) {
+    TRY(check_ranges("points", points, 2 * count, -INFINITY, INFINITY));
+    for (size_t i = 0; i < count; i++) {
+        const water_choice water = water_at(&scene->world, points + 2 * i);
+        bodies[i] = water.outside == 0 ? water.index : -1;
+        levels[i] = water.level;
+    }
+    return WAKE_OK;
+}
+
 wake_status wake_scene_mover_pose(const wake_scene *scene, int mover, double pose[3]) {
     TRY(check_mover_index(mover, scene->sim.states.movers.count));
     const path_point point = mover_at(&scene->sim, (size_t)mover, scene->sim.time);

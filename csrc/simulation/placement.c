@@ -3,38 +3,44 @@
 
 #include <string.h>
 
+// A floating object's height is left to the kernel, which measures it from the origin.
 static object_pose pose_of(const simulation *sim, const wake_object_desc *object,
                            const double origin[3]) {
-    const bool floats = object->float_length > 0 && sim->world->parts.waters.count > 0;
     path_point carried = {0};
     if (object->mover >= 0)
         carried = mover_at(sim, (size_t)object->mover, sim->time);
+    const double place[2] = {object->position[0] + carried.position[0],
+                             object->position[1] + carried.position[1]};
     const double heading = carried.heading + radians(object->heading);
+    const water_choice water =
+        object->float_length != 0 ? water_at(sim->world, place) : (water_choice){.index = -1};
+    const bool floats = object->float_length > 0 && water.index >= 0;
     return (object_pose){
-        .position = {(float)(object->position[0] + carried.position[0] - origin[0]),
-                     (float)(object->position[1] + carried.position[1] - origin[1]),
-                     // The water's height is already measured from the origin.
-                     (float)(object->position[2] - (floats ? 0 : origin[2]))},
+        .position = {(float)(place[0] - origin[0]), (float)(place[1] - origin[1]),
+                     (float)(object->position[2] + (floats ? 0 : water.level - origin[2]))},
         .scale = (float)object->scale,
         .heading = {(float)cos(heading), (float)sin(heading)},
-        .float_radius = floats ? (float)(object->float_length / 2) : 0};
+        .float_radius = floats ? (float)(object->float_length / 2) : 0,
+        .water = floats ? water.index : 0};
 }
 
 // Without `all`, objects that neither float nor ride on a mover keep the vertices that they have.
-static wake_status place_objects(simulation *sim, const wave_field *waves, bool all,
-                                 const double origin[3]) {
+static wake_status place_objects(simulation *sim, const viewpoint *from, bool all) {
     const joined_mesh *joined = &sim->world->joined;
     const size_t count = joined->objects.count;
     object_pose *poses = NULL;
+    bool floated_on[MAX_WATERS] = {false};
     TRY(work_staging(&sim->work, sizeof *poses * count, &poses));
     for (size_t i = 0; i < count; i++) {
         const wake_object_desc *object =
             &sim->world->parts.objects.items[joined->objects.items[i]].desc;
-        poses[i] = pose_of(sim, object, origin);
-        poses[i].stale = all || object->mover >= 0 || object->float_length > 0 ? 1.0f : 0.0f;
+        poses[i] = pose_of(sim, object, from->origin);
+        floated_on[poses[i].water] |= poses[i].float_radius > 0;
+        if (!all && object->mover < 0 && object->float_length <= 0)
+            poses[i].water = ALREADY_PLACED;
     }
 
-    place_job place = {.waves = *waves, .pitch = round_up((int)count, WIDEST_LANES)};
+    place_job place = {.pitch = round_up((int)count, WIDEST_LANES)};
     transform_job job = {.positions = joined->positions.memory,
                          .normals = joined->normals.memory,
                          .placed = sim->placed};
@@ -46,7 +52,12 @@ static wake_status place_objects(simulation *sim, const wave_field *waves, bool 
     TRY(work_reserve(&sim->work, WORK_MATRICES, 3 * row_floats * sizeof(float), &place.rows[0]));
     for (size_t axis = 0; axis < 3; axis++)
         job.rows[axis] = place.rows[axis] = place.rows[0] + axis * row_floats;
-    sim->device->run.probe_surface(sim->device, &place, (item_count){(int)count, FLOAT_PROBES, 1});
+    for (place.water = 0; place.water < MAX_WATERS; place.water++)
+        if (floated_on[place.water]) {
+            place.waves = make_wave_field(sim, place.water, from, WAVES_NOW);
+            sim->device->run.probe_surface(sim->device, &place,
+                                           (item_count){(int)count, FLOAT_PROBES, 1});
+        }
     sim->device->run.place_objects(sim->device, &place, (item_count){(int)count, 1, 1});
     sim->device->run.object_vertices(sim->device, &job,
                                      (item_count){joined->object_vertices, 1, 1});
@@ -67,22 +78,22 @@ static void find_bend(const wake_mesh_desc *mesh, wake_rider_kind kind, riders_d
     job->bending[3] = foot / job->length;
 }
 
-static riders_draw_job make_riders_job(const simulation *sim, size_t index, const wave_field *waves,
-                                       const double origin[3]) {
+static riders_draw_job make_riders_job(const simulation *sim, size_t index, const viewpoint *from) {
     const wake_riders_desc *desc = &sim->world->parts.riders.items[index].desc;
-    const wake_mesh_desc *mesh = &sim->world->parts.meshes.items[desc->mesh].desc;
+    const wake_mesh_desc *mesh = mesh_at(&sim->world->parts, desc->mesh);
     const rider_group *group = &sim->states.riders.items[index];
-    riders_draw_job job = {.riders = planes_of(sim, index),
-                           .waves = *waves,
-                           .scale = (float)desc->scale,
-                           .log2_spread = (float)log2(desc->scale_spread),
-                           .fades = sim->values.debris_lifetime > 0,
-                           .flutter = wrapped(1.7 * sim->values.plant_frequency * sim->time),
-                           .positions = group->vertices.memory,
-                           .vertex_count = mesh->vertex_count};
+    riders_draw_job job = {
+        .riders = planes_of(sim, index),
+        .waves = make_wave_field(sim, water_of_riders(sim, index).index, from, WAVES_NOW),
+        .scale = (float)desc->scale,
+        .log2_spread = (float)log2(desc->scale_spread),
+        .fades = sim->values.debris_lifetime > 0,
+        .flutter = wrapped(1.7 * sim->values.plant_frequency * sim->time),
+        .positions = group->vertices.memory,
+        .vertex_count = mesh->vertex_count};
     job.normals = job.positions + mesh->vertex_count;
     for (int axis = 0; axis < 3; axis++) {
-        job.origin[axis] = (float)(group->origin[axis] - origin[axis]);
+        job.origin[axis] = (float)(group->origin[axis] - from->origin[axis]);
         for (int i = 0; i < 2; i++)
             job.tint_roots[i][axis] = (float)sqrt(desc->tints[i][axis]);
     }
@@ -110,11 +121,9 @@ wake_status place_vertices(simulation *sim, const viewpoint *from, int lit_lamps
     const size_t floats = 4 * (size_t)round_up(sim->world->joined.vertex_count, WIDEST_LANES);
     TRY(work_reserve(&sim->work, WORK_PLACED, 2 * floats * sizeof(float), &sim->placed.positions));
     sim->placed.normals = sim->placed.positions + floats;
-    const wave_field waves =
-        parts->waters.count > 0 ? make_wave_field(sim, 0, from, WAVES_NOW) : (wave_field){0};
-    TRY(place_objects(sim, &waves, all, from->origin));
+    TRY(place_objects(sim, from, all));
     for (size_t i = 0; i < parts->riders.count; i++) {
-        riders_draw_job job = make_riders_job(sim, i, &waves, from->origin);
+        riders_draw_job job = make_riders_job(sim, i, from);
         job.placed = sim->placed;
         job.first_vertex = parts->riders.items[i].first_vertex;
         sim->device->run.rider_vertices(sim->device, &job,
@@ -130,8 +139,7 @@ wake_status locate_riders(simulation *sim, int group, const viewpoint *from, dou
     const size_t bytes = sizeof(float[4]) * (size_t)riders_pitch(desc);
     float(*places)[4] = NULL;
     TRY(prepare_surface(sim));
-    const wave_field waves = make_wave_field(sim, 0, from, WAVES_NOW);
-    riders_draw_job job = make_riders_job(sim, (size_t)group, &waves, from->origin);
+    riders_draw_job job = make_riders_job(sim, (size_t)group, from);
     TRY(work_reserve(&sim->work, WORK_QUERIES, bytes, &job.places));
     TRY(work_staging(&sim->work, bytes, &places));
     sim->device->run.riders_locate(sim->device, &job, (item_count){desc->count, 1, 1});

@@ -19,6 +19,14 @@ rider_planes planes_of(const simulation *sim, size_t group) {
                           (int)desc->kind};
 }
 
+water_choice water_of_riders(const simulation *sim, size_t group) {
+    const wake_riders_desc *desc = desc_of(sim, group);
+    if (desc->kind != WAKE_RIDER_SPRAY)
+        return water_at(sim->world, desc->homes);
+    const path_point source = mover_at(sim, (size_t)desc->mover, sim->time);
+    return water_at(sim->world, source.position);
+}
+
 static void send_home(simulation *sim, size_t group) {
     const rider_planes planes = planes_of(sim, group);
     sim->device->run.riders_go_home(sim->device, &planes, (item_count){planes.pitch, 1, 1});
@@ -29,12 +37,12 @@ void send_riders_home(simulation *sim) {
         send_home(sim, i);
 }
 
-static wake_status upload_mesh(simulation *sim, const world_mesh *mesh, buffer *vertices) {
+static wake_status upload_mesh(simulation *sim, const world_primitive *drawn, buffer *vertices) {
     int32_t(*records)[4] = NULL;
-    const size_t bytes = 2 * sizeof *records * (size_t)mesh->desc.vertex_count;
+    const size_t bytes = 2 * sizeof *records * (size_t)drawn->desc.mesh.vertex_count;
     TRY(work_staging(&sim->work, bytes, &records));
-    write_positions(mesh, 0, records);
-    write_normals(mesh, records + mesh->desc.vertex_count);
+    write_positions(drawn, 0, records);
+    write_normals(drawn, records + drawn->desc.mesh.vertex_count);
     return buffer_fill(sim->device, vertices, records, bytes);
 }
 
@@ -127,10 +135,9 @@ wake_status tick_riders(simulation *sim, double time) {
         const wake_riders_desc *desc = desc_of(sim, i);
         rider_group *group = &sim->states.riders.items[i];
         const wake_rider_kind kind = desc->kind;
-        riders_tick_job job = {
-            .riders = planes_of(sim, i),
-            .seconds = (float)(1 / rate),
-            .level = (float)(sim->world->parts.waters.items[0].desc.level - group->origin[2])};
+        riders_tick_job job = {.riders = planes_of(sim, i),
+                               .seconds = (float)(1 / rate),
+                               .level = (float)(water_of_riders(sim, i).level - group->origin[2])};
         settings_narrow(&job.settings, &sim->values);
         job.settings.churn_speed = (float)sim->flow->members[0].churn_speed;
         for (int k = 0; k < 4; k++)

@@ -98,6 +98,7 @@ wake_status steer_mover(simulation *sim, int mover, double speed, double turn_ra
 wake_status stir_with_movers(simulation *sim, double time);
 
 // riders.c
+water_choice water_of_riders(const simulation *sim, size_t group);
 rider_planes planes_of(const simulation *sim, size_t group);
 wake_status start_riders(simulation *sim, size_t group);
 void send_riders_home(simulation *sim);

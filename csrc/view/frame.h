@@ -61,3 +61,5 @@ mapping make_mapping(const frame *frame, double tile, double angle, double pan_u
 
 // patches.c: lists, in the targets, the patches of a body that the camera may see.
 wake_status choose_patches(const frame *frame, surface_job *job);
+
+_Static_assert(WAKE_STAGE_COUNT - DEVICE_MARKS < 0, "timing the stages needs more marks");

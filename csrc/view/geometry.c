@@ -88,7 +88,8 @@ wake_status surface_stage(frame *frame) {
 static wake_status add_mesh(const frame *frame, int which, const projected_mesh *mesh,
                             raster_jobs *jobs, const uint64_t **keys) {
     raster_job *job = &jobs->meshes[jobs->count++];
-    *job = (raster_job){.camera = frame->view.camera, .mesh = *mesh};
+    *job = (raster_job){
+        .camera = frame->view.camera, .mesh = *mesh, .looks = looks_of(&frame->world->joined)};
     TRY(work_reserve(frame->work, WORK_KEYS + which, sizeof(uint64_t) * padded_pixels(&job->camera),
                      &job->keys));
     jobs->scratch_pairs += 2 * round_up(mesh->triangle_count + 1, 1024);

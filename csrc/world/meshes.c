@@ -12,8 +12,11 @@ static wake_status check_columns(const char *name, const float *values, int coun
     return WAKE_OK;
 }
 
-static wake_status check(const void *given) {
-    const wake_mesh_desc *desc = given;
+wake_primitive_desc wake_primitive_defaults(void) {
+    return (wake_primitive_desc){.albedo_of = -1};
+}
+
+static wake_status check_mesh(const wake_mesh_desc *desc) {
     const int vertices = desc->vertex_count;
     TRY(check_range("a mesh's vertex count", vertices, 3, MAX_ELEMENTS));
     TRY(check_range("a mesh's triangle count", desc->triangle_count, 1, MAX_ELEMENTS));
@@ -22,8 +25,6 @@ static wake_status check(const void *given) {
     TRY(check_columns("a mesh's normals", desc->normals, vertices, 3, 3, -1e3, 1e3));
     TRY(check_columns("a mesh's colors", desc->colors, vertices, 4, 3, 0, 1));
     TRY(check_columns("a mesh's glow", desc->colors + 3, vertices, 4, 1, 0, GLOW_RANGE));
-    if (desc->albedo.texels && !desc->uvs)
-        return fail(WAKE_ERROR_VALUE, "a mesh with an albedo texture needs uvs");
     if (desc->albedo.texels)
         TRY(check_texture(&desc->albedo));
     if (desc->uvs)
@@ -33,8 +34,44 @@ static wake_status check(const void *given) {
     return WAKE_OK;
 }
 
-static void visit(cursor *at, void *desc) {
-    wake_mesh_desc *mesh = desc;
+static bool is_textured(const wake_primitive_desc *desc) {
+    return desc->mesh.albedo.texels || desc->albedo_of >= 0;
+}
+
+static wake_status check(const void *given) {
+    const wake_primitive_desc *desc = given;
+    if (is_textured(desc) && !desc->mesh.uvs)
+        return fail(WAKE_ERROR_VALUE, "a mesh with an albedo texture needs uvs");
+    if (desc->mesh.albedo.texels && desc->albedo_of >= 0)
+        return fail(WAKE_ERROR_VALUE, "a mesh with an albedo of its own cannot share another's");
+    for (int axis = 0; axis < 2; axis++)
+        TRY(check_range("wrap", desc->wrap[axis], WAKE_WRAP_REPEAT, WAKE_WRAP_MIRROR));
+    TRY(check_range("alpha_cutoff", desc->alpha_cutoff, 0, 1));
+    return check_mesh(&desc->mesh);
+}
+
+static wake_status check_references(const void *given, const part_counts *counts) {
+    const wake_primitive_desc *desc = given;
+    return check_range("albedo_of", desc->albedo_of, -1, (double)counts->of[PART_primitive] - 1);
+}
+
+static void visit_drawing(cursor *at, wake_primitive_desc *desc) {
+    visit_reference(at, &desc->albedo_of);
+    for (int axis = 0; axis < 2; axis++)
+        desc->wrap[axis] = (wake_wrap)visit_integer(at, desc->wrap[axis], 0, WAKE_WRAP_MIRROR);
+    desc->nearest = visit_flag(at, desc->nearest);
+    visit_real(at, &desc->alpha_cutoff);
+    desc->one_sided = visit_flag(at, desc->one_sided);
+    desc->unlit = visit_flag(at, desc->unlit);
+}
+
+static void visit(cursor *at, void *given) {
+    wake_primitive_desc *desc = given;
+    wake_mesh_desc *mesh = &desc->mesh;
+    if (at->format >= 2)
+        visit_drawing(at, desc);
+    else
+        desc->albedo_of = -1;
     visit_length(at, &mesh->vertex_count);
     visit_length(at, &mesh->triangle_count);
     visit_real(at, &mesh->grain);
@@ -42,10 +79,13 @@ static void visit(cursor *at, void *desc) {
     mesh->normals = visit_array(at, mesh->normals, 12.0 * mesh->vertex_count);
     mesh->colors = visit_array(at, mesh->colors, 16.0 * mesh->vertex_count);
     mesh->triangles = visit_array(at, mesh->triangles, 12.0 * mesh->triangle_count);
-    if (visit_flag(at, mesh->albedo.texels != NULL)) {
+    const bool own_albedo = visit_flag(at, mesh->albedo.texels != NULL);
+    if (own_albedo || desc->albedo_of >= 0)
         mesh->uvs = visit_array(at, mesh->uvs, 8.0 * mesh->vertex_count);
+    else
+        mesh->uvs = NULL;
+    if (own_albedo)
         visit_texture(at, &mesh->albedo);
-    }
 }
 
 // Packs a color and its glow. Square roots give the darks more of the 8 bits, as sRGB does.
@@ -73,44 +113,62 @@ static float albedo_density(const wake_mesh_desc *mesh) {
     return (float)(0.5 * log2(tiles / meters));
 }
 
+// Everything of a look's style but its texture's size.
+static int32_t style_of(const wake_primitive_desc *desc) {
+    int32_t style = (int32_t)ceil(desc->alpha_cutoff * CUTOFF_STEPS) << STYLE_CUTOFF_SHIFT;
+    for (int axis = 0; axis < 2; axis++)
+        style |= (desc->wrap[axis] != WAKE_WRAP_REPEAT ? STYLE_CLAMP_U << axis : 0) |
+                 (desc->wrap[axis] == WAKE_WRAP_MIRROR ? STYLE_MIRROR_U << axis : 0);
+    return style | (desc->nearest ? STYLE_NEAREST : 0) | (desc->unlit ? STYLE_UNLIT : 0);
+}
+
 static wake_status derive(void *part) {
-    world_mesh *mesh = part;
-    const wake_mesh_desc *desc = &mesh->desc;
-    const size_t bytes = sizeof *mesh->colors * (size_t)desc->vertex_count;
-    mesh->colors = malloc(bytes);
-    if (!mesh->colors)
+    world_primitive *made = part;
+    const wake_mesh_desc *mesh = &made->desc.mesh;
+    const size_t bytes = sizeof *made->colors * (size_t)mesh->vertex_count;
+    made->colors = malloc(bytes);
+    if (!made->colors)
         return fail_memory(bytes);
-    for (ptrdiff_t i = 0; i < desc->vertex_count; i++)
-        mesh->colors[i] = pack_color(desc->colors + 4 * i);
-    mesh->look = (object_look){.grain = (float)desc->grain, .albedo_start = -1};
-    if (!desc->albedo.texels)
+    for (ptrdiff_t i = 0; i < mesh->vertex_count; i++)
+        made->colors[i] = pack_color(mesh->colors + 4 * i);
+    made->look = (object_look){.grain = (float)mesh->grain,
+                               .albedo_start = -1,
+                               .style = style_of(&made->desc),
+                               .albedo_density = mesh->uvs ? albedo_density(mesh) : 0};
+    if (!mesh->albedo.texels)
         return WAKE_OK;
     texture albedo = {0};
-    TRY(texture_prepare(&desc->albedo, &mesh->albedo, &albedo));
-    mesh->look.albedo_log2_size = albedo.log2_size;
-    mesh->look.albedo_density = albedo_density(desc);
+    TRY(texture_prepare(&mesh->albedo, &made->albedo, &albedo));
+    made->look.style |= albedo.log2_size;
     return WAKE_OK;
 }
 
 static void release(void *part) {
-    const world_mesh *mesh = part;
-    free(mesh->colors);
-    free(mesh->albedo);
+    const world_primitive *primitive = part;
+    free(primitive->colors);
+    free(primitive->albedo);
 }
 
-const part_kind mesh_part = {
-    "meshes", 65536, .visit = visit, .check = check, .derive = derive, .release = release};
+const part_kind primitive_part = {"meshes",
+                                  65536,
+                                  .visit = visit,
+                                  .check = check,
+                                  .check_references = check_references,
+                                  .derive = derive,
+                                  .release = release};
 
-void write_positions(const world_mesh *mesh, int32_t fourth_word, int32_t (*records)[4]) {
-    for (ptrdiff_t i = 0; i < mesh->desc.vertex_count; i++) {
-        memcpy(records[i], mesh->desc.positions + 3 * i, sizeof(float[3]));
+void write_positions(const world_primitive *primitive, int32_t fourth_word, int32_t (*records)[4]) {
+    const wake_mesh_desc *mesh = &primitive->desc.mesh;
+    for (ptrdiff_t i = 0; i < mesh->vertex_count; i++) {
+        memcpy(records[i], mesh->positions + 3 * i, sizeof(float[3]));
         records[i][3] = fourth_word;
     }
 }
 
-void write_normals(const world_mesh *mesh, int32_t (*records)[4]) {
-    for (ptrdiff_t i = 0; i < mesh->desc.vertex_count; i++) {
-        memcpy(records[i], mesh->desc.normals + 3 * i, sizeof(float[3]));
-        records[i][3] = (int32_t)mesh->colors[i];
+void write_normals(const world_primitive *primitive, int32_t (*records)[4]) {
+    const wake_mesh_desc *mesh = &primitive->desc.mesh;
+    for (ptrdiff_t i = 0; i < mesh->vertex_count; i++) {
+        memcpy(records[i], mesh->normals + 3 * i, sizeof(float[3]));
+        records[i][3] = (int32_t)primitive->colors[i];
     }
 }

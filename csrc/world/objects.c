@@ -10,12 +10,14 @@ static wake_status check(const void *given) {
     TRY(check_ranges("position", desc->position, 3, -WORLD_LIMIT, WORLD_LIMIT));
     TRY(check_range("heading", desc->heading, -1e6, 1e6));
     TRY(check_range("scale", desc->scale, 1e-6, 1e6));
+    if (desc->float_length == WAKE_ON_STILL_WATER)
+        return WAKE_OK;
     return check_range("float_length", desc->float_length, 0, 1e4);
 }
 
 static wake_status check_references(const void *given, const part_counts *counts) {
     const wake_object_desc *desc = given;
-    TRY(check_range("mesh", desc->mesh, 0, (double)counts->of[PART_mesh] - 1));
+    TRY(check_range("mesh", desc->mesh, 0, (double)counts->of[PART_primitive] - 1));
     TRY(check_range("mover", desc->mover, -1, (double)counts->of[PART_mover] - 1));
     return check_range("lamp", desc->lamp, -1, (double)counts->of[PART_lamp] - 1);
 }

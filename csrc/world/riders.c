@@ -25,7 +25,7 @@ static wake_status check_references(const void *given, const part_counts *counts
     const wake_riders_desc *desc = given;
     if (counts->of[PART_water] == 0)
         return fail(WAKE_ERROR_VALUE, "riders need a body of water: add one first");
-    TRY(check_range("mesh", desc->mesh, 0, (double)counts->of[PART_mesh] - 1));
+    TRY(check_range("mesh", desc->mesh, 0, (double)counts->of[PART_primitive] - 1));
     return desc->kind == WAKE_RIDER_SPRAY ? check_mover_index(desc->mover, counts->of[PART_mover])
                                           : check_range("mover", desc->mover, -1, -1);
 }

@@ -46,3 +46,17 @@ settings water_settings(const world *world, int water, const settings *base) {
     settings_override(&values, &world->parts.waters.items[water].own);
     return values;
 }
+
+water_choice water_at(const world *world, const double point[2]) {
+    water_choice best = {.index = -1, .outside = INFINITY};
+    for (size_t i = 0; i < world->parts.waters.count; i++) {
+        const wake_water_desc *body = &world->parts.waters.items[i].desc;
+        const double x = fmax(fabs(point[0] - body->center[0]) - body->size[0] / 2, 0),
+                     y = fmax(fabs(point[1] - body->center[1]) - body->size[1] / 2, 0);
+        const double outside = sqrt(x * x + y * y);
+        if (i == 0 || outside < best.outside ||
+            (outside == best.outside && body->level > best.level))
+            best = (water_choice){(int)i, body->level, outside};
+    }
+    return best;
+}

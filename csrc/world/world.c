@@ -38,8 +38,8 @@ static void count_elements(const world_parts *parts, int kind, const void *desc,
         return;
     int mesh = 0;
     const double copies = PARTS[kind].kind->copies(desc, &mesh);
-    totals->vertices += copies * parts->meshes.items[mesh].desc.vertex_count;
-    totals->triangles += copies * parts->meshes.items[mesh].desc.triangle_count;
+    totals->vertices += copies * mesh_at(parts, mesh)->vertex_count;
+    totals->triangles += copies * mesh_at(parts, mesh)->triangle_count;
 }
 
 static wake_status check_part(const world_parts *parts, int index, const void *desc,

@@ -14,13 +14,13 @@ enum { PACK_FORMAT = 2 };
 
 // PART(name, its list, the first pack format that has it). A part may refer to those above it. Each
 // has a wake_<name>_desc, a struct world_<name> that starts with one, and a <name>_part.
-#define PART_TABLE(PART)     \
-    PART(water, waters, 1)   \
-    PART(mesh, meshes, 1)    \
-    PART(lamp, lamps, 1)     \
-    PART(mover, movers, 1)   \
-    PART(object, objects, 1) \
-    PART(riders, riders, 1)  \
+#define PART_TABLE(PART)       \
+    PART(water, waters, 1)     \
+    PART(primitive, meshes, 1) \
+    PART(lamp, lamps, 1)       \
+    PART(mover, movers, 1)     \
+    PART(object, objects, 1)   \
+    PART(riders, riders, 1)    \
     PART(bed, beds, 2)
 
 typedef struct world_water {
@@ -28,12 +28,12 @@ typedef struct world_water {
     overrides own;
 } world_water;
 
-typedef struct world_mesh {
-    wake_mesh_desc desc;
+typedef struct world_primitive {
+    wake_primitive_desc desc;
     uint32_t *colors; // For each vertex, the square roots of its color and glow in 8 bits each.
-    uint32_t *albedo; // A texture's records, or NULL.
+    uint32_t *albedo; // The records of its own texture, or NULL.
     object_look look;
-} world_mesh;
+} world_primitive;
 
 typedef struct world_lamp {
     wake_lamp_desc desc;
@@ -149,12 +149,21 @@ void release_parts(world_parts *parts);
 // water.c
 wake_status check_water_index(const world *world, int water, int least);
 
+// The body that a thing at a point goes by: the highest that covers it, or else the nearest.
+typedef struct water_choice {
+    int index;      // -1 if the world has no water.
+    double level;   // 0 if the world has no water.
+    double outside; // Meters from the point to the body; 0 if the body covers it.
+} water_choice;
+
+water_choice water_at(const world *world, const double point[2]);
+
 // Returns `base` with a water body's overrides applied.
 settings water_settings(const world *world, int water, const settings *base);
 
-// meshes.c: writes a record of four words for each vertex.
-void write_positions(const world_mesh *mesh, int32_t fourth_word, int32_t (*records)[4]);
-void write_normals(const world_mesh *mesh, int32_t (*records)[4]); // The fourth is the color.
+// meshes.c: writes a record of four words for each vertex. A normal's fourth is the color.
+void write_positions(const world_primitive *primitive, int32_t fourth_word, int32_t (*records)[4]);
+void write_normals(const world_primitive *primitive, int32_t (*records)[4]);
 
 // movers.c
 #define MAX_MOVER_SPEED 1000.0
@@ -169,6 +178,14 @@ double bed_height(const world *world, const double point[2]);
 // joined.c: joins the mesh again if the parts, or the number of lamps that are lit, have changed.
 wake_status world_join(world *world, int lit_lamps);
 void release_joined_mesh(world *world);
+
+static inline mesh_looks looks_of(const joined_mesh *joined) {
+    return (mesh_looks){joined->looks.memory, joined->uvs.memory, joined->albedo.memory};
+}
+
+static inline const wake_mesh_desc *mesh_at(const world_parts *parts, int index) {
+    return &parts->meshes.items[index].desc.mesh;
+}
 
 static inline int lit_lamps(const world *world, const settings *values) {
     return int_min((int)world->parts.lamps.count, (int)values->light_count);

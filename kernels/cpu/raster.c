@@ -75,7 +75,8 @@ KERNEL unsigned boxes_meeting(box_list boxes, int index, pixel_box area) {
 }
 
 // `box` is in the tile's own pixels.
-KERNEL void fill(tile *tile, const raster_triangle *triangle, int index, pixel_box box) {
+KERNEL void fill(const raster_job *job, tile *tile, const raster_triangle *triangle, int index,
+                 pixel_box box, bool masked) {
     const int first_column = box.left / BLOCK_WIDTH, first_row = box.top / BLOCK_HEIGHT;
     const lane_int first_x = (lane_sequence(0) & 3) + (tile->box.left + first_column * BLOCK_WIDTH);
     lane_int y = (lane_sequence(0) >> 2) + (tile->box.top + first_row * BLOCK_HEIGHT);
@@ -90,7 +91,9 @@ KERNEL void fill(tile *tile, const raster_triangle *triangle, int index, pixel_b
             lane_float *nearest = &tile->depth_key[row][column];
             const lane_float depth_key = raster_depth_key(triangle, x, y);
             // Triangles come in order, so a tie goes to the later one, as it does on the GPU.
-            const lane_mask wins = raster_covers(edges) & ~lane_less(depth_key, *nearest);
+            lane_mask wins = raster_covers(edges) & ~lane_less(depth_key, *nearest);
+            if (masked && lane_any(wins))
+                wins &= passes_alpha_test(job, index, x, y, lane_select(wins, depth_key, 1.0f));
             *nearest = lane_select(wins, depth_key, *nearest);
             tile->triangle[row][column] = lane_int_select(wins, index, tile->triangle[row][column]);
             for (int e = 0; e < 3; e++)
@@ -112,9 +115,15 @@ static void draw(const raster_job *job, box_list triangles, int index, tile *til
         raster_corners(job, index, polygon) ? 3 : raster_polygon(job, index, polygon);
     for (int i = 2; i < corners; i++) {
         raster_triangle triangle;
-        if (raster_setup(polygon[0], polygon[i - 1], polygon[i], tile->box.left, tile->box.top,
-                         &triangle))
-            fill(tile, &triangle, index, box);
+        if (!raster_setup(polygon[0], polygon[i - 1], polygon[i],
+                          raster_has_flag(job, index, TRIANGLE_ONE_SIDED), tile->box.left,
+                          tile->box.top, &triangle))
+            continue;
+        // Each call compiles to a loop of its own, so opaque triangles pay nothing for masks.
+        if (raster_has_flag(job, index, TRIANGLE_MASKED))
+            fill(job, tile, &triangle, index, box, true);
+        else
+            fill(job, tile, &triangle, index, box, false);
     }
 }
 

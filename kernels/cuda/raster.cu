@@ -38,9 +38,11 @@ struct pixel_run {
 };
 
 static __device__ __forceinline__ void fill(const raster_job &job, int index, pixel_run run,
-                                            raster_point a, raster_point b, raster_point c) {
+                                            raster_point a, raster_point b, raster_point c,
+                                            bool masked) {
     raster_triangle triangle;
-    if (!raster_setup(a, b, c, run.x, run.top, &triangle))
+    if (!raster_setup(a, b, c, raster_has_flag(&job, index, TRIANGLE_ONE_SIDED), run.x, run.top,
+                      &triangle))
         return;
     lane_int edges[3] = {{triangle.edge[0]}, {triangle.edge[1]}, {triangle.edge[2]}};
     auto *key =
@@ -48,20 +50,23 @@ static __device__ __forceinline__ void fill(const raster_job &job, int index, pi
 #pragma unroll 1
     for (int y = run.top; y <= run.bottom; y++, key += job.camera.pitch) {
         if (lane_any(raster_covers(edges))) {
-            const unsigned depth_key = lane_bits(raster_depth_key(&triangle, {run.x}, {y})).value;
-            atomicMax(key, (unsigned long long)depth_key << 32 | (unsigned)index);
+            const lane_float depth_key = raster_depth_key(&triangle, {run.x}, {y});
+            const unsigned bits = lane_bits(depth_key).value;
+            if (!masked || lane_any(passes_alpha_test(&job, index, {run.x}, {y}, depth_key)))
+                atomicMax(key, (unsigned long long)bits << 32 | (unsigned)index);
         }
         for (int e = 0; e < 3; e++)
             edges[e] += triangle.edge_dy[e];
     }
 }
 
-// This is separate from `draw`, so that unclipped triangles keep their corners in registers.
-RARE_KERNEL void draw_clipped(const raster_job &job, int index, pixel_run run) {
+// This is separate from `draw`, so that ordinary triangles keep their corners in registers.
+RARE_KERNEL void draw_clipped_or_masked(const raster_job &job, int index, pixel_run run) {
     raster_point polygon[MAX_CLIPPED_CORNERS];
     const int corners = raster_polygon(&job, index, polygon);
     for (int i = 2; i < corners; i++)
-        fill(job, index, run, polygon[0], polygon[i - 1], polygon[i]);
+        fill(job, index, run, polygon[0], polygon[i - 1], polygon[i],
+             raster_has_flag(&job, index, TRIANGLE_MASKED));
 }
 
 static __device__ __forceinline__ void draw(const raster_jobs &jobs, strip strip, int column) {
@@ -69,10 +74,11 @@ static __device__ __forceinline__ void draw(const raster_jobs &jobs, strip strip
     const pixel_run run = {(int)strip.left + column, (int)strip.top,
                            (int)strip.top + (int)strip.last_row};
     raster_point corners[3];
-    if (raster_corners(&job, (int)strip.triangle, corners))
-        fill(job, (int)strip.triangle, run, corners[0], corners[1], corners[2]);
+    if (raster_corners(&job, (int)strip.triangle, corners) &&
+        !raster_has_flag(&job, (int)strip.triangle, TRIANGLE_MASKED))
+        fill(job, (int)strip.triangle, run, corners[0], corners[1], corners[2], false);
     else
-        draw_clipped(job, (int)strip.triangle, run);
+        draw_clipped_or_masked(job, (int)strip.triangle, run);
 }
 
 // Draws a strip at once when the queue is full, which is slow but drops nothing.

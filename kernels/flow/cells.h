@@ -96,9 +96,8 @@ KERNEL void flow_sample_planes(const flow_grid *grid, const float *cells, int pl
     for (int first = 0; first < planes; first += 2) {
         lane_float4 corners[2];
         flow_gather_planes(grid, cells, planes, first, place, corners);
-        values[first] = flow_interpolate(corners[0], place);
-        if (first + 1 < planes)
-            values[first + 1] = flow_interpolate(corners[1], place);
+        for (int p = first; p < first + 2 && p < planes; p++)
+            values[p] = flow_interpolate(corners[p - first], place);
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flow/exchange.h"
+#include "frame/albedo.h"
 #include "frame/sky.h"
 #include "frame/volume.h"
 
@@ -60,11 +61,7 @@ KERNEL vec3 object_color(const backdrop_job *job, const triangle_hit *hit, lane_
     const vec3 root = vec3_xyz(texel_scale(roots, 8)), color = vec3_mul(root, root);
     const lane_mask textured = lane_int_less(-1, lane_bits(look.y));
     if (lane_any(textured)) {
-        const lane_float4 uv = interpolate(job->uvs, hit);
-        const lane_float size =
-            fitting_size(log2_meters + look.w, lane_to_float(lane_bits(look.z)));
-        const lane_float4 texel =
-            sample_records(job->albedo, lane_int_max(lane_bits(look.y), 0), size, uv.x, uv.y, 8);
+        const lane_float4 texel = sample_albedo(&job->looks, hit, look, log2_meters);
         const vec3 albedo = vec3_make(from_srgb(texel.x), from_srgb(texel.y), from_srgb(texel.z));
         return vec3_select(textured, vec3_mul(color, albedo), color);
     }
@@ -76,11 +73,11 @@ KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangl
     const frame_constants *view = &job->view;
     const triangle_hit hit = hit_triangle(&view->camera, &job->mesh, triangle, x, y);
     const lane_float4 varying = interpolate(job->mesh.varying, &hit);
-    const lane_float4 look = lane_gather4(job->looks, hit.object);
+    const lane_float4 look = lane_gather4(job->looks.objects, hit.object);
     vec3 normal = vec3_normalize(vec3_xyz(varying));
     const lane_float facing = vec3_dot(normal, direction);
     const lane_float log2_meters = log2_footprint(&view->camera, depth, facing);
-    // Faces are two-sided, so a back face's normal is flipped unless it already points toward the
+    // A back face's normal is flipped unless it already points toward the
     // eye, as a leaf's bent normal may.
     normal =
         vec3_scale(normal, lane_select(hit.from_behind & lane_less(0.0f, facing), -1.0f, 1.0f));
@@ -99,7 +96,9 @@ KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangl
         normal = vec3_normalize(normal);
         color = vec3_scale(color, lane_max(1.0f + (grain.z - job->grain.mean[2]) * look.x, 0.0f));
     }
-    const vec3 light = vec3_add(diffuse_light(view, position, normal), vec3_all(varying.w));
+    const vec3 light =
+        vec3_select(has_style(look, STYLE_UNLIT), vec3_all(1.0f),
+                    vec3_add(diffuse_light(view, position, normal), vec3_all(varying.w)));
     return vec3_mix(haze_color(view, direction), vec3_mul(color, light),
                     haze_clearness(view, vec3_dot(position, direction)));
 }

@@ -104,8 +104,11 @@ typedef struct patch {
 } patch;
 
 // Vertices as the rasterizer and the shading read them, in records of four words.
+// The fields of a triangle's fourth word.
+enum { TRIANGLE_OBJECT = (1 << 24) - 1, TRIANGLE_MASKED = 1 << 24, TRIANGLE_ONE_SIDED = 1 << 25 };
+
 typedef struct projected_mesh {
-    const int32_t *triangles; // Three vertices, and an object.
+    const int32_t *triangles; // Three vertices, and an object with its flags.
     float *clip;              // x and y in pixels times w, depth, and a color's bits.
     float *screen;            // x and y in 1/256 pixels, a key for the depth test, and clip flags.
     float *varying;           // Water: the undisplaced position. Objects: normal and glow.
@@ -144,24 +147,44 @@ typedef struct crests_job {
 
 // ---- Objects
 
+enum { ALREADY_PLACED = -1 };
+
 typedef struct object_pose {
     float position[3], scale;
     float heading[2];
     float float_radius; // Half the length that rides the waves; 0 if the object does not float.
-    float stale;        // 1 if its vertices must be placed again, and 0 if they are still right.
+    int32_t water;      // The body that it floats on, 0 if none, or ALREADY_PLACED.
 } object_pose;
+
+// The fields of a look's style. The flag for v is twice that for u, and a mirrored axis is clamped.
+enum {
+    STYLE_LOG2_SIZE = 15,
+    STYLE_CLAMP_U = 1 << 4,
+    STYLE_MIRROR_U = 1 << 6,
+    STYLE_NEAREST = 1 << 8,
+    STYLE_UNLIT = 1 << 9,
+    STYLE_CUTOFF_SHIFT = 16,
+    CUTOFF_STEPS = 255 << 7, // The alpha cutoff is counted in these.
+};
 
 typedef struct object_look {
     float grain;
     int32_t albedo_start; // In records; negative if the object has no texture.
-    int32_t albedo_log2_size;
+    int32_t style;
     float albedo_density; // log2 of the texture's tiles in a meter.
 } object_look;
+
+typedef struct mesh_looks {
+    const object_look *objects;
+    const float *uvs; // A record for each vertex.
+    const uint32_t *albedo;
+} mesh_looks;
 
 enum { FLOAT_PROBES = 4 }; // At the bow, the stern, and each side.
 
 typedef struct place_job {
     wave_field waves;
+    int water; // The body that those are the waves of.
     const object_pose *poses;
     float *heights; // Surface heights: a row of `pitch` objects for each of the FLOAT_PROBES.
     int pitch;
@@ -197,6 +220,7 @@ typedef struct project_job {
 typedef struct raster_job {
     camera camera;
     projected_mesh mesh;
+    mesh_looks looks; // Only masked triangles need them.
     uint64_t *keys;
 } raster_job;
 
@@ -266,9 +290,7 @@ typedef struct backdrop_job {
     frame_constants view;
     projected_mesh mesh;
     const uint64_t *keys;
-    const object_look *looks;
-    const float *uvs; // A record for each vertex.
-    const uint32_t *albedo;
+    mesh_looks looks;
     texture clouds, grain;
     float cloud_drift[2];
     mapping grain_mapping;

@@ -16,23 +16,24 @@ KERNEL lane_float float_radius(lane_float4 pose) {
     return lane_max(pose.z, 1e-3f);
 }
 
-// The height of the drawn surface at one of the FLOAT_PROBES of each object that floats. Finding it
-// takes many dependent loads, so each probe is an item of its own.
+// The height of the drawn surface at one of the FLOAT_PROBES of each object that floats on the
+// job's water. Finding it takes many dependent loads, so each probe is an item of its own.
 KERNEL void probe_surface(const place_job *job, int object, int probe, int unused) {
     (void)unused;
     const lane_float4 place = lane_gather4(job->poses, lane_sequence(object) * 2);
     const lane_float4 pose = lane_gather4(job->poses, lane_sequence(object) * 2 + 1);
-    const lane_mask floats = lane_less(0.0f, pose.z);
-    lane_float height = lane(0.0f);
-    if (lane_any(floats)) {
-        const bool along = probe < 2;
-        const lane_float reach =
-            float_radius(pose) * (along ? 1.0f : 0.5f) * (probe & 1 ? -1.0f : 1.0f);
-        const vec3 rest = rest_under(&job->waves, place.x + (along ? pose.x : -pose.y) * reach,
-                                     place.y + (along ? pose.y : pose.x) * reach, true);
-        height = lane_select(floats, displace(&job->waves, rest.x, rest.y, true).z, 0.0f);
-    }
-    lane_store(job->heights + (probe * job->pitch + object), height);
+    const lane_mask floats =
+        lane_less(0.0f, pose.z) & lane_int_equal(lane_bits(pose.w), job->water);
+    if (!lane_any(floats))
+        return;
+    const bool along = probe < 2;
+    const lane_float reach =
+        float_radius(pose) * (along ? 1.0f : 0.5f) * (probe & 1 ? -1.0f : 1.0f);
+    const vec3 rest = rest_under(&job->waves, place.x + (along ? pose.x : -pose.y) * reach,
+                                 place.y + (along ? pose.y : pose.x) * reach, true);
+    float *heights = job->heights + (probe * job->pitch + object);
+    lane_store(heights, lane_select(floats, displace(&job->waves, rest.x, rest.y, true).z,
+                                    lane_load(heights)));
 }
 
 // Makes each object's matrix. One that floats takes its height and tilt from its probes, here, so
@@ -44,11 +45,13 @@ KERNEL void place_objects(const place_job *job, int object, int unused_y, int un
     vec3 position = vec3_xyz(place);
     vec3 ahead = vec3_make(pose.x, pose.y, 0.0f), left = vec3_make(-pose.y, pose.x, 0.0f);
 
-    if (lane_any(lane_less(0.0f, pose.z))) {
+    const lane_mask floats = lane_less(0.0f, pose.z);
+    if (lane_any(floats)) {
         const lane_float radius = float_radius(pose);
         lane_float heights[FLOAT_PROBES];
         for (int probe = 0; probe < FLOAT_PROBES; probe++)
-            heights[probe] = lane_load(job->heights + (probe * job->pitch + object));
+            heights[probe] =
+                lane_select(floats, lane_load(job->heights + (probe * job->pitch + object)), 0.0f);
         position.z += 0.25f * (heights[0] + heights[1] + heights[2] + heights[3]);
         ahead.z = (heights[0] - heights[1]) / (2.0f * radius);
         left.z = (heights[2] - heights[3]) / radius;
@@ -66,8 +69,9 @@ KERNEL void object_vertices(const transform_job *job, int vertex, int unused_y, 
     (void)unused_y, (void)unused_z;
     const lane_float4 local = lane_load4(job->positions + 4 * (ptrdiff_t)vertex);
     const int pose_floats = sizeof(object_pose) / sizeof(float);
-    if (!lane_any(
-            lane_less(0.0f, lane_gather(&job->poses->stale, lane_bits(local.w) * pose_floats))))
+    const lane_float water =
+        lane_gather((const float *)&job->poses->water, lane_bits(local.w) * pose_floats);
+    if (!lane_any(lane_int_less(ALREADY_PLACED, lane_bits(water))))
         return;
     const lane_float4 normal = lane_load4(job->normals + 4 * (ptrdiff_t)vertex);
     lane_float position[3], turned[3];

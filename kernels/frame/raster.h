@@ -2,7 +2,7 @@
 // shared out and walked is up to each back end.
 #pragma once
 
-#include "frame/camera.h"
+#include "frame/albedo.h"
 
 enum {
     RASTER_SPAN = 64,       // Edge functions fit 32 bits within this many pixels of their origin.
@@ -105,6 +105,10 @@ KERNEL raster_point screen_point(const raster_job *job, int vertex) {
     return point;
 }
 
+KERNEL bool raster_has_flag(const raster_job *job, int triangle, int flag) {
+    return job->mesh.triangles[4 * (ptrdiff_t)triangle + 3] & flag;
+}
+
 // A triangle's corners on the screen. False if it has to be clipped instead.
 KERNEL bool raster_corners(const raster_job *job, int triangle, raster_point corners[3]) {
     for (int i = 0; i < 3; i++)
@@ -164,11 +168,12 @@ KERNEL void setup_edge(raster_triangle *triangle, int edge, raster_point from, r
     triangle->edge_dy[edge] = dx;
 }
 
-// Prepares a triangle for the RASTER_SPAN pixels from an origin. False if it has no area.
-KERNEL bool raster_setup(raster_point a, raster_point b, raster_point c, int origin_x, int origin_y,
-                         raster_triangle *triangle) {
+// Prepares a triangle for the RASTER_SPAN pixels from an origin. False if it has no area, or if it
+// is one-sided and seen from behind.
+KERNEL bool raster_setup(raster_point a, raster_point b, raster_point c, bool one_sided,
+                         int origin_x, int origin_y, raster_triangle *triangle) {
     const int64_t area = (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
-    if (area == 0)
+    if (area == 0 || (one_sided && area > 0))
         return false;
     const int facing = area > 0 ? 1 : -1;
     triangle->origin_x = origin_x;

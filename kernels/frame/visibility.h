@@ -24,21 +24,22 @@ KERNEL pixel_key load_key(const uint64_t *keys, ptrdiff_t pixel) {
 }
 
 // The barycentric weights come from the pixel's ray, so they are right for clipped triangles too.
-KERNEL triangle_hit hit_triangle(const camera *camera, const projected_mesh *mesh,
-                                 lane_int triangle, int x, int y) {
+// `x` and `y` are from pixel_x and pixel_y.
+KERNEL triangle_hit hit_triangle_at(const camera *camera, const projected_mesh *mesh,
+                                    lane_int triangle, lane_float x, lane_float y) {
     const lane_float4 record = lane_gather4(mesh->triangles, triangle);
     triangle_hit hit;
     hit.vertex[0] = lane_bits(record.x);
     hit.vertex[1] = lane_bits(record.y);
     hit.vertex[2] = lane_bits(record.z);
-    hit.object = lane_bits(record.w);
+    hit.object = lane_bits(record.w) & TRIANGLE_OBJECT;
     // The corners are sheared so that the ray is the z axis, which keeps far triangles precise.
     lane_float across[3], down[3];
     for (int i = 0; i < 3; i++) {
         const lane_float4 clip = lane_gather4(mesh->clip, hit.vertex[i]);
         const lane_float w = projective_w(camera, clip.z);
-        across[i] = clip.x - pixel_x(camera, x) * w;
-        down[i] = clip.y - pixel_y(camera, y) * w;
+        across[i] = clip.x - x * w;
+        down[i] = clip.y - y * w;
         hit.color_bits[i] = clip.w;
     }
     const lane_float a = across[1] * down[2] - across[2] * down[1];
@@ -51,6 +52,11 @@ KERNEL triangle_hit hit_triangle(const camera *camera, const projected_mesh *mes
     hit.weight[1] = lane_min(lane_saturate(b * scale), 1.0f - hit.weight[0]);
     hit.weight[2] = 1.0f - hit.weight[0] - hit.weight[1];
     return hit;
+}
+
+KERNEL triangle_hit hit_triangle(const camera *camera, const projected_mesh *mesh,
+                                 lane_int triangle, int x, int y) {
+    return hit_triangle_at(camera, mesh, triangle, pixel_x(camera, x), pixel_y(camera, y));
 }
 
 KERNEL lane_float4 interpolate(const float *records, const triangle_hit *hit) {

@@ -16,7 +16,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from wakelab.bindings.parameters import unknown
-from wakelab.scene.drawing import STAGES
 from wakelab.study import slices
 from wakelab.study.lamp_curve import break_even as break_even
 from wakelab.study.lamp_curve import curve_of, sparkle_break_even
@@ -134,9 +133,9 @@ def cost(results: xr.Dataset, **where: Any) -> Plot:
     return figure
 
 
-def stack_stages(axes: Axes, labels: list[str], stage_ms: np.ndarray) -> None:
+def stack_stages(axes: Axes, labels: list[str], stages: list[str], stage_ms: np.ndarray) -> None:
     starts = np.cumsum(stage_ms, axis=1) - stage_ms
-    for index, stage in enumerate(STAGES):
+    for index, stage in enumerate(stages):
         axes.barh(range(len(labels)), stage_ms[:, index], left=starts[:, index], label=stage)
     axes.set(title="Stages of a frame", xlabel="ms")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -151,7 +150,8 @@ def stages(results: xr.Dataset, **where: Any) -> Plot:
     rows = rows.iloc[:: -(-len(rows) // MAX_LABELS)]
     labels = list(pd.Series(captions(results))[rows.index])
     figure, (axes,) = new_plot(_source(results), (10.5, _height(len(rows))))
-    stack_stages(axes, labels, rows[[f"{stage}_stage_ms" for stage in STAGES]].to_numpy())
+    names = results["stage"].values.tolist()
+    stack_stages(axes, labels, names, rows[[f"{name}_stage_ms" for name in names]].to_numpy())
     return figure
 
 

@@ -184,3 +184,34 @@ Test(scene, an_edit_is_kept_or_undone_as_a_whole) {
     OK(wake_scene_begin_edit(scene, true));
     wake_scene_destroy(scene);
 }
+
+Test(scene, a_primitive_is_checked_and_counts_as_a_mesh) {
+    wake_scene *scene = make_scene("cpu");
+    wake_primitive_desc leaf = wake_primitive_defaults();
+    leaf.mesh = (wake_mesh_desc){.positions = (float[9]){0, 0, 0, 1, 0, 0, 0, 1, 0},
+                                 .normals = (float[9]){0},
+                                 .colors = (float[12]){0},
+                                 .triangles = (int32_t[]){0, 1, 2},
+                                 .vertex_count = 3,
+                                 .triangle_count = 1};
+    const wake_part_counts before = wake_scene_parts(scene);
+    leaf.albedo_of = before.meshes;
+    REFUSED(wake_scene_add_primitive(scene, &leaf, NULL), WAKE_ERROR_VALUE, "needs uvs");
+    leaf.mesh.uvs = (float[6]){0};
+    REFUSED(wake_scene_add_primitive(scene, &leaf, NULL), WAKE_ERROR_VALUE, "albedo_of");
+    leaf.mesh.albedo = (wake_texture_desc){(uint8_t[4]){0}, 1};
+    REFUSED(wake_scene_add_primitive(scene, &leaf, NULL), WAKE_ERROR_VALUE, "cannot share");
+    leaf.albedo_of = -1;
+    leaf.alpha_cutoff = 2;
+    REFUSED(wake_scene_add_primitive(scene, &leaf, NULL), WAKE_ERROR_VALUE, "alpha_cutoff");
+    leaf.alpha_cutoff = 0.5;
+    wake_object_desc object = wake_object_defaults();
+    OK(wake_scene_add_primitive(scene, &leaf, &object.mesh));
+    cr_assert_eq(object.mesh, before.meshes);
+    object.position[2] = 1;
+    object.scale = 100;
+    OK(wake_scene_add_object(scene, &object, NULL));
+    draws_red_on_blue(scene); // The mask hides all of it.
+    OK(wake_scene_remove_since(scene, before));
+    wake_scene_destroy(scene);
+}

@@ -10,7 +10,7 @@ from wakelab.bindings.devices import DeviceRequest
 from wakelab.bindings.handles import Handle
 from wakelab.bindings.library import ffi, lib, pointer
 from wakelab.bindings.parameters import Settings
-from wakelab.scene.builder import bed_at
+from wakelab.scene.ground import bed_at
 
 
 def pack_bytes(scene):

@@ -16,7 +16,7 @@ import wakelab
 from wakelab.formats import saving
 from wakelab.formats.encodings import FORMATS
 from wakelab.formats.images import as_texture, image_library, read_image, unit_values
-from wakelab.formats.mesh_files import read_meshes
+from wakelab.formats.models import read_meshes
 from wakelab.formats.textures import read_texture
 
 NOISE = np.random.default_rng(0).integers(0, 65536, (5, 7, 4), np.uint16)

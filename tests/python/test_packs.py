@@ -132,8 +132,8 @@ def test_a_pack_with_any_bit_changed_is_refused():
         (SAMPLE + b"\n", "too long"),
         (sealed(SAMPLE + bytes(8)), "more after the last field"),
         (
-            sealed(SAMPLE[:8] + b"\3" + SAMPLE[9:]),
-            "has format 3, and wakelab .* reads formats 1 to 2",
+            sealed(SAMPLE[:8] + b"\x63" + SAMPLE[9:]),
+            r"has format 99, and wakelab .* reads formats 1 to \d",
         ),
         (sealed(SAMPLE[:8] + b"\2" + SAMPLE[9:]), "a field runs past the end"),
         (sealed(SAMPLE[:24] + struct.pack("<q", 2**40) + SAMPLE[32:]), "out of range"),

@@ -53,6 +53,9 @@ def test_pack_format_2_opens_whole():
     red, _, blue, _ = loaded.image().astype(int).transpose(2, 0, 1)
     assert blue[5, 1] > red[5, 1]
     assert loaded.color_and_depth()[5, 1, 3] == pytest.approx(9, abs=0.2)
+    # Two squares share a mirrored, masked and unlit texture, which leaves their east halves red.
+    np.testing.assert_allclose(loaded.color_and_depth()[:4, 2:4, 3], [(9, 8)] * 4, atol=0.2)
+    np.testing.assert_allclose(loaded.color_and_depth()[:4, 3, :3], [(1, 0, 0)] * 4, atol=0.02)
 
 
 def test_results_format_1_opens_whole():

@@ -159,7 +159,7 @@ def test_a_benchmark_has_its_cases_and_the_share_of_a_copy(benchmark):
         benchmark["cases"][name] for name in ("tick/256", "copy/256", "frame/720p")
     )
     assert tick["share_of_copy"] == pytest.approx(tick["gb_per_s"] / copied["gb_per_s"])
-    assert len(frame["stage_ms"]) == 8
+    assert len(frame["stage_ms"]) == len(benchmark["stages"]) >= 8
     assert (benchmark["suite_version"], benchmark["timing"]) == (
         suite.SUITE_VERSION,
         "warm caches, plain launches",

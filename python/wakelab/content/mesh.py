@@ -3,12 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
+Wrap = Literal["repeat", "clamp", "mirror"]
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a mesh is drawn: the fields that wake_primitive_desc adds to a mesh."""
+
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+    nearest: bool = False
+    alpha_cutoff: float = 0.0
+    one_sided: bool = False
+    unlit: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +34,7 @@ class Mesh:
     grain: float = 0.0
     uvs: Array | None = None
     albedo: Array | None = None
+    style: Style = Style()
 
     @cached_property
     def footprints(self) -> list[tuple[Array, float, float]]:

@@ -10,6 +10,8 @@ from wakelab.bindings.library import numbers
 from wakelab.content.mesh import Array
 from wakelab.schema.riders import Fish, Spray, Strewn
 
+Heights = Callable[[Array], Array]  # The z of something at (n, 2) points.
+
 TRIES = 40  # Rejection sampling tries for each position that must lie between two heights.
 
 
@@ -27,13 +29,13 @@ def along_bow(spray: Spray) -> Array:
     return np.column_stack([outline, np.zeros(spray.count)])
 
 
-def _strewn(riders: Strewn, rng: Generator, bed: Callable[[Array], Array], level: float) -> Array:
-    low, high = sorted(riders.heights or (-np.inf, level))
+def _strewn(riders: Strewn, rng: Generator, bed: Heights, level: Heights) -> Array:
     found = np.empty((0, 2))
     for _ in range(TRIES):
         if len(found) < riders.count:
             where = in_ellipse(rng, riders.count, riders.center, riders.size)
             heights = bed(where)
+            low, high = sorted(riders.heights) if riders.heights else (-np.inf, level(where))
             found = np.vstack([found, where[(heights >= low) & (heights <= high)]])
     # Sorting by position makes riders that are adjacent in memory read nearby cells and tiles.
     found = found[: riders.count]
@@ -41,7 +43,7 @@ def _strewn(riders: Strewn, rng: Generator, bed: Callable[[Array], Array], level
     return found[np.lexsort((found[:, 0], bands))]
 
 
-def homes(riders: Strewn, bed: Callable[[Array], Array], level: float) -> Array:
+def homes(riders: Strewn, bed: Heights, level: Heights) -> Array:
     """The riders' (n, 3) home positions: on the bed, or for fish at their depth."""
     rng = np.random.default_rng(riders.seed)
     if riders.homes is None:
@@ -53,5 +55,6 @@ def homes(riders: Strewn, bed: Callable[[Array], Array], level: float) -> Array:
     heights = bed(where)
     if isinstance(riders, Fish):
         depths = rng.uniform(min(riders.depths), max(riders.depths), len(where))
-        heights = np.maximum(level - depths, (heights + level) / 2)
+        surface = level(where)
+        heights = np.maximum(surface - depths, (heights + surface) / 2)
     return np.column_stack([where, heights])

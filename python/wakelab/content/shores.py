@@ -1,11 +1,12 @@
 """Where terrain and props stand out of the water."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from wakelab.content.mesh import Array, Mesh
+from wakelab.content.placement import Heights
 from wakelab.content.world_map import WorldMap
 
 
@@ -19,21 +20,29 @@ def _waterline(mesh: Mesh, level: float) -> Array:
     return np.asarray(points[:, :2].reshape(-1, 2, 2))
 
 
-def mark_shores(
-    world_map: WorldMap, level: float, bed: Callable[[Array], Array], props: Iterable[Mesh]
-) -> None:
+def _mark_prop(world_map: WorldMap, prop: list[Mesh], level: float, at_level: Array) -> None:
+    """Fills a prop's outline at one level, within the texels whose water is at that level."""
     from scipy.ndimage import binary_fill_holes
 
+    if not len(segments := np.concatenate([_waterline(mesh, level) for mesh in prop])):
+        return
+    window = rows, columns = world_map.window(segments.min((0, 1)), segments.max((0, 1)))
+    if not at_level[window].any():
+        return
+    outline = Image.new("1", at_level[window].shape[::-1])
+    draw = ImageDraw.Draw(outline)
+    for segment in world_map.to_texels(segments) - (columns.start, rows.start):
+        draw.line(segment.ravel().tolist(), fill=1)
+    world_map.texels[window] |= binary_fill_holes(np.asarray(outline)) & at_level[window]
+
+
+def mark_shores(
+    world_map: WorldMap, level: Heights, bed: Heights, props: Sequence[list[Mesh]]
+) -> None:
     solid, points = world_map.texels, world_map.points().reshape(-1, 2)
-    solid |= (bed(points) > level).reshape(solid.shape)
-    for mesh in props:
-        if not len(segments := _waterline(mesh, level)):
-            continue
-        rows, columns = world_map.window(segments.min((0, 1)), segments.max((0, 1)))
-        if not solid[rows, columns].size:
-            continue
-        outline = Image.new("1", solid[rows, columns].shape[::-1])
-        draw = ImageDraw.Draw(outline)
-        for segment in world_map.to_texels(segments) - (columns.start, rows.start):
-            draw.line(segment.ravel().tolist(), fill=1)
-        solid[rows, columns] |= binary_fill_holes(np.asarray(outline))
+    levels = level(points).reshape(solid.shape)
+    solid |= bed(points).reshape(solid.shape) > levels
+    for each in np.unique(levels) if props else ():
+        at_level = levels == each
+        for prop in props:
+            _mark_prop(world_map, prop, each, at_level)

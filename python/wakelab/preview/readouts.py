@@ -9,7 +9,7 @@ from wakelab.preview.window import imgui
 from wakelab.scene.drawing import STAGES
 
 # As ImGui packs them: alpha, blue, green, red.
-STAGE_COLORS = (
+_PALETTE = (
     0xFFE9B456,
     0xFF009FE6,
     0xFF739E00,
@@ -19,6 +19,7 @@ STAGE_COLORS = (
     0xFFD88A2A,
     0xFFAAAAAA,
 )
+STAGE_COLORS = [_PALETTE[stage % len(_PALETTE)] for stage in range(len(STAGES))]
 WHITE, SHADE = 0xFFFFFFFF, 0xD0140F0A
 WIDTH = 17  # In heights of the font.
 

@@ -115,8 +115,6 @@ class Session:
 
     def water_under(self, across: float, down: float) -> Vector | None:
         """The water's (x, y) under a place in the window, in window heights from its center."""
-        levels = [part.level for part in self.scene.parts if isinstance(part, Water)]
-        level = max(levels, default=0) + self.scene.get("wave_offset")
         shown = next(iter(self._views.values()), self.scene)
         view, projection = shown.camera(1, 2)
         across *= projection[0, 0] / projection[1, 1]
@@ -125,11 +123,18 @@ class Session:
         )
         near, far = (ends[:3] / ends[3]).T
         ray, start = far - near, 2 * near - far
-        rise = level - start[2]
         # Near the horizon a pixel covers too many meters to aim with.
-        if rise * ray[2] <= 0 or abs(ray[2]) < 0.02:
+        if abs(ray[2]) < 0.02:
             return None
-        return np.asarray(start + ray * rise / ray[2])[:2]
+        levels = [part.level for part in self.scene.parts if isinstance(part, Water)]
+        point = None
+        for level in sorted(levels or [0], reverse=bool(ray[2] < 0)):
+            rise = level + self.scene.get("wave_offset") - start[2]
+            if rise * ray[2] > 0:
+                point = np.asarray(start + ray * rise / ray[2])[:2]
+                if self.scene.level_at(point) == level:
+                    break
+        return point
 
     def touch(self, point: Vector) -> None:
         """Starts a stroke with a small burst, and brings the grid there if it is elsewhere."""

@@ -66,6 +66,11 @@ def _explorer(results: xr.Dataset) -> dict[str, Any]:
     rows = table(results)
     names = sorted({name for column in FILES if column in rows for name in rows[column] if name})
     folder = Path(results.attrs["folder"])
+    if missing := [name for name in names if not (folder / name).is_file()]:
+        raise FileNotFoundError(
+            f"a report needs the sweep's whole folder, and {folder} lacks {len(missing)} of its "
+            f"files, such as {missing[0]}"
+        )
     axes = []
     for dimension in plan_of(results).dimensions:
         if dimension.name in axes_of(results):
@@ -166,7 +171,9 @@ def _bench_plots(result: dict[str, Any]) -> Iterator[tuple[str, plots.Plot]]:
     if "stage_ms" in cases:
         staged = cases["stage_ms"].dropna()
         figure, (axes,) = plots.new_plot(source, (10.5, 2 + 0.22 * len(staged)))
-        plots.stack_stages(axes, list(staged.index), np.array(staged.tolist()))
+        plots.stack_stages(
+            axes, list(staged.index), bench.stages_of(result), np.array(staged.tolist())
+        )
         yield "Plots", figure
 
 

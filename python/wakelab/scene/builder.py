@@ -1,17 +1,18 @@
 """Turns parts into the beds, meshes, objects, lamps, movers and riders of a C scene."""
 
+import hashlib
 from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from wakelab.bindings.handles import Handle
 from wakelab.bindings.library import ffi, lib, numbers, pointer
 from wakelab.bindings.parameters import Settings
-from wakelab.bindings.points import as_points
 from wakelab.content.mesh import Array, Mesh
 from wakelab.content.placement import TRIES, along_bow, homes, in_ellipse
 from wakelab.content.shapes import shape
@@ -19,7 +20,8 @@ from wakelab.content.shores import mark_shores
 from wakelab.content.terrain import Ground, make_ground
 from wakelab.content.world_map import WorldMap
 from wakelab.formats.heightmaps import read_heightmap
-from wakelab.formats.mesh_files import read_meshes
+from wakelab.formats.models import read_meshes
+from wakelab.scene.ground import bed_at, water_at
 from wakelab.schema.parts import (
     Lamp,
     Lanterns,
@@ -39,29 +41,20 @@ from wakelab.schema.riders import Riders, Spray, Strewn
 VARIATIONS = 6  # Of a built-in shape, in one scatter.
 
 
-def bed_at(handle: Handle, points: ArrayLike) -> NDArray[np.float64]:
-    array = as_points(points)
-    heights = np.empty(array.shape[:-1])
-    handle.call(
-        lib.wake_scene_bed_at,
-        pointer("double", array),
-        heights.size,
-        pointer("double", heights.reshape(-1)),
-    )
-    return heights
-
-
 class Builder:
     """Adds parts to a C scene, and remembers what later ones need to know of earlier ones."""
 
-    def __init__(self, handle: Handle, level: float | None = None) -> None:
+    def __init__(self, handle: Handle) -> None:
         self._handle = handle
-        self.level = level  # The level of the first body of water.
+        self._levels: list[float] = []  # Of the bodies of water.
         self.files: dict[tuple[Path, str], list[Mesh]] = {}  # Mesh files that have been read.
         self._grounds: list[Ground] = []
         self._meshes: dict[tuple[Any, ...], list[tuple[int, Mesh]]] = {}
-        self._solids: list[Mesh] = []
-        self._riders: dict[int, tuple[int, int]] = {}  # A part's id, to its group and its count.
+        # The mesh that holds each texture, by its array's id and by its content.
+        self._albedos: dict[int | bytes, int] = {}
+        self._solids: list[list[Mesh]] = []  # The meshes of each solid prop.
+        # By a part's id: the index among its riders of each one in each of its groups.
+        self._riders: dict[int, dict[int, Array]] = {}
 
     def add(self, parts: Iterable[Part]) -> None:
         for part in parts:
@@ -82,21 +75,22 @@ class Builder:
             raise ValueError(f"{kind}: {error}") from None
 
     def mark_shores(self, world_map: WorldMap) -> None:
-        """Marks where terrain and solid props stand out of the first body of water."""
-        mark_shores(world_map, self._level, partial(bed_at, self._handle), self._solids)
+        """Marks where terrain and solid props stand out of the water that they are in."""
+        mark_shores(world_map, self._level_at, partial(bed_at, self._handle), self._solids)
 
     def positions(self, riders: Riders) -> Array:
         if id(riders) not in self._riders:
             raise ValueError("those are not among the scene's riders: take them from scene.parts")
-        group, count = self._riders[id(riders)]
-        positions = np.empty((count, 3))
-        if count:
-            self._handle.call(lib.wake_scene_rider_positions, group, pointer("double", positions))
+        groups = self._riders[id(riders)]
+        positions = np.empty((sum(map(len, groups.values())), 3))
+        for group, members in groups.items():
+            found = np.empty((len(members), 3))
+            self._handle.call(lib.wake_scene_rider_positions, group, pointer("double", found))
+            positions[members] = found
         return positions
 
-    @property
-    def _level(self) -> float:
-        return self.level or 0.0
+    def _level_at(self, where: ArrayLike) -> Array:
+        return water_at(self._handle, where)[1]
 
     def _add(self, kind: str, /, **fields: Any) -> int:
         """Calls wake_scene_add_<kind> with `fields` over the defaults, and gives the index."""
@@ -113,16 +107,22 @@ class Builder:
             for name in ("positions", "normals", "colors", "uvs")
             if (array := getattr(mesh, name)) is not None
         }
-        if mesh.albedo is not None:
-            fields["albedo"] = {"texels": pointer("uint8_t", mesh.albedo), "size": len(mesh.albedo)}
-        return self._add(
-            "mesh",
-            triangles=pointer("int32_t", numbers("triangles", mesh.triangles, np.int32)),
-            vertex_count=len(mesh.positions),
-            triangle_count=len(mesh.triangles),
-            grain=mesh.grain,
-            **fields,
-        )
+        fields |= {
+            "triangles": pointer("int32_t", numbers("triangles", mesh.triangles, np.int32)),
+            "vertex_count": len(mesh.positions),
+            "triangle_count": len(mesh.triangles),
+            "grain": mesh.grain,
+        }
+        wrap = [getattr(lib, f"WAKE_WRAP_{mode.upper()}") for mode in mesh.style.wrap]
+        style = asdict(mesh.style) | {"wrap": wrap}
+        if (albedo := mesh.albedo) is None:
+            return self._add("primitive", mesh=fields, **style)
+        key = id(albedo) if id(albedo) in self._albedos else hashlib.sha256(albedo.data).digest()
+        if key not in self._albedos:
+            fields["albedo"] = {"texels": pointer("uint8_t", albedo), "size": len(albedo)}
+        index = self._add("primitive", mesh=fields, albedo_of=self._albedos.get(key, -1), **style)
+        self._albedos[id(albedo)] = self._albedos.setdefault(key, index)
+        return index
 
     def _meshes_of(self, part: Modeled, variation: int = 0) -> list[tuple[int, Mesh]]:
         if part.shape is None:
@@ -141,17 +141,24 @@ class Builder:
         return self.files[path, up]
 
     def _show(self, part: Shaped, variation: int = 0, scale: float = 1.0, **placement: Any) -> None:
-        placement |= {"scale": part.scale * scale, "float_length": part.float_length}
-        for index, mesh in self._meshes_of(part, variation):
+        scale *= part.scale
+        placement = {"scale": scale, "float_length": part.float_length} | placement
+        meshes = self._meshes_of(part, variation)
+        for index, _ in meshes:
             self._add("object", mesh=index, **placement)
-            if isinstance(part, Placed):
-                position, heading, scale = map(
-                    placement.__getitem__, ("position", "heading", "scale")
-                )
-                self._shade_ground(mesh, position, heading, scale)
-                if part.solid:
-                    lift = np.array([0, 0, self._level if part.float_length else 0])
-                    self._solids.append(mesh.moved(lift + position, np.radians(heading), 0, scale))
+        if not isinstance(part, Placed):
+            return
+        position, heading = placement["position"], placement["heading"]
+        for _, mesh in meshes:
+            self._shade_ground(mesh, position, heading, scale)
+        if part.solid:
+            rest, turn = self._at_rest(part, position), np.radians(heading)
+            self._solids.append([mesh.moved(rest, turn, 0, scale) for _, mesh in meshes])
+
+    def _at_rest(self, part: Shaped, position: Any) -> tuple[float, ...]:
+        """Where a part is in still water. The z of one that floats counts from the surface."""
+        x, y, z = position
+        return x, y, z + (float(self._level_at((x, y))) if part.float_length else 0)
 
     def _shade_ground(self, mesh: Mesh, position: Any, heading: float, scale: float) -> None:
         turn = scale * np.exp(1j * np.radians(heading))
@@ -161,10 +168,11 @@ class Builder:
                 center = np.add(position[:2], (offset.real, offset.imag))
                 ground.shade(center, radius * scale, darkness)
 
-    def _ground_height(self, where: Array, elsewhere: float = 0.0) -> Array:
-        """The highest terrain at (n, 2) points."""
+    def _ground_height(self, where: Array, depth: float = 0.0) -> Array:
+        """The highest terrain at (n, 2) points. Where there is none, `depth` below the water."""
         heights = bed_at(self._handle, where)
-        heights[heights == -np.inf] = elsewhere
+        bare = heights == -np.inf
+        heights[bare] = self._level_at(where[bare]) - depth
         return heights
 
     def _add_water(self, water: Water) -> None:
@@ -179,11 +187,10 @@ class Builder:
         )
         settings = Settings(water.overrides)
         self._handle.call(lib.wake_scene_set, index, *settings.arguments)
-        if self.level is None:
-            self.level = water.level
+        self._levels.append(water.level)
 
     def _add_terrain(self, terrain: Terrain) -> None:
-        ground = make_ground(terrain, read_heightmap(terrain), self._level)
+        ground = make_ground(terrain, read_heightmap(terrain), next(iter(self._levels), 0.0))
         arrays = {"x": ground.x, "y": ground.y, "heights": ground.z}
         self._add(
             "bed",
@@ -220,7 +227,8 @@ class Builder:
         self, light: Light, position: Any, variation: int, heading: float, **cone: Any
     ) -> None:
         color = [light.intensity * component for component in light.light_color]
-        lamp = self._add("lamp", position=position, color=color, range=light.range, **cone)
+        rest = self._at_rest(light, position)
+        lamp = self._add("lamp", position=rest, color=color, range=light.range, **cone)
         self._show(light, variation, position=position, heading=heading, lamp=lamp)
 
     def _add_lamp(self, lamp: Lamp) -> None:
@@ -242,21 +250,31 @@ class Builder:
             point_count=len(mover.path),
             **mover.model_dump(include=motion),
         )
-        self._show(mover, position=(0, 0, mover.height), mover=index)
+        afloat = mover.float_length or lib.WAKE_ON_STILL_WATER
+        self._show(mover, position=(0, 0, mover.height), mover=index, float_length=afloat)
 
     def _add_riders(self, riders: Riders) -> None:
         fields = riders.model_dump(include={"scale", "scale_spread", "tints", "range", "mover"})
         if isinstance(riders, Spray):
             places = along_bow(riders)
+            groups = [np.arange(len(places))] if len(places) else []
         else:
             assert isinstance(riders, Strewn)
-            places = homes(
-                riders, partial(self._ground_height, elsewhere=self._level - 1), self._level
-            )
-        fields |= {"homes": pointer("double", places), "count": len(places), "kind": riders.kind}
-        # All meshes of one file get the same seed, so they move together.
-        groups = [
-            self._add("riders", mesh=index, seed=riders.seed % 2**32, **fields)
-            for index, _ in (self._meshes_of(riders) if len(places) else ())
-        ]
-        self._riders[id(riders)] = groups[0] if groups else -1, len(places)
+            places = homes(riders, partial(self._ground_height, depth=1), self._level_at)
+            groups = self._group_by_water(places)
+        fields |= {"kind": riders.kind, "seed": riders.seed % 2**32}
+        self._riders[id(riders)] = {}
+        for members in groups:
+            fields |= {"homes": pointer("double", places[members]), "count": len(members)}
+            # All meshes of one file get the same seed, so they move together.
+            added = [
+                self._add("riders", mesh=mesh, **fields) for mesh, _ in self._meshes_of(riders)
+            ]
+            self._riders[id(riders)][added[0] if added else -1] = members
+
+    def _group_by_water(self, places: Array) -> list[Array]:
+        """The indices of the places in each body of water, since a group of riders keeps to one."""
+        bodies, levels = water_at(self._handle, np.nan_to_num(places[:, :2]))
+        for index, level in enumerate(self._levels):
+            bodies[(bodies < 0) & (levels == level)] = index
+        return [np.flatnonzero(bodies == body) for body in np.unique(bodies)]

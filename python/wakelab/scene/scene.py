@@ -20,8 +20,8 @@ from wakelab.formats.clip import frame_count
 from wakelab.formats.flipbooks import read_flipbook
 from wakelab.formats.picture import Image
 from wakelab.formats.saving import check_file_size, check_free, write_whole
-from wakelab.scene.builder import bed_at
 from wakelab.scene.drawing import STAGES, Drawing
+from wakelab.scene.ground import bed_at, water_at
 from wakelab.scene.sync import Sync
 from wakelab.schema.boundaries import Current, Obstacles
 from wakelab.schema.description import Description, FlipbookFile, checked
@@ -326,6 +326,11 @@ class Scene(Drawing):
     def bed_at(self, points: ArrayLike) -> NDArray[np.float64]:
         """The z of the highest terrain at (n, 2) world points: minus infinity if there is none."""
         return bed_at(self._handle, points)
+
+    def level_at(self, points: ArrayLike) -> NDArray[np.float64]:
+        """The still z of the highest water at (n, 2) points: minus infinity if there is none."""
+        bodies, levels = water_at(self._handle, points)
+        return np.where(bodies < 0, -np.inf, levels)
 
     @property
     def min_jacobian(self) -> float:

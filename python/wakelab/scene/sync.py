@@ -24,7 +24,7 @@ _NEED_NO_REBUILD = frozenset(
         *(name.removeprefix("wake_") for name in dir(lib) if name.startswith("wake_scene_add_")),
         *("scene_begin_edit", "scene_end_edit", "scene_set_texture", "scene_set_flipbook"),
         *("scene_get", "scene_set", "scene_set_time", "scene_mover_pose", "scene_bed_at"),
-        *("scene_height_at", "scene_normal_at", "scene_velocity_at"),
+        *("scene_water_at", "scene_height_at", "scene_normal_at", "scene_velocity_at"),
         *("view_create", "view_get", "view_set", "view_camera", "view_set_camera"),
         *("flow_describe", "flow_get", "flow_set", "flow_set_center"),
         *("flow_splat", "flow_stir", "flow_drop"),
@@ -86,12 +86,11 @@ class Sync:
         check_parts(parts)
         if any(isinstance(part, Terrain) for part in parts):
             return self.replace((*self.description.parts, *parts))
-        level = self._appender.level
         try:
             with self._editing(replace=False):
                 self._appender.add(parts)
         except BaseException:
-            self._appender = Builder(self._handle, level)
+            self._appender = Builder(self._handle)
             raise
         self._added += parts
         self._handle.defer(self._rebuild, _NEED_NO_REBUILD)
@@ -106,7 +105,7 @@ class Sync:
             builder.finish()
             self._lay_maps(description, builder)
         self._description, self._builder = description, builder
-        self._appender = Builder(self._handle, builder.level)
+        self._appender = Builder(self._handle)
 
     def _rebuild(self) -> None:
         self.replace(self.description.parts)

@@ -20,8 +20,8 @@ class Obstacles(Map):
     """A map that is solid wherever `mask` is over half of its range.
 
     The top of an image is +y; row 0 of an array is the lowest y. Without a mask, a scene takes the
-    terrain and the `solid` props that stand out of its first body of water, in `resolution` texels
-    along the longer side.
+    terrain and the `solid` props that stand out of the water that they are in, in `resolution`
+    texels along the longer side.
     """
 
     mask: Picture = None

@@ -126,7 +126,7 @@ class Modeled(Part):
 
 
 class Shaped(Modeled):
-    """A part that can float: it rides `float_length` meters of the first water body's waves."""
+    """A part that can float: it rides `float_length` meters of the water that it is in."""
 
     float_length: Annotated[float, Field(ge=0)] = _OBJECT.float_length
 

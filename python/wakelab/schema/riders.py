@@ -37,7 +37,7 @@ class Strewn(Riders):
 
 
 class Debris(Strewn):
-    """Riders that float on the first body of water, and drift with it."""
+    """Riders that float on the water, and drift with it."""
 
     kind = lib.WAKE_RIDER_DEBRIS
     shape: Shape = "leaf"

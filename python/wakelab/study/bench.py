@@ -12,6 +12,7 @@ from tqdm.auto import tqdm
 
 from wakelab.bindings.devices import resolve
 from wakelab.formats.saving import write_whole
+from wakelab.scene.drawing import STAGES
 from wakelab.study import provenance, suite, telemetry
 from wakelab.study.calibration import calibration, round_means
 from wakelab.study.costs import costs, raw_samples, stage_costs
@@ -105,6 +106,7 @@ def bench(
         "model": provenance.model(chosen),
         "device": {"name": chosen.name, "uuid": chosen.uuid, "pci_address": chosen.pci_address},
         "timing": timing.describe(chosen.launches),
+        "stages": list(STAGES),
         "stop_reason": measured.stop_reason,
         "yardstick_ms": [] if chosen.uuid else round_means(measured.samples[-1]),
         "round_starts": measured.round_starts,
@@ -127,6 +129,12 @@ def load_bench(path: str | Path) -> dict[str, Any]:
             f"{path} has the format {version[0]}, and this wakelab reads {FORMAT_VERSION}"
         )
     return result
+
+
+def stages_of(result: dict[str, Any]) -> list[str]:
+    """The names of the values in each `stage_ms`. A result that does not list them has these."""
+    first = ["flow", "surface", "raster", "volume", "culling", "backdrop", "water", "resolve"]
+    return list(result.get("stages", first))
 
 
 def rows(result: dict[str, Any]) -> tuple[list[str], list[list[str]]]:

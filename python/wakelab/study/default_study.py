@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from wakelab.formats import scene_file
+from wakelab.scene.ground import water_at
 from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
 from wakelab.study.plan import Point
@@ -35,13 +36,14 @@ def wake_view(description: Description) -> Point:
     if not description.mover:
         return {}
     mover = description.mover[0]
-    alone = Description(mover=(mover.model_copy(update={"shape": None}),))
+    alone = Description(mover=(mover.model_copy(update={"shape": None}),), water=description.water)
     least = {"flow_resolution": 8, "wave_resolution": 16, "settle_time": 0}
     trail = []
     with Scene(alone, device="cpu", threads=1, **least) as scene:
         for age in np.linspace(0, TRAIL_SECONDS, 5):
             scene.time = description.time - age
             trail.append(scene.mover_pose()[:2])
+        level = float(water_at(scene._handle, trail[0])[1])
     middle, along = np.mean(trail, axis=0), np.subtract(trail[0], trail[-1])
     length = max(float(np.linalg.norm(along)), 6 * mover.radius)
     # The camera goes on the same side as the scene's own, where nothing hides the water.
@@ -49,7 +51,6 @@ def wake_view(description: Description) -> Point:
     aside = np.array([np.sin(heading), -np.cos(heading)])
     eye = description.parameters.get("camera_position", middle + aside)
     aside *= 1 if np.dot(aside, np.subtract(eye[:2], middle)) >= 0 else -1
-    level = description.water[0].level if description.water else 0.0
     pitch, distance = np.radians(VIEW_PITCH), 1.15 * length
     position = (*(middle + aside * distance * np.cos(pitch)), level + distance * np.sin(pitch))
     return {

@@ -6,7 +6,6 @@ import os
 import platform
 import re
 import tomllib
-from dataclasses import astuple
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ import numpy as np
 
 import wakelab
 from wakelab.bindings.devices import Device
-from wakelab.formats.mesh_files import read_meshes
+from wakelab.formats.models import read_meshes
 from wakelab.formats.scene_file import files_named_by
 from wakelab.schema.description import Description
 from wakelab.schema.values import MESH_SUFFIXES
@@ -43,10 +42,10 @@ def _content_digest(path: Path) -> str:
     """Hashes a file. A mesh is hashed as loaded, since its buffers may be in other files."""
     if path.suffix.lower() not in MESH_SUFFIXES:
         return file_digest(path)
-    arrays = [
-        np.asarray(v) for mesh in read_meshes(path, "z") for v in astuple(mesh) if v is not None
-    ]
-    return digest([hashlib.sha256(array.tobytes()).hexdigest() for array in arrays])
+    values = [value for mesh in read_meshes(path, "z") for value in vars(mesh).values()]
+    arrays = {id(value): value for value in values if isinstance(value, np.ndarray)}
+    hashes = {key: hashlib.sha256(array.tobytes()).hexdigest() for key, array in arrays.items()}
+    return digest([hashes.get(id(value)) or repr(value) for value in values])
 
 
 def files_digest(description: Description) -> str:

@@ -13,6 +13,7 @@ _UNDONE = frozenset(
     getattr(lib, f"wake_{name}")
     for name in (
         *("scene_get", "scene_set", "scene_set_time", "scene_step", "scene_bed_at"),
+        "scene_water_at",
         *("view_create", "view_get", "view_camera", "view_set_camera", "view_render"),
         *(
             "view_set",
