@@ -74,9 +74,9 @@ KERNEL unsigned boxes_meeting(box_list boxes, int index, pixel_box area) {
     return lane_mask_bits(lane_int_less(-1, gaps));
 }
 
-// `box` is in the tile's own pixels.
+// `box` is in the tile's own pixels. `mask` is NULL for an opaque triangle.
 KERNEL void fill(const raster_job *job, tile *tile, const raster_triangle *triangle, int index,
-                 pixel_box box, bool masked) {
+                 pixel_box box, const alpha_mask *mask) {
     const int first_column = box.left / BLOCK_WIDTH, first_row = box.top / BLOCK_HEIGHT;
     const lane_int first_x = (lane_sequence(0) & 3) + (tile->box.left + first_column * BLOCK_WIDTH);
     lane_int y = (lane_sequence(0) >> 2) + (tile->box.top + first_row * BLOCK_HEIGHT);
@@ -92,8 +92,8 @@ KERNEL void fill(const raster_job *job, tile *tile, const raster_triangle *trian
             const lane_float depth_key = raster_depth_key(triangle, x, y);
             // Triangles come in order, so a tie goes to the later one, as it does on the GPU.
             lane_mask wins = raster_covers(edges) & ~lane_less(depth_key, *nearest);
-            if (masked && lane_any(wins))
-                wins &= passes_alpha_test(job, index, x, y, lane_select(wins, depth_key, 1.0f));
+            if (mask && lane_any(wins))
+                wins &= passes_alpha_test(job, mask, x, y, lane_select(wins, depth_key, 1.0f));
             *nearest = lane_select(wins, depth_key, *nearest);
             tile->triangle[row][column] = lane_int_select(wins, index, tile->triangle[row][column]);
             for (int e = 0; e < 3; e++)
@@ -102,6 +102,13 @@ KERNEL void fill(const raster_job *job, tile *tile, const raster_triangle *trian
         for (int e = 0; e < 3; e++)
             row_edges[e] += triangle->edge_dy[e] * BLOCK_HEIGHT;
     }
+}
+
+// This is a loop of its own, so that opaque triangles pay nothing for masks.
+RARE_KERNEL void fill_masked(const raster_job *job, tile *tile, const raster_triangle *triangle,
+                             int index, pixel_box box) {
+    const alpha_mask mask = load_mask(job, index);
+    fill(job, tile, triangle, index, box, &mask);
 }
 
 static void draw(const raster_job *job, box_list triangles, int index, tile *tile) {
@@ -119,11 +126,10 @@ static void draw(const raster_job *job, box_list triangles, int index, tile *til
                           raster_has_flag(job, index, TRIANGLE_ONE_SIDED), tile->box.left,
                           tile->box.top, &triangle))
             continue;
-        // Each call compiles to a loop of its own, so opaque triangles pay nothing for masks.
         if (raster_has_flag(job, index, TRIANGLE_MASKED))
-            fill(job, tile, &triangle, index, box, true);
+            fill_masked(job, tile, &triangle, index, box);
         else
-            fill(job, tile, &triangle, index, box, false);
+            fill(job, tile, &triangle, index, box, NULL);
     }
 }
 

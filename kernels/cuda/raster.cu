@@ -39,7 +39,7 @@ struct pixel_run {
 
 static __device__ __forceinline__ void fill(const raster_job &job, int index, pixel_run run,
                                             raster_point a, raster_point b, raster_point c,
-                                            bool masked) {
+                                            const alpha_mask *mask) {
     raster_triangle triangle;
     if (!raster_setup(a, b, c, raster_has_flag(&job, index, TRIANGLE_ONE_SIDED), run.x, run.top,
                       &triangle))
@@ -52,7 +52,7 @@ static __device__ __forceinline__ void fill(const raster_job &job, int index, pi
         if (lane_any(raster_covers(edges))) {
             const lane_float depth_key = raster_depth_key(&triangle, {run.x}, {y});
             const unsigned bits = lane_bits(depth_key).value;
-            if (!masked || lane_any(passes_alpha_test(&job, index, {run.x}, {y}, depth_key)))
+            if (!mask || lane_any(passes_alpha_test(&job, mask, {run.x}, {y}, depth_key)))
                 atomicMax(key, (unsigned long long)bits << 32 | (unsigned)index);
         }
         for (int e = 0; e < 3; e++)
@@ -64,9 +64,10 @@ static __device__ __forceinline__ void fill(const raster_job &job, int index, pi
 RARE_KERNEL void draw_clipped_or_masked(const raster_job &job, int index, pixel_run run) {
     raster_point polygon[MAX_CLIPPED_CORNERS];
     const int corners = raster_polygon(&job, index, polygon);
+    const bool masked = raster_has_flag(&job, index, TRIANGLE_MASKED);
+    const alpha_mask mask = masked ? load_mask(&job, index) : alpha_mask{};
     for (int i = 2; i < corners; i++)
-        fill(job, index, run, polygon[0], polygon[i - 1], polygon[i],
-             raster_has_flag(&job, index, TRIANGLE_MASKED));
+        fill(job, index, run, polygon[0], polygon[i - 1], polygon[i], masked ? &mask : nullptr);
 }
 
 static __device__ __forceinline__ void draw(const raster_jobs &jobs, strip strip, int column) {
@@ -76,7 +77,7 @@ static __device__ __forceinline__ void draw(const raster_jobs &jobs, strip strip
     raster_point corners[3];
     if (raster_corners(&job, (int)strip.triangle, corners) &&
         !raster_has_flag(&job, (int)strip.triangle, TRIANGLE_MASKED))
-        fill(job, (int)strip.triangle, run, corners[0], corners[1], corners[2], false);
+        fill(job, (int)strip.triangle, run, corners[0], corners[1], corners[2], nullptr);
     else
         draw_clipped_or_masked(job, (int)strip.triangle, run);
 }

@@ -22,9 +22,8 @@ KERNEL lane_float wrap_coordinate(lane_float4 look, int axis, lane_float at, lan
 }
 
 // sRGB and alpha. `log2_meters` is from log2_footprint.
-KERNEL lane_float4 sample_albedo(const mesh_looks *looks, const triangle_hit *hit, lane_float4 look,
+KERNEL lane_float4 sample_albedo(const mesh_looks *looks, lane_float4 uv, lane_float4 look,
                                  lane_float log2_meters) {
-    lane_float4 uv = interpolate(looks->uvs, hit);
     const lane_int largest = lane_bits(look.z) & STYLE_LOG2_SIZE;
     const lane_float size = fitting_size(log2_meters + look.w, lane_to_float(largest));
     if (lane_any(has_style(look, 3 * STYLE_CLAMP_U | STYLE_NEAREST))) {
@@ -37,18 +36,31 @@ KERNEL lane_float4 sample_albedo(const mesh_looks *looks, const triangle_hit *hi
     return sample_records(looks->albedo, lane_int_max(lane_bits(look.y), 0), size, uv.x, uv.y, 8);
 }
 
-// Whether a masked triangle is opaque at some pixels, where it has these depth keys.
-RARE_KERNEL lane_mask passes_alpha_test(const raster_job *job, int triangle, lane_int x, lane_int y,
-                                        lane_float depth_key) {
+// What the alpha test needs of a masked triangle, which is loaded once for all of its pixels.
+typedef struct alpha_mask {
+    corner_records clip, uvs;
+    lane_float4 look;
+} alpha_mask;
+
+KERNEL alpha_mask load_mask(const raster_job *job, int triangle) {
+    const triangle_hit hit = load_triangle(&job->mesh, lane_integer(triangle));
+    const alpha_mask mask = {gather_corners(job->mesh.clip, &hit),
+                             gather_corners(job->looks.uvs, &hit),
+                             lane_gather4(job->looks.objects, hit.object)};
+    return mask;
+}
+
+// Whether the triangle is opaque at some pixels, where it has these depth keys.
+KERNEL lane_mask passes_alpha_test(const raster_job *job, const alpha_mask *mask, lane_int x,
+                                   lane_int y, lane_float depth_key) {
     const camera *camera = &job->camera;
-    const triangle_hit hit = hit_triangle_at(camera, &job->mesh, lane_integer(triangle),
-                                             lane_to_float(x) - camera->last_pixel[0],
-                                             lane_to_float(y) - camera->last_pixel[1]);
-    const lane_float4 look = lane_gather4(job->looks.objects, hit.object);
+    triangle_hit hit;
+    locate_hit(camera, &mask->clip, lane_to_float(x) - camera->last_pixel[0],
+               lane_to_float(y) - camera->last_pixel[1], &hit);
+    const lane_float log2_meters = log2_footprint(camera, 1.0f / depth_key, lane(1.0f));
     const lane_float alpha =
-        sample_albedo(&job->looks, &hit, look, log2_footprint(camera, 1.0f / depth_key, lane(1.0f)))
-            .w;
+        sample_albedo(&job->looks, blend_corners(&mask->uvs, &hit), mask->look, log2_meters).w;
     // Half a step of slack lets an alpha of 1 pass a cutoff of 1 after filtering has rounded it.
-    return lane_less(lane_to_float(lane_bits(look.z) >> STYLE_CUTOFF_SHIFT),
+    return lane_less(lane_to_float(lane_bits(mask->look.z) >> STYLE_CUTOFF_SHIFT),
                      alpha * (float)CUTOFF_STEPS + 0.5f);
 }

@@ -61,7 +61,8 @@ KERNEL vec3 object_color(const backdrop_job *job, const triangle_hit *hit, lane_
     const vec3 root = vec3_xyz(texel_scale(roots, 8)), color = vec3_mul(root, root);
     const lane_mask textured = lane_int_less(-1, lane_bits(look.y));
     if (lane_any(textured)) {
-        const lane_float4 texel = sample_albedo(&job->looks, hit, look, log2_meters);
+        const lane_float4 texel =
+            sample_albedo(&job->looks, interpolate(job->looks.uvs, hit), look, log2_meters);
         const vec3 albedo = vec3_make(from_srgb(texel.x), from_srgb(texel.y), from_srgb(texel.z));
         return vec3_select(textured, vec3_mul(color, albedo), color);
     }

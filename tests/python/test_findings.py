@@ -18,9 +18,14 @@ ROUNDS = wakelab.Timing(seconds=0, min_rounds=12)
 @pytest.fixture
 def clock(monkeypatch):
     """Unlit water takes 10 ms. Sparkle adds 2, and forward 0.05 a lamp for each 32 columns."""
-    rng, knobs = np.random.default_rng(0), {"noise": 0.002, "sparkle": 2.0}
+    streams, knobs = {}, {"noise": 0.002, "sparkle": 2.0}
 
     def time_frames(scene, count, cold):
+        # Each point has its own noise, so the order in which points are timed does not matter.
+        point = repr(
+            [scene.get(name) for name in ("lighting", "light_count", "image_size", "haze")]
+        )
+        rng = streams.setdefault(point, np.random.default_rng(list(point.encode())))
         per_lamp = 0.05 * scene.get("image_size")[0] / 32
         adds = {
             "matte": 1,

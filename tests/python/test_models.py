@@ -153,10 +153,12 @@ def test_only_a_double_sided_material_shows_its_back(device, tmp_path):
         assert covered(scene).mean() == both
 
 
-def test_a_primitive_with_no_material_is_white(tmp_path):
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_primitive_with_no_material_is_white_on_both_sides(tmp_path, side):
     model = Gltf()
     del model.primitive["material"]
-    assert_allclose(quarters(facing(model.save(tmp_path))), 1, atol=0.01)
+    scene = facing(model.save(tmp_path), camera_position=(0, side, 0))
+    assert_allclose(quarters(scene), 1, atol=0.01)
 
 
 def test_the_factor_and_the_vertex_colors_multiply_the_texture(tmp_path):

@@ -31,7 +31,9 @@ def _mark_prop(world_map: WorldMap, prop: list[Mesh], level: float, at_level: Ar
         return
     outline = Image.new("1", at_level[window].shape[::-1])
     draw = ImageDraw.Draw(outline)
-    for segment in world_map.to_texels(segments) - (columns.start, rows.start):
+    texels = world_map.to_texels(segments) - (columns.start, rows.start)
+    # A side that lies exactly on the window's far edge belongs to its last texel.
+    for segment in texels - 0.5 * (texels == outline.size):
         draw.line(segment.ravel().tolist(), fill=1)
     world_map.texels[window] |= binary_fill_holes(np.asarray(outline)) & at_level[window]
 

@@ -137,7 +137,8 @@ def painted(
         colors[:, :3] *= np.nan_to_num(tints[:, :3]).clip(0, 1)
         if material.alphaMode in ("MASK", "BLEND") and (tints[:, 3:] < 1).any():
             document.assets.omit("the alpha of vertex colors")
-    style = Style(one_sided=not material.doubleSided, unlit=unlit)
+    # Bare triangles, as scans and scripts write them, often have no consistent winding.
+    style = Style(one_sided=index is not None and not material.doubleSided, unlit=unlit)
     if image is None or reference is None:
         return replace(mesh, colors=colors, style=style)
     style = replace(style, alpha_cutoff=max(cutoff, 0), **_sampling(document, reference))
