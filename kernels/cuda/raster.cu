@@ -45,15 +45,15 @@ static __device__ __forceinline__ void fill(const raster_job &job, int index, pi
                       &triangle))
         return;
     lane_int edges[3] = {{triangle.edge[0]}, {triangle.edge[1]}, {triangle.edge[2]}};
-    auto *key =
-        reinterpret_cast<unsigned long long *>(job.keys) + pixel_index(&job.camera, run.x, run.top);
+    auto *keys = reinterpret_cast<unsigned long long *>(job.keys);
+    auto pixel = (unsigned)pixel_index(&job.camera, run.x, run.top);
 #pragma unroll 1
-    for (int y = run.top; y <= run.bottom; y++, key += job.camera.pitch) {
+    for (int y = run.top; y <= run.bottom; y++, pixel += job.camera.pitch) {
         if (lane_any(raster_covers(edges))) {
             const lane_float depth_key = raster_depth_key(&triangle, {run.x}, {y});
             const unsigned bits = lane_bits(depth_key).value;
             if (!mask || lane_any(passes_alpha_test(&job, mask, {run.x}, {y}, depth_key)))
-                atomicMax(key, (unsigned long long)bits << 32 | (unsigned)index);
+                atomicMax(keys + pixel, (unsigned long long)bits << 32 | (unsigned)index);
         }
         for (int e = 0; e < 3; e++)
             edges[e] += triangle.edge_dy[e];
