@@ -127,6 +127,15 @@ def test_instances_are_placed_within_their_node(tmp_path):
     assert_allclose(corners_of(model, tmp_path), expected, atol=1e-5)
 
 
+def test_a_primitive_keeps_only_its_own_share_of_common_vertices(tmp_path):
+    common = np.vstack([np.zeros((100, 3), np.float32), SQUARE])
+    model = Gltf(POSITION=common, TEXCOORD_0=common[:, :2].copy())
+    model.primitive["indices"] = model.accessor(CORNERS + 100)
+    model.primitive["targets"] = [{"POSITION": model.accessor(common)}]
+    model.node["weights"] = [1]
+    assert_allclose(corners_of(model, tmp_path), 2 * SQUARE[CORNERS])
+
+
 def test_only_the_default_scene_s_visible_nodes_are_drawn(tmp_path):
     model, hidden = Gltf(), {"mesh": 0}
     model.extend(hidden, "KHR_node_visibility", visible=False)

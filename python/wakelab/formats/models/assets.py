@@ -14,6 +14,7 @@ from wakelab.formats.saving import check_file_size
 
 # A small image that must be resampled is enlarged up to this, so that a palette's colors stay pure.
 _ENLARGED_SIZE = 512
+_MOST_TEXELS = 11 * MAX_TEXTURE_SIZE**2  # As many as the C library has room for.
 
 
 def read_file(path: Path) -> bytes:
@@ -45,9 +46,7 @@ def find_file(folder: Path, name: str) -> Path:
     raise FileNotFoundError(f"there is no file {name}")
 
 
-def _decode(name: str, content: bytes) -> Image.Image:
-    image: Image.Image = Image.open(io.BytesIO(content))
-    check_image_size(f"its texture {name}", *image.size, MAX_TEXTURE_SIZE)
+def _rgba(image: Image.Image) -> Image.Image:
     if image.mode == "I;16":  # Pillow would clip 16 bits of gray to 8, not scale them.
         image = Image.fromarray(np.rint(np.asarray(image) / 257).astype(np.uint8))
     return image.convert("RGBA")
@@ -92,6 +91,8 @@ class Assets:
         self.omitted: dict[str, None] = {}  # An ordered set of phrases that follow "without".
         self._images: dict[Hashable, Array | None] = {}
         self._albedos: dict[Hashable, Array] = {}
+        self._alphas: dict[int, Array] = {}
+        self._texels = 0
 
     def omit(self, what: str) -> None:
         self.omitted[what] = None
@@ -101,12 +102,26 @@ class Assets:
         if name not in self._images:
             self._images[name] = None
             try:
-                self._images[name] = np.asarray(_decode(name, read()))[::-1]
+                opened = Image.open(io.BytesIO(read()))
+                self._count(name, opened.size)
+                self._images[name] = np.asarray(_rgba(opened))[::-1]
             except UnidentifiedImageError:
                 self.omit(f"{name}, which is not an image that a mesh can use")
             except (OSError, SyntaxError) as error:
                 self.omit(f"{name}: {error!r}")
         return self._images[name]
+
+    def _count(self, name: str, size: tuple[int, int]) -> None:
+        check_image_size(f"its texture {name}", *size, MAX_TEXTURE_SIZE)
+        self._texels += power_of_two(max(size)) ** 2
+        if self._texels > _MOST_TEXELS:
+            raise ValueError(f"its textures have more than {_MOST_TEXELS:,} texels in all")
+
+    def alphas(self, image: Array) -> Array:
+        """The distinct alphas of one of its images."""
+        if id(image) not in self._alphas:
+            self._alphas[id(image)] = np.flatnonzero(Image.fromarray(image[..., 3]).histogram())
+        return self._alphas[id(image)]
 
     def albedo(self, key: Hashable, image: Array, style: Style) -> Array:
         """An image as a mesh's texture. `key` identifies the image."""

@@ -1,7 +1,7 @@
 """A glTF file's scene in its rest pose: nodes, skins, morph targets and instances."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -90,36 +90,50 @@ def _triangles(mode: int, indices: Array) -> Array:
     return np.asarray(indices[np.column_stack([first, first + 1 + odd, first + 2 - odd])])
 
 
-def _read_primitive(document: Document, primitive: Any) -> tuple[Mesh, dict[str, Array]] | None:
-    """A primitive with its material and its attributes, or None if it draws nothing."""
+@dataclass(frozen=True)
+class _Primitive:
+    mesh: Mesh
+    attributes: dict[str, Array]
+    targets: list[dict[str, int]]
+    used: Array | slice  # The rows of its accessors that the mesh has.
+
+
+def _read_primitive(document: Document, primitive: Any) -> _Primitive | None:
+    """A primitive with its material, or None if it draws nothing."""
     mode = pygltflib.TRIANGLES if primitive.mode is None else primitive.mode
     if mode < pygltflib.TRIANGLES:
         document.assets.omit("points and lines")
         return None
     attributes, indices = document.vertices(primitive)
-    if (positions := attributes.get("POSITION")) is None:
+    if not (count := len(attributes.get("POSITION", ()))):
         return None
-    if any(len(values) != len(positions) for values in attributes.values()):
+    if any(len(values) != count for values in attributes.values()):
         raise ValueError("a primitive's attributes have different counts")
     if extension(primitive, "KHR_draco_mesh_compression"):
         mode = pygltflib.TRIANGLES  # A strip is decoded as a list.
-    order = np.arange(len(positions)) if indices is None else indices.ravel().astype(int)
+    order = np.arange(count) if indices is None else indices.ravel().astype(int)
     triangles = _triangles(mode, order)
-    check_indices(triangles, len(positions))
+    check_indices(triangles, count)
     if not len(triangles):
         return None
-    normals = attributes.get("NORMAL", np.zeros_like(positions))
-    bare = Mesh(positions.astype(float), normals.astype(float), np.empty((0, 4)), triangles)
+    used: Array | slice = slice(None)
+    if triangles.size < count:  # Some exporters give every primitive all of a model's vertices.
+        used, triangles = np.unique(triangles, return_inverse=True)
+        attributes = {name: values[used] for name, values in attributes.items()}
+    positions = attributes["POSITION"].astype(float)
+    normals = attributes.get("NORMAL", np.zeros_like(positions)).astype(float)
+    bare = Mesh(positions, normals, np.empty((0, 4)), triangles)
     mesh = painted(document, primitive.material, bare, attributes)
-    return None if mesh is None else (mesh, attributes)
+    return None if mesh is None else _Primitive(mesh, attributes, primitive.targets or [], used)
 
 
-def _morphed(document: Document, mesh: Mesh, targets: list[Any], weights: list[float]) -> Mesh:
-    for target, weight in zip(targets, weights, strict=False):
+def _morphed(document: Document, primitive: _Primitive, weights: list[float]) -> Mesh:
+    mesh = primitive.mesh
+    for target, weight in zip(primitive.targets, weights, strict=False):
         for name, field in (("POSITION", "positions"), ("NORMAL", "normals")):
             if weight and target.get(name) is not None:
-                moved = getattr(mesh, field) + float(weight) * document.array(target[name])
-                mesh = replace(mesh, **{field: moved})
+                change = float(weight) * document.array(target[name])[primitive.used]
+                mesh = replace(mesh, **{field: getattr(mesh, field) + change})
     return mesh
 
 
@@ -170,29 +184,26 @@ def read_model(content: bytes, assets: Assets, upright: Array) -> list[Mesh]:
     # A skin's joints need not be in the scene that is shown.
     world = dict(_descend(document, tops if root.skins else [], upright, hidden_too=True))
 
-    read: dict[int, list[tuple[Any, Mesh, dict[str, Array]]]] = {}
+    # Everything is counted before any of it is copied into place.
+    read = cache(lambda mesh, index: _read_primitive(document, root.meshes[mesh].primitives[index]))
     drawn, elements = [], np.zeros(2, int)
     for index, matrix in nodes:
         node = root.nodes[index]
         if node.mesh is None:
             continue
-        source = document.item("meshes", node.mesh)
-        if node.mesh not in read:
-            found = [(each, _read_primitive(document, each)) for each in source.primitives]
-            read[node.mesh] = [(each.targets or [], *made) for each, made in found if made]
         instances = matrix @ _instances(document, node)
-        for targets, mesh, attributes in read[node.mesh]:
-            elements += len(instances) * np.array([len(mesh.positions), len(mesh.triangles)])
-            check_elements(elements.max())
-            drawn.append((node, source, targets, mesh, attributes, instances))
+        for each in range(len(document.item("meshes", node.mesh).primitives)):
+            if primitive := read(node.mesh, each):
+                counts = len(primitive.mesh.positions), len(primitive.mesh.triangles)
+                elements += len(instances) * np.array(counts)
+                check_elements(elements.max())
+                drawn.append((node, primitive, instances[:, None, :3]))
 
-    meshes = []
-    for node, source, targets, mesh, attributes, instances in drawn:
-        mesh = _morphed(document, mesh, targets, vars(node).get("weights") or source.weights or [])
-        if node.skin is not None and "JOINTS_0" in attributes:
+    meshes, joints = [], cache(lambda skin: _joint_matrices(document, skin, world))
+    for node, primitive, matrices in drawn:
+        weights = vars(node).get("weights") or root.meshes[node.mesh].weights or []
+        if node.skin is not None and "JOINTS_0" in primitive.attributes:
             # A skinned mesh takes its joints' transforms, and not its own node's.
-            matrices = _skinning(_joint_matrices(document, node.skin, world), attributes)[None]
-        else:
-            matrices = instances[:, None, :3]
-        meshes.append(posed(mesh, matrices))
+            matrices = _skinning(joints(node.skin), primitive.attributes)[None]
+        meshes.append(posed(_morphed(document, primitive, weights), matrices))
     return meshes

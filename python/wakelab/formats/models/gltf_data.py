@@ -50,6 +50,7 @@ class Document:
         self.root, self.assets = _parse(content), assets
         self._buffers: dict[int, bytes] = {}
         self._views: dict[int, Array] = {}
+        self._arrays: dict[int, Array] = {}
 
     def item(self, kind: str, index: Any) -> Any:
         """An entry of one of the document's lists, such as "nodes"."""
@@ -108,7 +109,11 @@ class Document:
 
     def array(self, index: int) -> Array:
         """An accessor's values, with a row for each element."""
-        accessor = self.item("accessors", index)
+        if index not in self._arrays:
+            self._arrays[index] = self._read_accessor(self.item("accessors", index))
+        return self._arrays[index]
+
+    def _read_accessor(self, accessor: Any) -> Array:
         count, width, component = accessor.count, _WIDTHS[accessor.type], accessor.componentType
         check_elements(count // 3)
         if accessor.bufferView is None:

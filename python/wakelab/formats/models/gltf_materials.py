@@ -91,7 +91,7 @@ def _cutoff(document: Document, material: Any, alpha: float, image: Array | None
         return 0
     if alpha == 0:
         return np.inf
-    alphas = np.array([255]) if image is None else image[..., 3]
+    alphas = np.array([255]) if image is None else document.assets.alphas(image)
     if alpha < 1 or ((alphas > 0) & (alphas < 255)).any():
         document.assets.omit("partial transparency (alphaMode BLEND is drawn as a mask)")
     return float(max(alphas.max(), 1) / 510) if alphas.min() < 255 else 0
