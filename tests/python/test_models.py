@@ -279,6 +279,17 @@ def test_what_is_behind_a_mask_shows_through_with_no_fringe(device, tmp_path, ca
     assert_allclose(colors[covered(scene)].max(axis=1), 1, atol=0.01)
 
 
+def test_riders_are_masked_too(device, tmp_path):
+    model = leaf((255, 0, 0, 255))
+    model.material |= {"alphaMode": "MASK", "doubleSided": True}
+    model.node |= {"rotation": [0.5**0.5, 0, 0, 0.5**0.5], "translation": [0, 0.01, 0]}
+    keys = {"homes": np.zeros((1, 3)), "scale": 1, "scale_spread": 1}
+    scene = facing(device=device, camera_position=(0, -1e-3, 2))
+    scene.add(wakelab.Water(level=-9, size=(1e-3, 1e-3), center=(50, 0)))
+    scene.add(wakelab.Plants(shape=model.save(tmp_path), **keys))
+    assert covered(scene).mean() == pytest.approx(0.125, abs=0.02)
+
+
 def test_a_texture_is_stored_once_for_all_nodes_files_and_tints(tmp_path):
     model = Gltf(QUARTERS.repeat(16, 0).repeat(16, 1))
     one = facing(model.save(tmp_path, "one.gltf"))

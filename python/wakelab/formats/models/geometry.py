@@ -7,6 +7,7 @@ import numpy as np
 from wakelab.content.mesh import Array, Mesh, from_triangles, unit
 
 MAX_ELEMENTS = 1 << 24  # Vertices or triangles, as in the C library.
+MAX_DISTANCE = 1_000_000  # Along each axis, likewise.
 
 
 def check_elements(count: int) -> None:
@@ -41,8 +42,8 @@ def posed(mesh: Mesh, matrices: Array) -> Mesh:
     """Copies of a mesh, from matrices of the shape (copies, 1 or vertices, 3, 4)."""
     linear = matrices[..., :3]
     positions = np.einsum("...ij,...j", linear, mesh.positions) + matrices[..., 3]
-    if not np.isfinite(positions).all():
-        raise ValueError("a vertex's position is not a finite number")
+    if not abs(positions).max() <= MAX_DISTANCE:
+        raise ValueError(f"a vertex is not a finite point within {MAX_DISTANCE:,} of the origin")
     # Cofactors turn normals as the inverse transpose does, and exist even where the scale is 0.
     cofactors = np.cross(np.roll(linear, -1, -2), np.roll(linear, -2, -2))
     mirrored = (cofactors[..., 0, :] * linear[..., 0, :]).sum(-1, keepdims=True) < 0
