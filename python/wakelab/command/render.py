@@ -37,7 +37,7 @@ def render(
     from tqdm import tqdm
 
     from wakelab.formats.clip import ENCODERS, frame_count, save_clip
-    from wakelab.scene.scene import play
+    from wakelab.scene.playback import play
 
     out = out or Path(f"{Path(scene).stem}.png")
     suffix = out.suffix.lower()

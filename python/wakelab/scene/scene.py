@@ -1,6 +1,5 @@
 """Water, what is around it, and a camera."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +15,9 @@ from wakelab.bindings.points import as_points
 from wakelab.content.waves import Flipbook, SeaState, bake
 from wakelab.flow.flow import Flow
 from wakelab.formats import scene_file
-from wakelab.formats.clip import frame_count
 from wakelab.formats.flipbooks import read_flipbook
-from wakelab.formats.picture import Image
-from wakelab.formats.saving import check_file_size, check_free, write_whole
+from wakelab.formats.saving import check_free, write_whole
+from wakelab.formats.scene_writer import write_scene
 from wakelab.scene.drawing import STAGES, Drawing
 from wakelab.scene.ground import bed_at, water_at
 from wakelab.scene.sync import Sync
@@ -250,10 +248,7 @@ class Scene(Drawing):
 
     def save(self, path: str | Path) -> None:
         """Writes a scene file. Arrays are embedded, and other files are referred to."""
-        folder = Path(path).expanduser().resolve().parent
-        content = self.describe().to_toml(folder).encode()
-        check_file_size(f"{path}, with its embedded arrays,", len(content))
-        write_whole(path, content)
+        write_scene(self.describe(), path)
 
     def pack(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Writes the scene as one file, which the C library's `wake_scene_load` opens."""
@@ -353,10 +348,3 @@ class Scene(Drawing):
         rows = pointer("wake_frame_time", times)
         self._handle.call(lib.wake_scene_time_frames, count, cold, rows)
         return times
-
-
-def play(scene: Scene, seconds: float, fps: float) -> Iterator[Image]:
-    """Yields the frames of a clip, stepping the scene after each."""
-    for _ in range(frame_count(seconds, fps)):
-        yield scene.render()
-        scene.step(1 / fps)

@@ -8,7 +8,8 @@ import numpy as np
 import PIL.Image
 
 from wakelab.formats.clip import save_clip
-from wakelab.scene.scene import Scene, play
+from wakelab.scene.playback import play
+from wakelab.scene.scene import Scene
 
 CLIP_FPS = 30
 FLOW_PICTURE_SIZE = 256
