@@ -1,5 +1,6 @@
 """All that a scene is made of, as one validated record."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
@@ -9,6 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 from wakelab.bindings.library import lib, text
 from wakelab.bindings.parameters import parameter, unknown
 from wakelab.schema.boundaries import Current, Obstacles
+from wakelab.schema.camera_path import CameraPath
 from wakelab.schema.parts import Lamp, Lanterns, Mover, Part, Prop, Scatter, Terrain, Water
 from wakelab.schema.riders import Debris, Fish, Plants, Silt, Spray
 from wakelab.schema.values import (
@@ -65,6 +67,7 @@ class Description(Model):
     parameters: Annotated[dict[str, Any], AfterValidator(_validate_parameters)] = {}
     textures: Annotated[dict[str, TextureSource], AfterValidator(_validate_textures)] = {}
     flipbook: FlipbookFile | None = None
+    camera_path: CameraPath | None = None
     current: Current | None = None
     obstacles: Obstacles | None = None
     water: tuple[Water, ...] = ()
@@ -92,6 +95,11 @@ class Description(Model):
         check_parts(parts)
         kinds = {name: tuple(p for p in parts if type(p) is kind) for name, kind in KINDS.items()}
         return self.model_copy(update=kinds)
+
+    def holding_camera(self, names: Container[str]) -> Self:
+        """A copy whose camera path leaves these parameters alone."""
+        path = self.camera_path and self.camera_path.without(names)
+        return self.model_copy(update={"camera_path": path})
 
     def to_toml(self, folder: Path | None = None) -> str:
         """The description as TOML. Paths are relative to `folder`, or absolute without one."""
