@@ -23,6 +23,8 @@ from .scene.view import View as View
 from .schema.boundaries import Current as Current
 from .schema.boundaries import Obstacles as Obstacles
 from .schema.boundaries import Stroke as Stroke
+from .schema.camera_path import CameraPath as CameraPath
+from .schema.camera_path import Keyframe as Keyframe
 from .schema.parts import Hill as Hill
 from .schema.parts import Lamp as Lamp
 from .schema.parts import Lanterns as Lanterns

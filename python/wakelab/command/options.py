@@ -88,6 +88,7 @@ def open_scene(
     if time is not None:
         scene.time = time
         scene.settle()
+        scene.follow_camera_path()
     return scene
 
 

@@ -22,6 +22,7 @@ from wakelab.scene.drawing import STAGES, Drawing
 from wakelab.scene.ground import bed_at, water_at
 from wakelab.scene.sync import Sync
 from wakelab.schema.boundaries import Current, Obstacles
+from wakelab.schema.camera_path import CameraPath
 from wakelab.schema.description import Description, FlipbookFile, checked
 from wakelab.schema.parts import Part
 from wakelab.schema.riders import Riders
@@ -56,8 +57,10 @@ class Scene(Drawing):
         **parameters: Any,
     ) -> None:
         name, description = scene_file.load(source)
+        description = description.holding_camera(parameters)
         self._open(name, description, DeviceRequest(device, threads, stream), parameters)
         self.settle()
+        self.follow_camera_path()
 
     def _open(
         self, name: str, description: Description, request: DeviceRequest, changes: dict[str, Any]
@@ -194,6 +197,30 @@ class Scene(Drawing):
     def current(self, current: Current | None) -> None:
         with self._handle.lock:
             self._sync.set_current(current)
+
+    @property
+    def camera_path(self) -> CameraPath | None:
+        """The path that clips follow. Assigning one puts the camera on it."""
+        return self._sync.description.camera_path
+
+    @camera_path.setter
+    def camera_path(self, path: CameraPath | None) -> None:
+        path = checked(camera_path=path).camera_path
+        with self._handle.lock:
+            self._put_camera_on(path)
+            self._sync.note(camera_path=path)
+
+    def follow_camera_path(self) -> None:
+        """Puts the camera where its path is at the scene's time, if it has a path."""
+        with self._handle.lock:
+            self._put_camera_on(self.camera_path)
+
+    def _put_camera_on(self, path: CameraPath | None) -> None:
+        try:
+            if path:
+                self.set(**path.at(self.time, self.mover_pose))
+        except ValueError as error:
+            raise ValueError(f"camera_path at {self.time:g} s: {error}") from None
 
     def positions(self, riders: Riders) -> NDArray[np.float64]:
         """Where one of the scene's parts has its riders, as (n, 3).
