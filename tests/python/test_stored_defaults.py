@@ -21,6 +21,7 @@ NEWEST = SAMPLES / f"defaults-{FORMAT_VERSION}.json"
 # A table of every kind, with only the keys that it must have.
 BARE = {
     "flipbook": {"image": "waves-1.png"},
+    "camera_path": {"keyframes": [{"camera_roll": 0}]},
     "current": {"strokes": [{"brush": "comb", "path": [[0, 0]]}]},
     "obstacles": {},
     "water": [{}],
