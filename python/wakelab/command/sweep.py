@@ -123,6 +123,17 @@ def sweep(
     device: Annotated[
         str | None, typer.Option(help="auto, cpu, cuda or cuda:N; several make an axis.")
     ] = None,
+    time: Annotated[
+        str | None, typer.Option(help="The scene's time, in seconds; several make an axis.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="NAME=VALUES",
+            help="Any setting, such as mover.0.speed=1,2,4. It can be repeated.",
+        ),
+    ] = None,
     timing: Annotated[bool, typer.Option(help="Time each point, or only look at it.")] = True,
     cold: Annotated[
         bool, typer.Option("--cold", help="Flush the caches before each frame.")
@@ -140,15 +151,21 @@ def sweep(
     With no axis it shows what decay, blur and choppiness do, and finds the number of lamps from
     which sparkle is cheaper than forward shading. The same command resumes it.
     """
+    from wakelab.command.assignments import parse_assignment
     from wakelab.reports.outputs import save_views
     from wakelab.study.provenance import digest
     from wakelab.study.sweep import run_study
 
     if device:
         settings["device"] = device.split(",")
+    for name, values in map(parse_assignment, [f"time={time}"] * bool(time) + (assignments or [])):
+        if settings.setdefault(name, values) is not values:
+            raise ValueError(f"{name} is given more than once")
     studies = _studies(scene, settings, timing, cold, clip_seconds)
     # Each distinct study gets its own folder, so that none overwrites another's results.
-    whole = [(s.identity(), s.scene_digests, asdict(s.plan)) for s in studies.values()]
+    whole = [
+        (s.identity(), s.scene_digests, s.file_digests, s.plan.pieces) for s in studies.values()
+    ]
     out = out or Path("runs", f"{Path(scene).stem}-{digest(whole)[:6]}")
 
     with ExitStack() as stack:

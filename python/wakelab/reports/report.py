@@ -116,11 +116,13 @@ def _sweep_plots(results: xr.Dataset) -> Iterator[tuple[str, plots.Plot]]:
 def _used(results: xr.Dataset, name: str) -> list[str]:
     """The materials or the lightings of a study's water."""
     given = np.unique(results[name]).tolist() if name in results.coords else []
+    plan = plan_of(results)
     used: list[str] = []
     for scene in json.loads(results.attrs["scenes"]):
-        for water in slices.scene_values(results, scene).get("water", ()):
+        for place, water in enumerate(slices.scene_values(results, scene).get("water", ())):
             usual = given or [slices.usual_value(results, scene, name)]
-            used += [water[name]] if name in water else usual
+            own = plan.values_of(f"water.{place}.{name}") or plan.values_of(f"water.{name}")
+            used += own or ([water[name]] if name in water else usual)
     return used
 
 

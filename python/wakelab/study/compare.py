@@ -75,6 +75,10 @@ def _sweep_run(name: str, results: xr.Dataset) -> Run:
     conditions = {"kind": "sweep", "timing": _caches(results.attrs["timing"])} | {
         f"scene {n}": t for n, t in scenes.items()
     }
+    # A case names a camera or a file, so what the name stands for must match too.
+    conditions |= {f"camera {label(c)}": c for c in sweeps.plan_of(results).values_of("camera")}
+    for scene, files in json.loads(results.attrs.get("file_digests", "{}")).items():
+        conditions |= {f"{file} in {scene}": content for file, content in files.items()}
     return Run(
         _label(name, results.attrs["devices"], results.attrs["timing"]),
         conditions,

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from wakelab.formats import scene_file
 from wakelab.scene.ground import water_at
 from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
 from wakelab.study.plan import Point
+from wakelab.study.sweep import make_study
 from wakelab.study.timing import Timing
+from wakelab.study.variants import varied
 
 LOOKS = {"decay": [0.2, 0.5, 1.2], "blur": [0.0, 0.1, 0.6], "choppiness": [0.0, 1.5, 3.0]}
 # Settings that make those axes easy to see in `lagoon`: foam that shows the flow as it is now, and
@@ -65,8 +66,9 @@ def default_studies(source: str, settings: Point) -> dict[str, dict[str, Any]]:
 
     The looks can hardly differ in cost, so each is timed briefly and alone. The lamps get the time.
     """
-    description = scene_file.load(source)[1]
-    aimed = settings.keys() & {"camera_position", "camera_target"}
+    given = make_study(source, metrics=[], timing=False, **settings)
+    description = varied(next(iter(given.scenes.values())), given.plan.constants)
+    aimed = settings.keys() & {"camera", "camera_position", "camera_target"}
     looks = {
         "image_size": (480, 270),
         "metrics": ["wake_half_life", "wake_area", "energy", "foam_cover", "min_jacobian"],

@@ -4,15 +4,18 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 import numpy as np
 
-from wakelab.bindings.parameters import parameter, unknown
+from wakelab.bindings.parameters import unknown
+from wakelab.study.part_keys import flattened
+from wakelab.study.setting_table import LIBRARY_SETTINGS, SettingTable
 
 MAX_POINTS = 100_000
 
-# A value for each of some parameters, and perhaps for "scene" and "device".
+# A value for each of some settings, by name. JSON can hold every value.
 Point = dict[str, Any]
 
 
@@ -32,6 +35,7 @@ class Dimension:
 class Plan:
     constants: Point
     dimensions: list[Dimension]
+    table: SettingTable = LIBRARY_SETTINGS
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -41,6 +45,14 @@ class Plan:
     def names(self) -> list[str]:
         return [name for dimension in self.dimensions for name in dimension.names]
 
+    @property
+    def pieces(self) -> list[Point]:
+        """The constants and each step of each dimension, which between them have every value."""
+        return [self.constants, *(step for each in self.dimensions for step in each.steps)]
+
+    def values_of(self, name: str) -> list[Any]:
+        return [piece[name] for piece in self.pieces if name in piece]
+
     def points(self) -> Iterator[Point]:
         """Yields every point, in row-major order."""
         for steps in itertools.product(*(dimension.steps for dimension in self.dimensions)):
@@ -49,42 +61,62 @@ class Plan:
 
 def label(value: Any) -> Any:
     """A value as a coordinate, which has to be a number or text."""
-    if isinstance(value, tuple | list):
-        if all(isinstance(component, int) for component in value):
-            return "x".join(map(str, value))
-        return ",".join(f"{component:.10g}" for component in value)
-    return value
+    if isinstance(value, dict):
+        return value.get("name") or " ".join(map(_text, value.values())) or "own"
+    if not isinstance(value, tuple | list):
+        return value
+    if all(isinstance(component, int) for component in value):
+        return "x".join(map(str, value)) or "none"
+    return ("," if isinstance(value[0], Number) else "; ").join(map(_text, value))
 
 
-def _validated(name: str, value: Any) -> Any:
-    return str(value) if name in ("scene", "device") else parameter(name).validated(value)
+def _text(value: Any) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(label(value))
 
 
-def _is_axis(name: str, value: Any) -> bool:
-    """One value of a parameter's type is a constant, and a sequence of them is an axis."""
+def _split(values: Mapping[str, Any], table: SettingTable) -> tuple[Point, dict[str, list[Any]]]:
+    """The constants, and the values of each axis."""
+    constants, axes = {}, {}
+    for name, value in flattened(values).items():
+        if name == "camera" and _are_named_cameras(value):
+            axes[name] = [{**camera, "name": title} for title, camera in value.items()]
+        elif table[name].is_axis(value):
+            axes[name] = list(itertools.islice(value, MAX_POINTS + 1))
+        else:
+            constants[name] = table[name].validated(value)
+    return constants, axes
 
-    def is_sequence(item: Any) -> bool:
-        return np.iterable(item) and not isinstance(item, str | bytes | Mapping)
 
-    if name in ("scene", "device") or parameter(name).components == 1:
-        return is_sequence(value)
-    return is_sequence(value) and all(map(is_sequence, value))
+def _are_named_cameras(value: Any) -> bool:
+    cameras = value.values() if isinstance(value, Mapping) else ()
+    return bool(cameras) and all(isinstance(camera, Mapping) for camera in cameras)
 
 
-def _dimension(name: str, steps: Sequence[Mapping[str, Any]]) -> Dimension:
-    if not steps:
+def _dimension(name: str, given: Sequence[Any], table: SettingTable) -> Dimension:
+    if not given:
         raise ValueError(f"{name} has no values")
-    _check_size(len(steps))
-    for step in steps:
-        if not isinstance(step, Mapping) or step.keys() != steps[0].keys() or not step:
-            raise ValueError(f"each {name} must give the same parameters, unlike {step!r:.80}")
-    valid = [{key: _validated(key, step[key]) for key in steps[0]} for step in steps]
+    _check_size(len(given))
+    steps = [flattened(step) if isinstance(step, Mapping) else {} for step in given]
+    for step, as_given in zip(steps, given, strict=True):
+        if not step or step.keys() != steps[0].keys():
+            raise ValueError(f"each {name} must give the same parameters, unlike {as_given!r:.80}")
+    rows = [table[key] for key in steps[0]]
+    valid = [{row.name: row.validated(step[row.name]) for row in rows} for step in steps]
     seen = set()
     for step in valid:
-        if (values := tuple(step.values())) in seen:
-            raise ValueError(f"{name} has {', '.join(str(label(v)) for v in values)} twice")
-        seen.add(values)
+        if (labels := tuple(map(label, step.values()))) in seen:
+            raise ValueError(f"{name} has {', '.join(map(str, labels))} twice")
+        seen.add(labels)
     return Dimension(name, valid)
+
+
+def _check_cameras(plan: Plan) -> None:
+    known: dict[str, Point] = {}
+    for camera in plan.values_of("camera"):
+        if known.setdefault(label(camera), camera) != camera:
+            raise ValueError(f"two cameras are called {label(camera)!r}: give each its own name")
+        for name in camera.keys() & {*plan.constants, *plan.names}:
+            raise ValueError(f"{name} is given more than once: alone, and in a camera")
 
 
 def _check_size(points: int) -> None:
@@ -92,7 +124,7 @@ def _check_size(points: int) -> None:
         raise ValueError(f"a sweep is limited to {MAX_POINTS} points, and this one has {points}")
 
 
-def _zipped(names: Sequence[str], axes: dict[str, list[Any]]) -> Dimension:
+def _zipped(names: Sequence[str], axes: dict[str, list[Any]], table: SettingTable) -> Dimension:
     for name in names:
         if name not in axes:
             raise ValueError(f"zipped names {unknown('axis', name, axes)}")
@@ -101,10 +133,10 @@ def _zipped(names: Sequence[str], axes: dict[str, list[Any]]) -> Dimension:
         lengths = ", ".join(f"{n} has {len(c)}" for n, c in zip(names, columns, strict=True))
         raise ValueError(f"zipped axes must be equally long, but {lengths}")
     steps = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-    return _dimension("_".join(names), steps)
+    return _dimension("_".join(names), steps, table)
 
 
-def _sobol(ranges: Mapping[str, Any], samples: int) -> Dimension:
+def _sobol(ranges: Mapping[str, Any], samples: int, table: SettingTable) -> Dimension:
     """Takes the first points of one fixed, scrambled Sobol sequence, so more samples extend it."""
     from scipy.stats import qmc
 
@@ -115,9 +147,9 @@ def _sobol(ranges: Mapping[str, Any], samples: int) -> Dimension:
     shares = qmc.Sobol(len(names), rng=0).random_base2((samples - 1).bit_length())[:samples]
     columns = {}
     for name, share in zip(names, shares.T, strict=True):
-        row = parameter(name)
-        if row.type not in ("real", "integer") or np.shape(ranges[name]) != (2,):
-            raise ValueError(f"sobol needs (low, high) for a parameter that is one number: {name}")
+        row = table[name]
+        if not row.is_number or np.shape(ranges[name]) != (2,):
+            raise ValueError(f"sobol needs (low, high) for a setting that is one number: {name}")
         low, high = (row.validated(end) for end in ranges[name])
         values = np.interp(share, (0, 1), np.array([low, high], float))
         columns[name] = [
@@ -132,35 +164,22 @@ def make_plan(
     cases: Sequence[Mapping[str, Any]] | None = None,
     sobol: Mapping[str, Any] | None = None,
     samples: int = 16,
+    table: SettingTable = LIBRARY_SETTINGS,
 ) -> Plan:
     """The product of every axis in `values`, each group of `zipped` axes, `cases` and `sobol`."""
-    axes = {
-        name: list(itertools.islice(value, MAX_POINTS + 1))
-        for name, value in values.items()
-        if _is_axis(name, value)
-    }
-    constants = {name: _validated(name, v) for name, v in values.items() if name not in axes}
+    constants, axes = _split(values, table)
     groups: Any = [zipped] if zipped and isinstance(zipped[0], str) else zipped
-    joined = [_zipped(names, axes) for names in groups]
-    dimensions = [_dimension(name, [{name: v} for v in axis]) for name, axis in axes.items()]
+    joined = [_zipped(names, axes, table) for names in groups]
+    dimensions = [_dimension(name, [{name: v} for v in axis], table) for name, axis in axes.items()]
     dimensions += joined
     if cases is not None:
-        dimensions.append(_dimension("case", cases))
+        dimensions.append(_dimension("case", cases, table))
     if sobol:
-        dimensions.append(_sobol(sobol, samples))
-    plan = Plan(constants, dimensions)
+        dimensions.append(_sobol(flattened(sobol), samples, table))
+    plan = Plan(constants, dimensions, table)
     for name in plan.names:
         if name in constants or plan.names.count(name) > 1:
             raise ValueError(f"{name} is given more than once")
     _check_size(math.prod(plan.shape))
+    _check_cameras(plan)
     return plan
-
-
-def flow_of(settings: Point) -> Point:
-    """The settings that shape the flow. Points that agree on them share one simulation."""
-    # The bake's settings count too, because the waves' crests leave foam.
-    return {
-        name: value
-        for name, value in settings.items()
-        if parameter(name).affects in ("bake", "simulation")
-    }

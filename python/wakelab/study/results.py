@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from wakelab.bindings.parameters import parameter, parameters, unknown
+from wakelab.bindings.parameters import unknown
 from wakelab.formats import scene_file
 from wakelab.formats.saving import replacing, write_whole
 from wakelab.scene.drawing import STAGES
@@ -22,8 +22,10 @@ from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
 from wakelab.study import provenance
 from wakelab.study.metrics import BUILT_IN
+from wakelab.study.part_keys import flattened
 from wakelab.study.plan import Dimension, Plan, Point, label
 from wakelab.study.store import FORMAT_VERSION, RESULTS
+from wakelab.study.variants import file_digests, make_scene
 from wakelab.study.worker import Method
 
 # The dimensions that a variable has beyond the study's own.
@@ -39,7 +41,7 @@ _RESERVED = re.compile(
 
 
 def is_reserved(name: str) -> bool:
-    return name in (*_INNER, *_ALWAYS, *BUILT_IN, *parameters()) or bool(_RESERVED.fullmatch(name))
+    return name in (*_INNER, *_ALWAYS, *BUILT_IN) or bool(_RESERVED.fullmatch(name))
 
 
 def metric_names(results: xr.Dataset) -> list[str]:
@@ -89,7 +91,7 @@ def assemble(
     for dimension in plan.dimensions:
         dataset.coords[dimension.name] = np.arange(len(dimension.steps))
         for name in dimension.names:
-            unit = {"units": parameter(name).unit} if name in parameters() else {}
+            unit = {"units": plan.table[name].unit}
             labels = [label(step[name]) for step in dimension.steps]
             dataset.coords[name] = (dimension.name, labels, unit)
     for name in sorted(cells, key=lambda name: name in _ALWAYS):
@@ -169,12 +171,16 @@ def axes_of(results: xr.Dataset) -> list[str]:
 
 
 def select(results: xr.Dataset, **where: Any) -> xr.Dataset:
-    """Like `sel`, but it takes any swept parameter as it was given, and names what is missing."""
-    for name, value in where.items():
+    """Like `sel`, but it takes any swept setting as it was given, and names what is missing."""
+    plan = plan_of(results)
+    for name, value in flattened(where).items():
         if name not in results.coords:
             raise TypeError(unknown("axis", name, map(str, results.coords)))
-        wanted = label(parameter(name).validated(value)) if name in parameters() else value
         coordinate = results[name]
+        # A value can also be given by its label, as a camera is by its name.
+        is_label = isinstance(value, str) and (name == "camera" or value in coordinate.values.flat)
+        as_given = is_label or name not in plan.names
+        wanted = value if as_given else label(plan.table[name].validated(value))
         matches = np.flatnonzero(coordinate.values == wanted)
         if not len(matches):
             raise ValueError(
@@ -227,8 +233,11 @@ def scene_at(results: xr.Dataset, *, device: str = "auto", **where: Any) -> Scen
     point = point_at(results, **where)
     name = point.pop("scene")
     description = _measured_scene(results, name)
-    point["device"] = device
-    scene = Scene(description, **point)
+    measured = json.loads(results.attrs.get("file_digests", "{}")).get(name)
+    for file, content in file_digests(description, [point]).items():
+        if content != measured[file]:
+            raise ValueError(f"the file of {file} has changed since it was measured")
+    scene = make_scene(description, point, device=device)
     scene.name = name
     return scene
 
@@ -261,24 +270,27 @@ def table(results: xr.Dataset) -> pd.DataFrame:
 
 
 def swept(results: xr.Dataset) -> list[str]:
-    """The parameters, scene or device that differ among the points of `results`."""
+    """The settings that differ among the points of `results`."""
     return [name for name in plan_of(results).names if results[name].dims]
 
 
 def short(value: Any) -> str:
+    """A value as a caption, in which a number has four digits, and a file has no folder."""
+    if isinstance(value, str) and value.startswith("/"):
+        return Path(value).name
     return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def setting(name: str, value: Any) -> str:
+    """A setting's value as a caption. It has the name too, unless the value speaks for itself."""
+    return short(value) if name in ("scene", "lighting", "material") else f"{name} {short(value)}"
 
 
 def captions(results: xr.Dataset, without: str = "") -> list[str]:
     """A caption for each point, naming its swept values, in the order of `table`."""
     names = [name for name in swept(results) if name != without]
-    return [
-        ", ".join(
-            short(v) if name in ("scene", "lighting", "material") else f"{name} {short(v)}"
-            for name, v in zip(names, row[1:], strict=True)
-        )
-        for row in table(results)[names].itertuples()
-    ]
+    rows = table(results)[names].itertuples()
+    return [", ".join(map(setting, names, row[1:])) for row in rows]
 
 
 def _as_text(cell: Any) -> Any:

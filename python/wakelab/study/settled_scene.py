@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from wakelab.bindings.library import lib
+from wakelab.bindings.library import ffi, lib
 from wakelab.scene.scene import Scene
+from wakelab.schema.camera_path import CAMERA
+from wakelab.schema.parts import Part
+from wakelab.study.part_keys import body_parameters
 from wakelab.study.plan import Point
 from wakelab.study.timing import Trial
+from wakelab.study.variants import keywords_of
 
 # C calls that change nothing, or only what restoring the parameters and the checkpoint undoes.
 _UNDONE = frozenset(
@@ -33,12 +37,22 @@ class SettledScene:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.spoiled = False  # A metric has done something to the scene that cannot be undone.
+        self._first = scene.describe()
         self._remember()
 
     def resettle(self, flow_settings: Point) -> None:
-        self.scene.time = self._time
-        self.scene.set(**flow_settings)
+        self._set_parameters(flow_settings)
+        self.scene.time = flow_settings.get("time", self._time)
         self.scene.settle()
+        self._remember()
+
+    def replace_parts(self, parts: tuple[Part, ...]) -> None:
+        """Takes parts that differ only in their looks, and keeps the settled simulation."""
+        scene = self.scene
+        scene.rewind()
+        state = scene._handle.written(lib.wake_scene_save_state)
+        scene.parts = parts
+        scene._handle.call(lib.wake_scene_restore_state, ffi.from_buffer(state), len(state))
         self._remember()
 
     def _remember(self) -> None:
@@ -46,17 +60,24 @@ class SettledScene:
         self._ticks = self.scene.flow.ticks
         self.scene.checkpoint()
 
+    def _set_parameters(self, settings: Point) -> None:
+        scene, keywords = self.scene, keywords_of(settings)
+        scene.set(**{name: value for name, value in keywords.items() if scene.get(name) != value})
+        for body, values in body_parameters(self._first, settings).items():
+            scene.set(water=body, **values)
+
     def _apply(self, settings: Point) -> None:
-        scene = self.scene
-        scene.set(**{name: value for name, value in settings.items() if scene.get(name) != value})
-        scene.time = self._time
+        self._set_parameters(settings)
+        self.scene.time = self._time
 
     def restore(self, settings: Point) -> None:
+        """Goes back to a point. In all that it leaves out, the camera is the scene's own."""
         stepped = (self.scene.time, self.scene.flow.ticks) != (self._time, self._ticks)
-        self._apply(settings)
+        self._apply({name: self._first.parameters[name] for name in CAMERA} | settings)
         if stepped:
             self.scene.rewind()
             self._ticks = self.scene.flow.ticks
+        self.scene.camera_path = self._first.holding_camera(keywords_of(settings)).camera_path
 
     def lend(self, metric: Callable[[Scene], float]) -> float:
         """Runs a metric, and then undoes what it did to the scene, or else sets `spoiled`."""

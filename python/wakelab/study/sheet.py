@@ -14,7 +14,7 @@ from PIL import ImageDraw, ImageFont
 
 from wakelab.formats.picture import Image
 from wakelab.study import slices
-from wakelab.study.results import axes_of, captions, select
+from wakelab.study.results import axes_of, captions, select, setting
 
 MAX_CELLS, MAX_COLUMNS = 400, 12
 WIDTH = 2400
@@ -36,7 +36,7 @@ class Layout:
 
 def _steps(results: xr.Dataset, axis: str) -> list[list[str]]:
     columns = [
-        [slices.setting(name, value) for value in results[name].values.tolist()]
+        [setting(name, value) for value in results[name].values.tolist()]
         for name in slices.names_on(results, axis)
     ]
     return [list(step) for step in zip(*columns, strict=True)]

@@ -8,17 +8,12 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from wakelab.bindings.parameters import parameter
 from wakelab.study.plan import label
-from wakelab.study.results import axes_of, plan_of, short, swept, table
+from wakelab.study.results import axes_of, plan_of, setting, swept, table
 
 # The axes that make a frame a different workload. Each value gets its own panel or finding.
-WORK = ("scene", "device", "image_size")
+WORK = ("scene", "device", "image_size", "camera")
 MAX_GROUPS = 8
-
-
-def setting(name: str, value: Any) -> str:
-    return short(value) if name in ("scene", "lighting", "material") else f"{name} {short(value)}"
 
 
 def names_on(results: xr.Dataset, axis: str) -> list[str]:
@@ -45,8 +40,10 @@ def scene_values(results: xr.Dataset, scene: str) -> dict[str, Any]:
 
 def usual_value(results: xr.Dataset, scene: str, name: str) -> Any:
     """The value of a parameter that is not swept."""
-    values = scene_values(results, scene).get("parameters", {}) | plan_of(results).constants
-    return values.get(name, parameter(name).default)
+    plan = plan_of(results)
+    values = scene_values(results, scene).get("parameters", {}) | plan.constants
+    row = plan.table[name].parameter
+    return values.get(name, row and row.default)
 
 
 def fixed_work(results: xr.Dataset) -> str:
@@ -81,6 +78,6 @@ def split(rows: pd.DataFrame, names: list[str], held: str = "") -> list[tuple[st
 
 
 def groups(results: xr.Dataset, along: Collection[str]) -> list[tuple[str, pd.DataFrame]]:
-    """Groups of points that differ only `along` some settings, by scene, device and size."""
+    """Groups of points that differ only `along` some settings, for each workload."""
     chosen, held = hold_others(results, (*along, *WORK))
     return split(measured(chosen), [name for name in swept(chosen) if name not in along], held)

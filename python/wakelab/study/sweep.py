@@ -17,7 +17,7 @@ import xarray as xr
 from tqdm.auto import tqdm
 
 from wakelab.bindings.devices import resolve
-from wakelab.bindings.parameters import parameter, unknown
+from wakelab.bindings.parameters import parameter, parameters, unknown
 from wakelab.formats import scene_file
 from wakelab.formats.clip import frame_count
 from wakelab.formats.saving import as_json
@@ -25,13 +25,16 @@ from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
 from wakelab.study import provenance, results
 from wakelab.study.dispatch import run_locally, run_on
+from wakelab.study.effectless import refuse_effectless_axes
 from wakelab.study.findings import findings
 from wakelab.study.metric_identity import identity_of
 from wakelab.study.metrics import BUILT_IN, Metric
-from wakelab.study.plan import Plan, Point, flow_of, make_plan
+from wakelab.study.plan import Plan, Point, make_plan
 from wakelab.study.provenance import digest
+from wakelab.study.setting_table import SettingTable
 from wakelab.study.store import RESULTS, Store
 from wakelab.study.timing import Timing
+from wakelab.study.variants import file_digests
 from wakelab.study.worker import Batch, Method, Outcome, failure
 
 SceneSource = str | Path | Scene
@@ -56,15 +59,16 @@ def _load_scenes(sources: Iterable[SceneSource]) -> dict[str, Description]:
     return scenes
 
 
-def _choose_metrics(choices: Iterable[MetricChoice] | None) -> dict[str, Metric]:
+def _choose_metrics(choices: Iterable[MetricChoice] | None, plan: Plan) -> dict[str, Metric]:
     listed = list(
         BUILT_IN if choices is None else [choices] if isinstance(choices, str) else choices
     )
     metrics = {name: metric for name, metric in BUILT_IN.items() if name in listed}
+    taken = {*plan.names, *parameters()}
     for choice in listed:
         if callable(choice):
             name = getattr(getattr(choice, "func", choice), "__name__", "")
-            if not name.isidentifier() or name in metrics or results.is_reserved(name):
+            if not name.isidentifier() or name in {*taken, *metrics} or results.is_reserved(name):
                 raise ValueError(f"a metric function needs a name of its own, not {name!r}")
             metrics[name] = Metric(choice)
         elif choice not in BUILT_IN:
@@ -81,6 +85,11 @@ class Study:
     @functools.cached_property
     def scene_digests(self) -> dict[str, str]:
         return {name: provenance.scene_digest(scene) for name, scene in self.scenes.items()}
+
+    @functools.cached_property
+    def file_digests(self) -> dict[str, dict[str, str]]:
+        """For each scene, the digests of the files that the settings give its parts."""
+        return {name: file_digests(scene, self.plan.pieces) for name, scene in self.scenes.items()}
 
     def anchors(self, scene: str) -> list[Point]:
         """Candidates for the scene's anchor: the first valid one is timed in every batch."""
@@ -123,18 +132,31 @@ class Study:
         yield batch
 
     def batches(self, points: dict[str, Point], anchors: dict[str, list[Point]]) -> Iterator[Batch]:
-        """Batches one device's points. Flows are shuffled, so that drift follows no axis."""
-        flows: dict[str, dict[Any, dict[str, Point]]] = {}
-        for key, point in points.items():
-            settings = self._settings(point)
-            flow = tuple(flow_of(settings).values())
-            flows.setdefault(point["scene"], {}).setdefault(flow, {})[key] = settings
-        device = next(iter(points.values()))["device"]
-        for name, groups in flows.items():
-            scene = self.scenes[name], self.scene_digests[name]
-            for group in random.sample(list(groups.values()), len(groups)):
+        """Batches one device's points, in an order that lets a worker keep what they share."""
+        table, device = self.plan.table, next(iter(points.values()))["device"]
+        # From the dearest change to the cheapest: a new scene, a new flow, and new parts.
+        shared = (lambda point: table.flow_of(table.parts_of(point)), table.flow_of, table.parts_of)
+        for name, scene in self.scenes.items():
+            own = {key: self._settings(p) for key, p in points.items() if p["scene"] == name}
+            content = digest([self.scene_digests[name], self.file_digests[name]])
+            candidates = tuple(anchors.get(name, ()))
+            for group in _grouped(own, shared):
                 for part in self._together(group):
-                    yield Batch(self.method, *scene, device, part, tuple(anchors.get(name, ())))
+                    yield Batch(self.method, scene, content, device, part, candidates, table)
+
+
+def _grouped(
+    points: dict[str, Point], levels: Sequence[Callable[[Point], Point]]
+) -> Iterator[dict[str, Point]]:
+    """Groups points by each level in turn. Groups are shuffled, so that drift follows no axis."""
+    if not levels:
+        yield points
+        return
+    groups: dict[str, dict[str, Point]] = {}
+    for key, point in points.items():
+        groups.setdefault(repr(levels[0](point)), {})[key] = point
+    for group in random.sample(list(groups.values()), len(groups)):
+        yield from _grouped(group, levels[1:])
 
 
 def make_study(
@@ -149,28 +171,23 @@ def make_study(
     metrics: Iterable[MetricChoice] | None = None,
     timing: bool | Timing = True,
     clip_seconds: float = 0.0,
-    **parameters: Any,
+    **settings: Any,
 ) -> Study:
     many = isinstance(scene, list | tuple)
     sources: Any = scene if many else [scene]
     scenes = _load_scenes(sources)
     places = {"scene": list(scenes) if many else next(iter(scenes)), "device": device}
-    plan = make_plan(places | parameters, zipped, cases, sobol, samples)
-    for (name, description), swept in itertools.product(scenes.items(), plan.names):
-        if description.water and all(swept in water.overrides for water in description.water):
-            raise ValueError(
-                f"every water body of {name} has its own {swept}, so it cannot be swept"
-            )
-        # wind_speed is exempt, because it also drifts textures.
-        baked = swept not in (*places, "wind_speed") and parameter(swept).needs_bake
-        if baked and description.flipbook:
-            raise ValueError(f"{name} has its own flipbook, so {swept} would change nothing")
+    table = SettingTable(has_obstacles=any(each.obstacles for each in scenes.values()))
+    plan = make_plan(places | settings, zipped, cases, sobol, samples, table)
     if clip_seconds:
         frame_count(clip_seconds, 1)
     if not isinstance(timing, bool | Timing):
         raise ValueError(f"timing must be True, False or a wakelab.Timing, not {timing!r:.60}")
     protocol = Timing() if timing is True else timing or None
-    return Study(plan, scenes, Method(_choose_metrics(metrics), protocol, clip_seconds, threads))
+    method = Method(_choose_metrics(metrics, plan), protocol, clip_seconds, threads)
+    for name, description in scenes.items():
+        refuse_effectless_axes(plan, name, description, method)
+    return Study(plan, scenes, method)
 
 
 def _save(store: Store, device: str, outcome: Outcome) -> None:
@@ -266,10 +283,13 @@ def run_study(
         store.pin("build on every worker", provenance.build())
         for name, content in study.scene_digests.items():
             store.pin(f"scene {name}", content)
+            for file, file_content in study.file_digests[name].items():
+                store.pin(f"{file} in {name}", file_content)
         for name, device in local.items():
             store.pin(f"device {name}", provenance.model(device))
             store.pin(f"way of launching on {name}", device.launches)
         whereabouts = results.locate_scenes(study.scenes, study.scene_digests, store.folder)
+        whereabouts["file_digests"] = as_json(study.file_digests)
         _finish(study, store, points, executor, progress)
         dataset = results.assemble(study.plan, study.scenes, study.method, map(store.read, points))
         found = as_json([asdict(finding) for finding in findings(dataset)])
@@ -289,7 +309,13 @@ def sweep(
     """Measures the look and the cost of a scene at every point of a study.
 
     Any parameter can be a keyword: one value is a constant, and a sequence is an axis. So can
-    `device`, and `scene` may be a list too. Other keywords shape the study:
+    `device` and `time`, and `scene` may be a list too. So can these:
+
+    - The keys of parts: `mover={"speed": [1, 2]}` for every mover, or `mover={0: {"speed": 2}}`
+      for the first. Their names in the results are "mover.speed" and "mover.0.speed".
+    - `camera`: a dict of the camera's parameters, a list of such dicts, or a dict of them by name.
+
+    Other keywords shape the study:
 
     - `zipped`: names of axes that advance together, or several groups of them.
     - `cases`: explicit points, as dicts.

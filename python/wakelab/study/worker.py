@@ -16,9 +16,11 @@ from wakelab.study import provenance, snapshots
 from wakelab.study.costs import time_points
 from wakelab.study.device_lock import holding
 from wakelab.study.metrics import BUILT_IN, Metric
-from wakelab.study.plan import Point, flow_of
+from wakelab.study.plan import Point
+from wakelab.study.setting_table import LIBRARY_SETTINGS, SettingTable
 from wakelab.study.settled_scene import SettledScene
 from wakelab.study.timing import Timing
+from wakelab.study.variants import make_scene, varied
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,16 @@ class Method:
 
 @dataclass(frozen=True)
 class Batch:
-    """Points that share a scene, a device and a flow. They are timed in alternation."""
+    """Points that share a scene, its parts, a device and a flow. They are timed in alternation."""
 
     method: Method
     scene: Description
     scene_digest: str
     device: str
-    points: dict[str, Point]  # By key, with parameters only.
+    points: dict[str, Point]  # By key, without the scene and the device.
     # Every timed batch of a scene also times the first of these points that can be made.
     anchors: tuple[Point, ...] = ()
+    table: SettingTable = LIBRARY_SETTINGS
 
 
 @dataclass
@@ -55,7 +58,7 @@ class Outcome:
 
 def _make_settled(batch: Batch, settings: Point) -> SettledScene:
     return SettledScene(
-        Scene(batch.scene, device=batch.device, threads=batch.method.threads, **settings)
+        make_scene(batch.scene, settings, device=batch.device, threads=batch.method.threads)
     )
 
 
@@ -65,26 +68,35 @@ class Worker:
     def __init__(self) -> None:
         self._scene_key: object = None
         self._flow_key: object = None
+        self._parts: Point = {}  # The settings that the scene's parts were built from.
         self._settled: SettledScene
         self._anchor: tuple[object, SettledScene | None] | None = None
         self._shared: Outcome
         self._resolve = cache(resolve)
 
     def _prepare(self, batch: Batch) -> None:
+        """Builds a scene, settles it, or replaces its parts, as far as the batch needs."""
         first = next(iter(batch.points.values()))
         method = batch.method
-        scene_key = (batch.scene_digest, batch.device, method.threads, tuple(first))
-        flow = flow_of(first)
+        flow, parts = batch.table.flow_of(first), batch.table.parts_of(first)
+        world = batch.table.flow_of(parts)
+        scene_key = (batch.scene_digest, batch.device, method.threads, tuple(first), world)
         flow_key = (scene_key, flow, tuple(method.metrics))
-        if flow_key == self._flow_key and not self._settled.spoiled:
-            return
-        self._flow_key = None
         if scene_key != self._scene_key or self._settled.spoiled:
-            self._scene_key = None
-            self._settled = _make_settled(batch, flow)
-            self._scene_key = scene_key
-        else:
+            self._scene_key = self._flow_key = None
+            self._settled = _make_settled(batch, flow | parts)
+            self._scene_key, self._parts = scene_key, parts
+        elif flow_key != self._flow_key:
+            self._flow_key = None
             self._settled.resettle(flow)
+        if flow_key != self._flow_key:
+            self._measure_flow(method, flow)
+            self._flow_key = flow_key
+        if parts != self._parts:
+            self._settled.replace_parts(varied(batch.scene, flow | parts).parts)
+            self._parts = parts
+
+    def _measure_flow(self, method: Method, flow: Point) -> None:
         self._shared = Outcome(
             "", {}, {"flow_picture": snapshots.flow_picture(self._settled.scene)}
         )
@@ -92,10 +104,9 @@ class Worker:
             if metric.of_flow:
                 self._settled.restore(flow)
                 self._shared.values[name] = float(metric.function(self._settled.scene))
-        self._flow_key = flow_key
 
     def _anchor_for(self, batch: Batch) -> SettledScene | None:
-        key = (self._scene_key, batch.anchors)
+        key = (batch.scene_digest, batch.device, batch.method.threads, batch.anchors)
         if self._anchor is None or self._anchor[0] != key:
             self._anchor = (key, None)
             for settings in batch.anchors:
@@ -111,7 +122,7 @@ class Worker:
 
     def _look(self, batch: Batch, key: str, point: Point) -> Outcome:
         method, scene = batch.method, self._restored(batch, point)
-        lamps = min(scene.get("light_count"), batch.scene.lamp_count)
+        lamps = min(scene.get("light_count"), varied(batch.scene, point).lamp_count)
         values = self._shared.values | {"lit_lamps": lamps}
         files = self._shared.files | {"picture": snapshots.picture(scene)}
         if method.clip_seconds:

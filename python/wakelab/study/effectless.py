@@ -1,0 +1,49 @@
+"""Refuses a study whose settings would not do, in one of its scenes, what they seem to."""
+
+from wakelab.schema.description import Description
+from wakelab.study.part_keys import PartKey, changes_by_part, is_part_key
+from wakelab.study.plan import Plan
+from wakelab.study.worker import Method
+
+
+def refuse_effectless_axes(plan: Plan, name: str, scene: Description, method: Method) -> None:
+    first = next(plan.points())
+    try:
+        changes = changes_by_part(scene, first)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+    def every_body_has(key: str) -> bool:
+        return bool(scene.water) and all(
+            key in body.overrides or key in changes.get(("water", place), ())
+            for place, body in enumerate(scene.water)
+        )
+
+    for swept in plan.names:
+        if every_body_has(swept):
+            raise ValueError(
+                f"every water body of {name} has its own {swept}, so it cannot be swept: "
+                f"sweep water.{swept} in its place"
+            )
+        # wind_speed is exempt, because it also drifts textures.
+        if scene.flipbook and swept != "wind_speed" and _needs_bake(plan, swept):
+            raise ValueError(f"{name} has its own flipbook, so {swept} would change nothing")
+
+    for key in map(PartKey.parse, filter(is_part_key, plan.names)):
+        own = (str(key._replace(place=place)) for place in key.places(scene))
+        if key.place is None and all(each in first for each in own):
+            raise ValueError(f"every {key.kind} of {name} is also given its own {key.key}")
+
+    # The twins and FLIP change the scene's lighting, which a body with its own does not follow.
+    compared = "flip" in method.metrics or (method.timing and method.timing.twins)
+    followed = any("lighting" not in body.overrides for body in scene.water)
+    if compared and followed and every_body_has("lighting"):
+        raise ValueError(
+            f"with its own lighting for every water body, {name} cannot be compared with forward "
+            "shading: give `lighting` in place of the bodies' keys"
+        )
+
+
+def _needs_bake(plan: Plan, name: str) -> bool:
+    row = plan.table[name].parameter
+    return row is not None and row.needs_bake
