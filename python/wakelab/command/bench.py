@@ -17,6 +17,10 @@ from wakelab.formats.saving import check_free
 
 
 def bench(
+    scene: Annotated[
+        str | None,
+        typer.Argument(help="A scene file or a built-in scene, to time in place of the suite."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="A .json file. A report is written beside it.")
     ] = None,
@@ -38,7 +42,7 @@ def bench(
     overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Check and time a fixed suite of flows and frames."""
+    """Check and time a fixed suite of flows and frames, or time the frames of one scene."""
     from pydantic import ValidationError
 
     from wakelab.reports.report import report
@@ -55,12 +59,13 @@ def bench(
         timing = Timing.model_validate(suite.DEFAULT_TIMING.model_dump() | asked)
     except ValidationError as error:
         raise ValueError(explain(error).replace("min_rounds", "rounds")) from None
-    result = suite.bench(device, only=only, timing=timing, out=out)
+    result = suite.bench(device, scene=scene, only=only, timing=timing, out=out)
     if as_json:
         print_json(result)
     else:
         print_table(
-            f"{result['model']}; {result['timing']}; stopped by {result['stop_reason']}",
+            f"{suite.title_of(result)}, on {result['model']}; {result['timing']}; "
+            f"stopped by {result['stop_reason']}",
             *suite.rows(result),
         )
     for name, reason in result["skipped"].items():

@@ -216,7 +216,7 @@ def report(
             **{f"Left out: {k}": v for k, v in results["skipped"].items()},
         }
         page |= {
-            "title": f"Benchmark, suite {results['suite_version']}",
+            "title": bench.title_of(results),
             "table": bench.rows(results),
         }
     sections: dict[str, list[tuple[str, str]]] = {}

@@ -17,7 +17,9 @@ from wakelab.study import provenance, suite, telemetry
 from wakelab.study.calibration import calibration, round_means
 from wakelab.study.costs import costs, raw_samples, stage_costs
 from wakelab.study.device_lock import holding
+from wakelab.study.scene_cases import scene_cases, work_digest
 from wakelab.study.timing import Times, Timing, Trial, measure
+from wakelab.study.variants import SceneSource, load_source
 
 FORMAT_VERSION = 1
 DEFAULT_TIMING = Timing(precision=0.01, seconds=3, min_rounds=12)
@@ -50,14 +52,21 @@ def _prepare(
 def bench(
     device: str = "auto",
     *,
+    scene: SceneSource | None = None,
     only: str = "*",
     timing: Timing = DEFAULT_TIMING,
     threads: int | None = None,
     out: str | Path | None = None,
     progress: bool = True,
 ) -> dict[str, Any]:
-    """Checks and times the suite's cases whose names match `only`, such as "tick/*,frame/4K"."""
-    every = list(suite.cases())
+    """Checks and times the suite's cases whose names match `only`, such as "tick/*,frame/4K".
+
+    With a `scene`, which is a built-in name, a file or a Scene, the cases are that scene's frames:
+    as it is, at four sizes, and with more and more lamps.
+    """
+    own = None if scene is None else load_source(scene)
+    about_scene = own and {"name": own[0], "digest": work_digest(own[1])}
+    every = list(scene_cases(own[1]) if own else suite.cases())
     names = {case.name for case in every if any(fnmatchcase(case.name, p) for p in only.split(","))}
     if not names:
         raise ValueError(
@@ -99,7 +108,8 @@ def bench(
             )
     result = {
         "format_version": FORMAT_VERSION,
-        "suite_version": suite.SUITE_VERSION,
+        "suite_version": None if own else suite.SUITE_VERSION,
+        "scene": about_scene,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "build": provenance.build(),
         "machine": provenance.machine(),
@@ -129,6 +139,13 @@ def load_bench(path: str | Path) -> dict[str, Any]:
             f"{path} has the format {version[0]}, and this wakelab reads {FORMAT_VERSION}"
         )
     return result
+
+
+def title_of(result: dict[str, Any]) -> str:
+    scene = result.get("scene")
+    return (
+        f"Benchmark of {scene['name']}" if scene else f"Benchmark, suite {result['suite_version']}"
+    )
 
 
 def stages_of(result: dict[str, Any]) -> list[str]:

@@ -98,6 +98,7 @@ def read_run(source: Source, position: int) -> Run:
         return _sweep_run(name, source)
     conditions = {
         "kind": "benchmark",
+        "scene": source["scene"]["digest"] if source.get("scene") else "the suite's",
         "suite version": source["suite_version"],
         "timing": _caches(source["timing"]),
     }

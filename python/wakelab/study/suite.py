@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from wakelab.bindings.parameters import parameter
 from wakelab.flow.flow import Flow
 from wakelab.scene.scene import Scene
+from wakelab.schema.description import Description
 from wakelab.study.settled_scene import SettledScene
 from wakelab.study.timing import Times, Trial
 
@@ -114,10 +115,20 @@ class Bench:
     def copy(self, size: int) -> Prepared:
         return Prepared(self._trial(lambda: None, self._flow(size).time_copies))
 
+    def _settled(self, name: str, source: str | Description) -> SettledScene:
+        if name not in self._scenes:
+            self._scenes[name] = SettledScene(Scene(source, **self._where))
+        return self._scenes[name]
+
+    def own_frame(self, scene: Description, **settings: Any) -> Prepared:
+        """A frame of the user's scene, of which a run has only one."""
+        trial = self._settled("own", scene).trial(settings, self._cold)
+        trial.restore()
+        trial.run(1)  # A frame that does not fit in memory is found here, and left out.
+        return Prepared(trial)
+
     def frame(self, scene: str, **settings: Any) -> Prepared:
-        if scene not in self._scenes:
-            self._scenes[scene] = SettledScene(Scene(scene, **self._where))
-        settled = self._scenes[scene]
+        settled = self._settled(scene, scene)
         trial = settled.trial(settings, self._cold)
 
         def summary() -> NDArray[Any]:

@@ -18,7 +18,6 @@ from tqdm.auto import tqdm
 
 from wakelab.bindings.devices import resolve
 from wakelab.bindings.parameters import parameter, parameters, unknown
-from wakelab.formats import scene_file
 from wakelab.formats.clip import frame_count
 from wakelab.formats.saving import as_json
 from wakelab.scene.scene import Scene
@@ -34,10 +33,9 @@ from wakelab.study.provenance import digest
 from wakelab.study.setting_table import SettingTable
 from wakelab.study.store import RESULTS, Store
 from wakelab.study.timing import Timing
-from wakelab.study.variants import file_digests
+from wakelab.study.variants import SceneSource, file_digests, load_source
 from wakelab.study.worker import Batch, Method, Outcome, failure
 
-SceneSource = str | Path | Scene
 MetricChoice = str | Callable[[Scene], float]
 
 TIMED_TOGETHER = 6  # Points. More would cancel drift better, but lose more if interrupted.
@@ -47,12 +45,7 @@ LOOKED_AT_TOGETHER = 32
 
 def _load_scenes(sources: Iterable[SceneSource]) -> dict[str, Description]:
     scenes: dict[str, Description] = {}
-    for source in sources:
-        name, description = (
-            (source.name, source.describe())
-            if isinstance(source, Scene)
-            else scene_file.load(source)
-        )
+    for name, description in map(load_source, sources):
         if name in scenes:
             raise ValueError(f"two scenes are named {name!r}")
         scenes[name] = description

@@ -4,11 +4,21 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from wakelab.formats import scene_file
 from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
 from wakelab.study import provenance
 from wakelab.study.part_keys import is_part_key, with_part_keys
 from wakelab.study.plan import Point
+
+SceneSource = str | Path | Scene
+
+
+def load_source(source: SceneSource) -> tuple[str, Description]:
+    """The name and description of a built-in scene, a scene file or a Scene."""
+    return (
+        (source.name, source.describe()) if isinstance(source, Scene) else scene_file.load(source)
+    )
 
 
 def keywords_of(settings: Point) -> Point:
