@@ -4,7 +4,7 @@ import subprocess
 import sys
 import timeit
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,7 +36,12 @@ class Overhead(NamedTuple):
 
 def call_overheads() -> Iterator[Overhead]:
     """Each call on a tiny input, less the same C call with its arguments ready."""
-    small = {"image_size": (1, 1), "flow_resolution": 8, "wave_resolution": 16, "settle_time": 0}
+    small: dict[str, Any] = {
+        "image_size": (1, 1),
+        "flow_resolution": 8,
+        "wave_resolution": 16,
+        "settle_time": 0,
+    }
     scene = wakelab.Scene(None, device="cpu", threads=1, volume_resolution=2, **small)
     scene.add(wakelab.Water(size=(1, 1)))  # A frame must be short, to be timed to a microsecond.
     flow = wakelab.Flow(8, device="cpu", threads=1, rings=True)

@@ -92,6 +92,9 @@ typedef struct kernel_table {
     RIDER_MAP_KERNELS(KERNEL_POINTER)
     SHADING_MAP_KERNELS(KERNEL_POINTER)
 
+    // Launches a kernel of a user's shader, which came from the device's load_kernel.
+    void (*loaded)(device *, void *kernel, const water_job *, item_count);
+
     // Each back end arranges these in its own way, from shared pieces.
     void (*flow_add)(device *, const flow_add_job *);
     bool (*flow_tick)(device *, flow_tick_job *); // False if it leaves the tick to the passes.

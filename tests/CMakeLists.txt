@@ -9,7 +9,7 @@ add_library(wakelab SHARED ${portable_objects} ${cuda_sources} ${stand_in_source
 target_include_directories(wakelab PRIVATE cuda_stand_in)
 target_compile_definitions(wakelab PRIVATE LANES_CUDA)
 target_compile_options(wakelab PRIVATE -ffp-contract=off -fno-strict-aliasing -Wno-unknown-pragmas)
-target_link_libraries(wakelab PRIVATE wakelab_options ${CMAKE_DL_LIBS})
+target_link_libraries(wakelab PRIVATE wakelab_options)
 
 file(GLOB test_sources CONFIGURE_DEPENDS c/*.c)
 add_executable(wakelab_tests ${test_sources})

@@ -3,6 +3,7 @@
 #include "devices/device.h"
 #include "lists/memory.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +67,14 @@ static void *gl_register(device *cpu, unsigned name, bool for_reading,
     return NULL;
 }
 
+static wake_status load_kernel(device *cpu, const char *path, const char *name, void **kernel) {
+    (void)cpu;
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    *kernel = module ? dlsym(module, name) : NULL;
+    return *kernel ? WAKE_OK
+                   : fail(WAKE_ERROR_FILE, "could not load a compiled shader: %s", dlerror());
+}
+
 static void close_cpu(device *cpu) {
     free(cpu);
 }
@@ -117,7 +126,8 @@ wake_status cpu_open(int threads, device **opened) {
                                                  .elapsed_ms = elapsed_ms,
                                                  .label = label,
                                                  .close = close_cpu,
-                                                 .gl_register = gl_register};
+                                                 .gl_register = gl_register,
+                                                 .load_kernel = load_kernel};
     instruction_set target;
     TRY(choose_instruction_set(&target));
     cpu_device *cpu = calloc(1, sizeof *cpu);

@@ -61,6 +61,9 @@ typedef struct device_operations {
     void (*gl_write)(device *, void *registered, const void *from, size_t bytes);
     void (*gl_read)(device *, void *to, void *registered, size_t bytes);
     void (*gl_unregister)(device *, void *registered);
+
+    // Finds a kernel in a compiled file, which then stays loaded until the process ends.
+    wake_status (*load_kernel)(device *, const char *path, const char *name, void **kernel);
 } device_operations;
 
 struct device {

@@ -669,6 +669,27 @@ wake_status wake_view_share_frame(wake_view *view, wake_array *pixels);
 wake_status wake_view_read_color_and_depth(wake_view *view, float *pixels);
 wake_status wake_view_share_color_and_depth(wake_view *view, wake_array *pixels);
 
+// ---- Users' shaders -----------------------------------------------------------------------------
+//
+// The Python package compiles a material and a lighting into one file, for one device and for this
+// very build. Loading that file runs its code.
+
+// Finds a kernel in such a file. It serves all devices of this kind until the process ends.
+wake_status wake_scene_load_kernel(wake_scene *scene, const char *path, const char *name,
+                                   void **kernel);
+
+// Kernels that take the place of a body's `material` and `lighting`. Zero it for the built-in ones.
+typedef struct wake_shader_desc {
+    void *shade;
+    void *inspect; // For the channels. NULL if the material is the built-in one.
+    bool reads_glint_map, reads_lamp_lists;
+    float parameters[48];
+} wake_shader_desc;
+
+// Gives each of the first `count` water bodies its kernels in this view, and the rest none. A scene
+// whose own view has any cannot be packed.
+wake_status wake_view_set_shaders(wake_view *view, const wake_shader_desc *bodies, int count);
+
 // ---- Packs: a scene in one file -----------------------------------------------------------------
 //
 // A pack has the parameters, the time, the textures, the flipbook, the current, the obstacles and

@@ -72,6 +72,11 @@ static wake_status write_contents(pack_contents *contents, uint8_t *pack, size_t
 }
 
 wake_status wake_scene_pack(wake_scene *scene, void *pack, size_t capacity, size_t *size) {
+    for (int water = 0; water < MAX_WATERS; water++)
+        if (scene->view.shaders[water].shade)
+            return fail(WAKE_ERROR_VALUE,
+                        "a pack holds no code, so it cannot hold your own shader: "
+                        "set a built-in material and lighting first");
     pack_contents contents = {0};
     wake_status status = list_contents(scene, &contents);
     if (status == WAKE_OK)

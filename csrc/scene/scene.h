@@ -6,6 +6,7 @@
 struct wake_view {
     wake_scene *scene;
     overrides own; // The scene's own view has none.
+    wake_shader_desc shaders[MAX_WATERS];
     view_targets targets;
 };
 

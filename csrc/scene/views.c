@@ -82,6 +82,7 @@ static frame frame_of(wake_view *view, wake_render_desc desc) {
     return (frame){.sim = &view->scene->sim,
                    .targets = &view->targets,
                    .values = view_settings(view),
+                   .shaders = view->shaders,
                    .desc = desc};
 }
 

@@ -15,7 +15,8 @@ typedef struct frame {
     // The caller fills in these.
     simulation *sim;
     view_targets *targets;
-    settings values; // The view's settings.
+    settings values;                 // The view's settings.
+    const wake_shader_desc *shaders; // One for each body.
     wake_render_desc desc;
     const backdrop_source *source; // NULL unless it supplies the backdrop.
 

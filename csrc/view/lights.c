@@ -61,7 +61,9 @@ static bool needs_glints(const frame *frame) {
     bool needed = false;
     for (int water = 0; water < frame->water_count; water++) {
         const settings *values = &frame->body_values[water];
-        needed |= values->lighting == LIGHTING_sparkle && values->sparkle_focus != 0;
+        const wake_shader_desc *shader = &frame->shaders[water];
+        needed |= values->sparkle_focus != 0 &&
+                  (shader->shade ? shader->reads_glint_map : values->lighting == LIGHTING_sparkle);
     }
     return needed;
 }
@@ -122,12 +124,19 @@ wake_status volume_stage(frame *frame) {
                   &frame->targets->glints);
 }
 
+static bool needs_lamp_lists(const frame *frame) {
+    bool needed = false;
+    for (int water = 0; water < frame->water_count; water++) {
+        const wake_shader_desc *shader = &frame->shaders[water];
+        needed |= shader->shade ? shader->reads_lamp_lists
+                                : frame->body_values[water].lighting == LIGHTING_forward;
+    }
+    return needed;
+}
+
 wake_status culling_stage(frame *frame) {
     lights *lights = &frame->view.lights;
-    bool needed = false;
-    for (int water = 0; water < frame->water_count; water++)
-        needed |= frame->body_values[water].lighting == LIGHTING_forward;
-    if (!needed || lights->lamp_count == 0)
+    if (!needs_lamp_lists(frame) || lights->lamp_count == 0)
         return WAKE_OK;
 
     const camera *camera = &frame->view.camera;

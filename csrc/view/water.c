@@ -44,13 +44,12 @@ static flow_phases make_phases(double time, double period, int count) {
 }
 
 static void map_textures(const frame *frame, const settings *values, water_job *job) {
-    const bool classic = values->material == MATERIAL_classic;
-    const double *pan = classic ? (const double[]){-0.03, 0} : values->normal_pan;
-    const double twinkle = values->sparkle_speed;
-    job->normal_mapping[0] = make_mapping(frame, values->normal_tile, 0, pan[0], pan[1]);
-    job->normal_mapping[1] = make_mapping(frame, values->normal_tile, 0, 0.04, 0.04);
-    job->foam_mapping =
-        make_mapping(frame, values->foam_tile, 0, classic ? 0.02 : 0, classic ? 0.01 : 0);
+    const double *pan = values->normal_pan, twinkle = values->sparkle_speed;
+    job->normal_mapping = make_mapping(frame, values->normal_tile, 0, pan[0], pan[1]);
+    job->foam_mapping = make_mapping(frame, values->foam_tile, 0, 0, 0);
+    job->panning_normals[0] = make_mapping(frame, values->normal_tile, 0, -0.03, 0);
+    job->panning_normals[1] = make_mapping(frame, values->normal_tile, 0, 0.04, 0.04);
+    job->panning_foam = make_mapping(frame, values->foam_tile, 0, 0.02, 0.01);
     job->detail_mapping =
         make_mapping(frame, values->detail_tile, radians(values->wind_direction), 0, 0);
     // Odd sizes and angles keep the gusts and the caustics from lining up with other tilings.
@@ -65,8 +64,8 @@ static void map_textures(const frame *frame, const settings *values, water_job *
         job->sparkle_pan[i][0] = wrapped(twinkle * frame->sim->time * (i ? -0.7 : 1));
         job->sparkle_pan[i][1] = wrapped(twinkle * frame->sim->time * (i ? 0.4 : 0.3));
     }
-    job->phases = make_phases(frame->sim->time, values->flow_period,
-                              values->material == MATERIAL_ocean ? 3 : 2);
+    for (int count = 2; count <= 3; count++)
+        job->phases[count - 2] = make_phases(frame->sim->time, values->flow_period, count);
 }
 
 static water_job make_job(const frame *frame, int water) {
@@ -80,6 +79,7 @@ static water_job make_job(const frame *frame, int water) {
                      .body = water,
                      .gradient =
                          make_gradient(&frame->world->parts.waters.items[water].desc, values),
+                     .time = (float)SHADER_PERIOD * wrapped(frame->sim->time / SHADER_PERIOD),
                      .drift = {drift * waves->wind[0], drift * waves->wind[1]},
                      .normal = frame->world->textures[TEXTURE_normal].view,
                      .mask = frame->world->textures[TEXTURE_mask].view,
@@ -89,10 +89,12 @@ static water_job make_job(const frame *frame, int water) {
                      .caustics = frame->world->textures[TEXTURE_caustics].view};
     settings_narrow(&job.view.settings, values);
     map_textures(frame, values, &job);
+    _Static_assert(sizeof job.parameter_words == sizeof frame->shaders->parameters, "sizes differ");
+    memcpy(job.parameter_words, frame->shaders[water].parameters, sizeof job.parameter_words);
     return job;
 }
 
-static void shade(device *device, const water_job *job, bool inspecting) {
+static void shade_built_in(device *device, const water_job *job, bool inspecting) {
 #define VARIANT_ENTRY(unused, material, lighting) \
     [MATERIAL_##material][LIGHTING_##lighting] = device->run.water_##material##_##lighting,
     void (*const variants[MATERIAL_COUNT][LIGHTING_COUNT])(
@@ -101,6 +103,15 @@ static void shade(device *device, const water_job *job, bool inspecting) {
     (inspecting ? device->run.water_inspect
                 : variants[(int)settings->material][(int)settings->lighting])(
         device, job, pixel_items(&job->view.camera));
+}
+
+static void shade(const frame *frame, const water_job *job, bool inspecting) {
+    const wake_shader_desc *shader = &frame->shaders[job->body];
+    void *kernel = inspecting ? shader->inspect : shader->shade;
+    if (kernel)
+        frame->device->run.loaded(frame->device, kernel, job, pixel_items(&job->view.camera));
+    else
+        shade_built_in(frame->device, job, inspecting);
 }
 
 static wake_status fill_reflection_depth(const frame *frame, reflection_depth *reflection_depth) {
@@ -150,7 +161,7 @@ wake_status water_stage(frame *frame) {
             job.fills = water == 0;
             job.behind = frame->work->buffers[frame->colors].memory;
             job.colors = colors;
-            shade(frame->device, &job, inspecting);
+            shade(frame, &job, inspecting);
         }
         frame->colors = other;
     }

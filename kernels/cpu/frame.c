@@ -2,13 +2,13 @@
 #include "cpu/map.h"
 #include "cpu/targets.h"
 #include "frame/backdrop.h"
+#include "frame/built_in_water.h"
 #include "frame/crests.h"
 #include "frame/depth.h"
 #include "frame/objects.h"
 #include "frame/queries.h"
 #include "frame/resolve.h"
 #include "frame/surface.h"
-#include "frame/water.h"
 
 FRAME_MAP_KERNELS(MAP_LAUNCHER)
 FRAME_ROW_KERNELS(ROW_LAUNCHER)

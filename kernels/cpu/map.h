@@ -1,23 +1,16 @@
 // Runs map kernels and row kernels on the CPU's threads.
 #pragma once
 
+#include "cpu/map_task.h"
 #include "devices/device.h"
 #include "devices/threads.h"
 #include "lanes/lanes.h"
 
 enum {
-    MAP_SPAN = 2048,           // Items of one row that a thread takes at a time.
     MAP_SERIAL_ITEMS = 4096,   // Below this, waking the threads costs more than it saves.
     MAP_ITEMS_PER_TASK = 4096, // Roughly the items in one task.
     MAP_BAND_ITEMS = 1 << 21   // Items between checks for an abandoned launch.
 };
-
-// A band of rows of a launch. Each task is a few whole rows, or one span of a long row.
-typedef struct map_band {
-    const void *job;
-    int width, first_row, rows, layers;
-    int spans, rows_per_task;
-} map_band;
 
 static inline void launch_bands(device *cpu, loop_body *task, map_band band, item_count items) {
     const int threads = (int64_t)items.x * items.y * items.z < MAP_SERIAL_ITEMS ? 1 : cpu->threads;
@@ -31,24 +24,17 @@ static inline void launch_bands(device *cpu, loop_body *task, map_band band, ite
     }
 }
 
-#define MAP_LAUNCHER(name, job_type)                                                           \
-    static void task_of_##name(const void *context, int task) {                                \
-        const map_band band = *(const map_band *)context;                                      \
-        const int left = task % band.spans * MAP_SPAN,                                         \
-                  right = int_min(left + MAP_SPAN, band.width);                                \
-        const int first = task / band.spans * band.rows_per_task;                              \
-        for (int i = first; i < int_min(first + band.rows_per_task, band.rows * band.layers);  \
-             i++) {                                                                            \
-            const int y = band.first_row + i % band.rows, z = i / band.rows;                   \
-            for (int x = left; x < right; x += LANE_COUNT)                                     \
-                name(band.job, x, y, z);                                                       \
-        }                                                                                      \
-    }                                                                                          \
-    static void launch_##name(device *cpu, const job_type *job, item_count items) {            \
-        const map_band band = {.job = job,                                                     \
-                               .spans = (items.x + MAP_SPAN - 1) / MAP_SPAN,                   \
-                               .rows_per_task = 1 + MAP_ITEMS_PER_TASK / int_max(items.x, 1)}; \
-        launch_bands(cpu, task_of_##name, band, items);                                        \
+static inline void launch_map(device *cpu, loop_body *task, const void *job, item_count items) {
+    const map_band band = {.job = job,
+                           .spans = (items.x + MAP_SPAN - 1) / MAP_SPAN,
+                           .rows_per_task = 1 + MAP_ITEMS_PER_TASK / int_max(items.x, 1)};
+    launch_bands(cpu, task, band, items);
+}
+
+#define MAP_LAUNCHER(name, job_type)                                 \
+    static MAP_TASK(task_of_##name, name) static void launch_##name( \
+        device *cpu, const job_type *job, item_count items) {        \
+        launch_map(cpu, task_of_##name, job, items);                 \
     }
 
 #define ROW_LAUNCHER(name, job_type)                                                              \

@@ -46,6 +46,19 @@ int gpu_holding(const void *address) {
     return result == CUDA_SUCCESS ? ordinal : -1;
 }
 
+// The runtime has these calls only from CUDA 12.8 on.
+cudaError_t load_from_file(const char *path, const char *name, void **kernel) {
+    static auto *const load = DRIVER_FUNCTION(cuLibraryLoadFromFile);
+    static auto *const find = DRIVER_FUNCTION(cuLibraryGetKernel);
+    CUlibrary library = nullptr;
+    CUkernel found = nullptr;
+    CUresult result = load(&library, path, nullptr, nullptr, 0, nullptr, nullptr, 0);
+    if (result == CUDA_SUCCESS)
+        result = find(&found, library, name);
+    *kernel = found;
+    return static_cast<cudaError_t>(result);
+}
+
 current_context::current_context(void *context) : ours(context), theirs(get_current()) {
     if (theirs != ours)
         set_current(ours);

@@ -12,6 +12,9 @@ cudaError_t primary_context(int ordinal, void **context);
 // The GPU that holds an address, or -1. It makes no context.
 int gpu_holding(const void *address);
 
+// Loads a cubin for all GPUs, and finds a kernel in it. Errors have the runtime's numbers.
+cudaError_t load_from_file(const char *path, const char *name, void **kernel);
+
 // Makes a context current for a scope, and then gives the thread its own back.
 class current_context {
   public:

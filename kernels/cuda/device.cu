@@ -35,6 +35,16 @@ static void label(device *, const char *name) {
         nvtxRangePop();
 }
 
+static wake_status load_kernel(device *gpu, const char *path, const char *name, void **kernel) {
+    current_device guard(gpu);
+    cudaError_t error = load_from_file(path, name, kernel);
+    // Loading is lazy, so this is what finds code that the GPU cannot run.
+    cudaFuncAttributes attributes;
+    if (error == cudaSuccess)
+        error = cudaFuncGetAttributes(&attributes, *kernel);
+    return cuda_status(gpu->info.gpu, error, "load a compiled shader");
+}
+
 static void close_gpu(device *gpu) {
     cuda_device *cuda = as_cuda(gpu);
     {
@@ -149,7 +159,8 @@ wake_status cuda_open(int ordinal, void *stream, device **opened) {
         cuda_upload,      cuda_download,     cuda_submit,       synchronize,
         synchronize_all,  cuda_mark,         elapsed_ms,        label,
         close_gpu,        cuda_make_sampler, cuda_fill_sampler, cuda_release_sampler,
-        cuda_gl_register, cuda_gl_write,     cuda_gl_read,      cuda_gl_unregister};
+        cuda_gl_register, cuda_gl_write,     cuda_gl_read,      cuda_gl_unregister,
+        load_kernel};
     bool graphs = false;
     void *context = nullptr;
     TRY(choose_graphs(&graphs));

@@ -1,13 +1,13 @@
 // The stages of a frame, except for raster and shading, on CUDA.
 #include "cuda/launch.cuh"
 #include "frame/backdrop.h"
+#include "frame/built_in_water.h"
 #include "frame/crests.h"
 #include "frame/depth.h"
 #include "frame/objects.h"
 #include "frame/queries.h"
 #include "frame/resolve.h"
 #include "frame/surface.h"
-#include "frame/water.h"
 
 FRAME_MAP_KERNELS(MAP_LAUNCHER)
 FRAME_ROW_KERNELS(ROW_LAUNCHER)

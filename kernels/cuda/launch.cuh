@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/device.cuh"
-#include "lanes/lanes.h"
+#include "cuda/map_kernel.cuh"
 
 // The address that identifies a kernel to CUDA. The tests' mock of CUDA defines its own.
 #ifndef KERNEL_ADDRESS
@@ -20,13 +20,7 @@ inline unsigned blocks_for(int items, unsigned block) {
     return ((unsigned)items + block - 1) / block;
 }
 
-enum { MAP_THREADS = 128, ROW_THREADS = 1024 };
-
-template <typename Job> struct map_job {
-    Job job;
-    item_count items;
-    int unused = 0; // Replaces padding, whose stray bytes would look like a changed argument.
-};
+enum { ROW_THREADS = 1024 };
 
 template <typename Job>
 void launch_map(device *gpu, void (*kernel)(map_job<Job>), const Job *job, item_count items) {
@@ -36,16 +30,10 @@ void launch_map(device *gpu, void (*kernel)(map_job<Job>), const Job *job, item_
     launch(gpu, kernel, grid, block, {*job, items});
 }
 
-#define MAP_LAUNCHER(name, job_type)                                                \
-    static __global__ void __launch_bounds__(MAP_THREADS)                           \
-        name##_kernel(const __grid_constant__ map_job<job_type> map) {              \
-        int x = (int)(blockIdx.x * blockDim.x + threadIdx.x);                       \
-        int y = (int)(blockIdx.y * blockDim.y + threadIdx.y);                       \
-        if (x < map.items.x && y < map.items.y)                                     \
-            name(&map.job, x, y, (int)blockIdx.z);                                  \
-    }                                                                               \
-    static void launch_##name(device *gpu, const job_type *job, item_count items) { \
-        launch_map(gpu, name##_kernel, job, items);                                 \
+#define MAP_LAUNCHER(name, job_type)                                            \
+    static MAP_KERNEL(name##_kernel, name, job_type) static void launch_##name( \
+        device *gpu, const job_type *job, item_count items) {                   \
+        launch_map(gpu, name##_kernel, job, items);                             \
     }
 
 #define ROW_LAUNCHER(name, job_type)                                                \

@@ -20,7 +20,9 @@ enum {
     LIGHT_TILE = 16, // Pixels along the side of a tile with one list of lamps.
     GLINT_CELLS = 2, // Glint map cells along one cell of the light volume.
     BLOOM_RADIUS = 8,
-    SPARKLE_OCTAVES = 9, // Times that the sparkle textures can double in size with distance.
+    SHADER_WORDS = 48,    // The numbers in all the parameters of a material and a lighting.
+    SHADER_PERIOD = 3600, // A float counts this many seconds to a quarter of a millisecond.
+    SPARKLE_OCTAVES = 9,  // Times that the sparkle textures can double in size with distance.
 
     // The water is drawn as square patches, in sizes that double with distance.
     PATCH_CELLS = 8,
@@ -342,10 +344,20 @@ typedef struct water_job {
     gradient gradient;
     float drift[2];
     texture normal, mask, detail, foam, sparkle, caustics;
-    mapping normal_mapping[2], foam_mapping, detail_mapping, gust_mapping, sparkle_mapping[2];
+    mapping normal_mapping, foam_mapping, detail_mapping, gust_mapping, sparkle_mapping[2];
     mapping caustic_mapping[2];
+    mapping panning_normals[2], panning_foam; // For a material with no flow mapping.
     float sparkle_pan[2][2];
-    flow_phases phases;
+    flow_phases phases[2]; // For flow mapping in two phases, and in three.
+
+    float time; // Seconds, modulo SHADER_PERIOD.
+    union {
+        float parameter_words[SHADER_WORDS];
+#if defined(DECLARED_PARAMETERS)
+        DECLARED_PARAMETERS
+        parameters; // The same words, by the names that a user's shader declares.
+#endif
+    };
 } water_job;
 
 typedef struct depth_job {

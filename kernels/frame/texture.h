@@ -156,10 +156,11 @@ KERNEL lane_float4 sample_at(const texture *texture, const mapping *mapping, tex
                      map_u(mapping, site.x, site.y), map_v(mapping, site.x, site.y), 8);
 }
 
-// Flow-maps a texture along `velocity` in `count` phases, and returns the deviation from its mean.
+// Flow-maps a texture along `velocity` in 2 or 3 phases, and returns the deviation from its mean.
 KERNEL lane_float4 sample_flow_mapped(const texture *texture, const mapping *mapping,
-                                      const flow_phases *phases, int count, texture_site site,
+                                      const flow_phases both[2], int count, texture_site site,
                                       const lane_float velocity[2]) {
+    const flow_phases *phases = &both[count - 2];
     const lane_float size = pixel_size(texture, site.log2_footprint + mapping->log2_scale);
     lane_float4 sum = float4_all(0.0f);
     SAMPLING_LOOP

@@ -163,7 +163,7 @@ KERNEL bool locate_in_volume(const lights *lights, vec3 position, volume_place *
     return lane_any(place->inside);
 }
 
-// Adds the lamps' diffuse light, from one trilinear lookup.
+// Adds the lamps' diffuse light, from one trilinear lookup. locate_in_volume must have given true.
 KERNEL vec3 add_volume_light(vec3 diffuse, const lights *lights, const volume_place *place,
                              vec3 normal) {
     const gathered_light light = sample_volume(&lights->volume, place->cells, 2);
@@ -181,11 +181,16 @@ KERNEL vec3 diffuse_light(const frame_constants *view, vec3 position, vec3 norma
 }
 
 // The lamp that glints on a water body, from one bilinear lookup. Where two lamps compete, their
-// mean direction is short and points at neither, so it is dimmed.
-KERNEL gathered_light glinting_lamp(const lights *lights, int water, const volume_place *place) {
+// mean direction is short and points at neither, so it is dimmed. The glint map is filled only
+// while sparkle_focus is on.
+KERNEL gathered_light glinting_lamp(const frame_constants *view, int water,
+                                    const volume_place *place) {
+    const gathered_light none = {vec3_all(0.0f), vec3_make(0.0f, 0.0f, 1.0f)};
+    if (!(view->settings.sparkle_focus > 0.0f))
+        return none;
     const lane_float at[3] = {place->cells[0] * (float)GLINT_CELLS,
                               place->cells[1] * (float)GLINT_CELLS, lane((float)water)};
-    gathered_light light = sample_volume(&lights->glints, at, 1);
+    gathered_light light = sample_volume(&view->lights.glints, at, 1);
     const lane_float agreement = vec3_dot(light.direction, light.direction);
     light.color = vec3_scale(light.color, lane_saturate(10.0f * agreement - 9.0f));
     light.direction = vec3_normalize(light.direction);

@@ -1,13 +1,9 @@
 // The water stage: a material, then a lighting, then blending over what lies behind.
 #pragma once
 
-#include "catalog.h"
 #include "materials/caustics.h"
-#include "materials/classic.h"
-#include "materials/ocean.h"
 #include "materials/reflections.h"
-#include "materials/sparkle.h"
-#include "materials/stylized.h"
+#include "shader.h"
 #include "wakelab.h"
 
 // The pixels that this launch shades.
@@ -27,43 +23,13 @@ KERNEL lane_mask water_to_shade(const water_job *job, ptrdiff_t pixel, lane_floa
     return lane_less(1.0f, inverse_depth * backdrop_depth) & lane_int_equal(rank, job->rank);
 }
 
-KERNEL attributes apply_material(const water_job *job, material material, water_pixel *pixel) {
-    switch (material) {
-    case MATERIAL_classic:
-        return classic_material(job, pixel);
-    case MATERIAL_ocean:
-        return ocean_material(job, pixel);
-    default:
-        return stylized_material(job, pixel);
-    }
-}
-
-KERNEL surface_light apply_lighting(const water_job *job, lighting lighting,
-                                    const water_pixel *pixel, const shading_point *surface,
-                                    vec3 color) {
-    switch (lighting) {
-    case LIGHTING_sparkle:
-        return sparkle_lighting(job, pixel, surface, color);
-    case LIGHTING_phong:
-        return phong_lighting(job, pixel, surface, color);
-    case LIGHTING_forward:
-        return forward_lighting(job, pixel, surface, color);
-    case LIGHTING_unlit:
-        return no_lighting();
-    default:
-        return matte_lighting(job, pixel, surface, color);
-    }
-}
-
 // The backdrop is already lit and hazed, so lighting and haze apply only to the water's own color.
-KERNEL vec3 light_and_blend(const water_job *job, lighting lighting, const water_pixel *pixel,
-                            const attributes *surface) {
-    const shading_point point = make_shading_point(pixel, surface);
-    const surface_light light = apply_lighting(job, lighting, pixel, &point, surface->color);
+KERNEL vec3 blend_water(const water_job *job, const water_pixel *pixel, const attributes *surface,
+                        const shading_point *point, surface_light light) {
     // Reflections fade in over the first 2.5 cm of depth, so that the waterline has no hard edge.
     const lane_float wet = lane_saturate(pixel->depth * 40.0f);
     vec3 sky;
-    const vec3 reflected = vec3_scale(sky_reflection(&job->view, &point, &sky), wet);
+    const vec3 reflected = vec3_scale(sky_reflection(&job->view, point, &sky), wet);
     if (job->view.settings.scenery_reflection > 0.0f)
         sky = reflect_scenery(job, pixel, surface->normal, sky);
     vec3 behind = pixel->behind;
@@ -82,7 +48,7 @@ KERNEL vec3 light_and_blend(const water_job *job, lighting lighting, const water
 }
 
 // The divergence of the horizontal displacement, with the detail waves if the material has them.
-KERNEL lane_float divergence(const water_job *job, material material, const water_pixel *pixel) {
+KERNEL lane_float divergence(const water_job *job, bool detailed, const water_pixel *pixel) {
     const lane_float step = lane_exp2(lane_max(pixel->site.log2_footprint, -6.0f));
     lane_float sum = lane(0.0f);
     LANE_KEEP_LOOP
@@ -93,7 +59,7 @@ KERNEL lane_float divergence(const water_job *job, material material, const wate
         beside.site.x += offset * (float)!axis;
         beside.site.y += offset * (float)axis;
         sample_surface(job, &beside);
-        if (material == MATERIAL_ocean) {
+        if (detailed) {
             const wave_sample detail = detail_waves(job, &beside);
             beside.waves.slope[axis] += detail.slope[axis];
             beside.waves.height += detail.height;
@@ -103,7 +69,7 @@ KERNEL lane_float divergence(const water_job *job, material material, const wate
     return sum * pixel->fade;
 }
 
-KERNEL vec3 inspect(const water_job *job, material material, const water_pixel *pixel,
+KERNEL vec3 inspect(const water_job *job, bool detailed, const water_pixel *pixel,
                     const attributes *surface) {
     switch (job->channel) {
     case WAKE_CHANNEL_VIEW_DEPTH:
@@ -121,15 +87,23 @@ KERNEL vec3 inspect(const water_job *job, material material, const water_pixel *
     case WAKE_CHANNEL_FOAM:
         return vec3_all(surface->foam);
     case WAKE_CHANNEL_DIVERGENCE:
-        return vec3_all(divergence(job, material, pixel));
+        return vec3_all(divergence(job, detailed, pixel));
     default:
         return vec3_all(1.0f);
     }
 }
 
-// `material`, `lighting` and `inspecting` are constants in each compiled variant.
-KERNEL void shade_water(const water_job *job, int x, int y, material material, lighting lighting,
-                        bool inspecting) {
+// A launch's pixels in one set of lanes, before and after they are shaded.
+typedef struct water_target {
+    ptrdiff_t index;
+    pixel_key key;
+    lane_float4 behind;
+    lane_mask active;
+    vec3 color;
+} water_target;
+
+// Returns false if there is nothing to store.
+KERNEL bool load_target(const water_job *job, int x, int y, bool inspecting, water_target *target) {
     const ptrdiff_t index = pixel_index(&job->view.camera, x, y);
     const lane_float4 behind = lane_load4(job->behind + 4 * index);
     pixel_key key = {lane_integer(0), lane(0.0f)};
@@ -137,30 +111,43 @@ KERNEL void shade_water(const water_job *job, int x, int y, material material, l
         key = load_key(job->bodies.keys[job->body], index);
     const lane_mask active = water_to_shade(job, index, key.inverse_depth, behind.w);
     if (!job->fills && !lane_any(active))
-        return;
+        return false;
 
     vec3 color = vec3_xyz(job->fills ? behind : lane_load4(job->colors + 4 * index));
     if (inspecting && job->fills)
         color = vec3_all(job->channel == WAKE_CHANNEL_VIEW_DEPTH ? behind.w : lane(0.0f));
-    if (lane_any(active)) {
-        water_pixel pixel = make_pixel(job, x, y, active, key, behind);
-        const attributes surface = apply_material(job, material, &pixel);
-        color = vec3_select(active,
-                            inspecting ? inspect(job, material, &pixel, &surface)
-                                       : light_and_blend(job, lighting, &pixel, &surface),
-                            color);
-    }
-    lane_store4(job->colors + 4 * index, color.x, color.y, color.z, behind.w);
+    const water_target loaded = {index, key, behind, active, color};
+    *target = loaded;
+    return true;
 }
 
-#define WATER_BODY(unused, material, lighting)                                             \
-    KERNEL void water_##material##_##lighting(const water_job *job, int x, int y, int z) { \
-        (void)z;                                                                           \
-        shade_water(job, x, y, MATERIAL_##material, LIGHTING_##lighting, false);           \
+// Defines a kernel that gives the water the color `result`, an expression of `pixel` and `surface`.
+// It is a macro so that each material and lighting is inlined, and what it leaves out costs
+// nothing.
+#define WATER_BODY(name, material, inspecting, result)                                           \
+    KERNEL void name(const water_job *job, int x, int y, int z) {                                \
+        (void)z;                                                                                 \
+        water_target target;                                                                     \
+        if (!load_target(job, x, y, inspecting, &target))                                        \
+            return;                                                                              \
+        vec3 color = target.color;                                                               \
+        if (lane_any(target.active)) {                                                           \
+            water_pixel pixel = make_pixel(job, x, y, target.active, target.key, target.behind); \
+            const attributes surface = material(job, &pixel);                                    \
+            color = vec3_select(target.active, result, color);                                   \
+        }                                                                                        \
+        lane_store4(job->colors + 4 * target.index, color.x, color.y, color.z, target.behind.w); \
     }
-WATER_VARIANTS(WATER_BODY, )
 
-KERNEL void water_inspect(const water_job *job, int x, int y, int unused) {
-    (void)unused;
-    shade_water(job, x, y, (material)(int)job->view.settings.material, LIGHTING_matte, true);
-}
+// Defines a kernel that shades the water with a material's function and a lighting's.
+#define SHADING_BODY(name, material, lighting)                                         \
+    KERNEL vec3 name##_color(const water_job *job, const water_pixel *pixel,           \
+                             const attributes *surface) {                              \
+        const shading_point point = make_shading_point(pixel, surface);                \
+        return blend_water(job, pixel, surface, &point, lighting(job, pixel, &point)); \
+    }                                                                                  \
+    WATER_BODY(name, material, false, name##_color(job, &pixel, &surface))
+
+// Defines a kernel that gives job->channel. `detailed` says whether the material has detail waves.
+#define INSPECTING_BODY(name, material, detailed) \
+    WATER_BODY(name, material, true, inspect(job, detailed, &pixel, &surface))

@@ -4,24 +4,25 @@
 #include "materials/pixel.h"
 
 // The share of the bed that silt hides. A coarse mip level of the foam mask breaks it into billows.
-KERNEL lane_float silt_cloud(const water_job *job, const water_pixel *pixel, int phases) {
+KERNEL lane_float silt_cloud(const water_job *job, const water_pixel *pixel, const mapping *mapping,
+                             int phases) {
     texture_site site = pixel->site;
-    site.log2_footprint = lane_max(site.log2_footprint, -4.0f - job->foam_mapping.log2_scale);
+    site.log2_footprint = lane_max(site.log2_footprint, -4.0f - mapping->log2_scale);
     const lane_float billows =
-        sample_flow_mapped(&job->mask, &job->foam_mapping, &job->phases, phases, site, pixel->flow)
-            .x;
+        sample_flow_mapped(&job->mask, mapping, job->phases, phases, site, pixel->flow).x;
     return 1.0f - lane_exp(pixel->tracers[1] * lane_max(1.0f + 4.5f * billows, 0.0f) *
                            lane_min(pixel->thickness, 1.0f) * -2.5f);
 }
 
-// `phases` is the number of phases in the material's flow mapping.
-KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixel, int phases,
-                                   vec3 color, lane_float opacity, vec3 normal) {
+// Water of a color and an opacity, with any silt, whose billows are flow-mapped in 2 or 3 `phases`.
+KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixel,
+                                   const mapping *silt_mapping, int phases, vec3 color,
+                                   lane_float opacity, vec3 normal) {
     const kernel_settings *settings = &job->view.settings;
     opacity *= settings->opacity;
     if (job->waves.flow.fields[FIELD_tracers] &&
         lane_any(pixel->active & lane_less(0.0f, pixel->tracers[1]))) {
-        const lane_float cloud = silt_cloud(job, pixel, phases);
+        const lane_float cloud = silt_cloud(job, pixel, silt_mapping, phases);
         opacity = lane_mix(opacity, 1.0f, cloud);
         color = vec3_mix(color, vec3_of(settings->silt_color), cloud / lane_max(opacity, 1e-4f));
     }
@@ -47,7 +48,7 @@ KERNEL attributes graded_water(const water_job *job, const water_pixel *pixel, i
             lane_saturate((pixel->thickness - gradient->start[stop]) * gradient->rate[stop]));
     const lane_float clear =
         lane_exp(pixel->thickness * (-1.0f / job->view.settings.opacity_thickness));
-    return water_attributes(job, pixel, phases, color, 1.0f - clear, normal);
+    return water_attributes(job, pixel, &job->foam_mapping, phases, color, 1.0f - clear, normal);
 }
 
 // `tilt` is the horizontal part of the foam's own normal, already scaled by its mask.

@@ -1,4 +1,4 @@
-// The ways to light a material's attributes.
+// What a lighting is given, what it gives back, and the terms that it can be made of.
 #pragma once
 
 #include "frame/sky.h"
@@ -7,12 +7,14 @@
 
 // What every lighting works out from the attributes first.
 typedef struct shading_point {
-    vec3 normal, to_eye;
+    vec3 color, normal, to_eye;
+    lane_float foam;   // The share of the surface that is foam.
     vec3 f0;           // Reflectance at normal incidence.
     lane_float cosine; // Between the normal and the eye.
     lane_float alpha;  // GGX width.
 } shading_point;
 
+// `diffuse` multiplies the surface's color, and `specular` is added to the result.
 typedef struct surface_light {
     vec3 diffuse, specular;
 } surface_light;
@@ -28,6 +30,8 @@ KERNEL vec3 F_Schlick(vec3 f0, lane_float f90, lane_float cosine) {
 
 KERNEL shading_point make_shading_point(const water_pixel *pixel, const attributes *surface) {
     shading_point made;
+    made.color = surface->color;
+    made.foam = surface->foam;
     made.normal = surface->normal;
     made.to_eye = vec3_scale(pixel->direction, -1.0f);
     // `specular` is in units of 8% reflectance.
@@ -48,36 +52,6 @@ KERNEL vec3 sky_reflection(const frame_constants *view, const shading_point *sur
     const vec3 share = F_Schlick(surface->f0, 1.0f - surface->alpha,
                                  lane_min(surface->cosine + 0.7f * surface->alpha, 1.0f));
     return vec3_scale(share, view->settings.reflection);
-}
-
-// The baseline, above which the cost of each other lighting is counted.
-KERNEL surface_light no_lighting(void) {
-    const surface_light light = {vec3_all(1.0f), vec3_all(0.0f)};
-    return light;
-}
-
-KERNEL surface_light matte_lighting(const water_job *job, const water_pixel *pixel,
-                                    const shading_point *surface, vec3 color) {
-    (void)color;
-    const surface_light light = {diffuse_light(&job->view, pixel->position, surface->normal),
-                                 vec3_all(0.0f)};
-    return light;
-}
-
-KERNEL surface_light phong_lighting(const water_job *job, const water_pixel *pixel,
-                                    const shading_point *surface, vec3 color) {
-    (void)pixel;
-    const kernel_settings *settings = &job->view.settings;
-    const vec3 sun = vec3_of(job->view.lights.sun);
-    const vec3 halfway = vec3_normalize(vec3_add(sun, surface->to_eye));
-    const lane_float highlight =
-        lane_pow(lane_saturate(vec3_dot(surface->normal, halfway)), settings->phong_exponent) *
-        lane_saturate(vec3_dot(surface->normal, sun) * 20.0f) * settings->phong_smoothness;
-    const vec3 tint = vec3_mix(vec3_all(1.0f), color, settings->phong_tint);
-    const surface_light light = {
-        sky_and_sun(&job->view, surface->normal),
-        vec3_scale(vec3_mul(vec3_of(settings->sun_color), tint), highlight)};
-    return light;
 }
 
 // Highlights, summed as two colors, so that the surface's own reflectance is applied only once.
@@ -130,26 +104,35 @@ KERNEL vec3 reflected_share(highlights sum, const shading_point *surface) {
     return vec3_add(sum.grazing, vec3_mul(vec3_sub(sum.all, sum.grazing), surface->f0));
 }
 
-KERNEL surface_light forward_lighting(const water_job *job, const water_pixel *pixel,
-                                      const shading_point *surface, vec3 color) {
-    (void)color;
-    const lights *lights = &job->view.lights;
-    vec3 diffuse = sky_and_sun(&job->view, surface->normal);
-    highlights sum = sun_highlight(&job->view, surface);
+// A bit for each of 32 lamps that the culling stage listed for the pixels' tile.
+KERNEL unsigned listed_lamps(const lights *lights, const water_pixel *pixel, int word) {
     const uint32_t *list =
         lights->lists + (pixel->y / LIGHT_TILE * lights->tile_pitch + pixel->x / LIGHT_TILE);
-    for (int word = 0; word * 32 < lights->lamp_count; word++)
-        for (unsigned bits = list[word * lights->tile_rows * lights->tile_pitch]; bits;
-             bits &= bits - 1) {
-            const lamp *lamp = &lights->lamps[word * 32 + lowest_bit(bits)];
-            const vec3 to_lamp = vec3_sub(vec3_of(lamp->position), pixel->position);
-            if (!lamp_reaches(lamp, to_lamp))
-                continue;
-            const incoming_light incoming = lamp_light(lamp, to_lamp, BULB_SOFTNESS);
-            const vec3 arriving = vec3_scale(vec3_of(lamp->color), incoming.strength);
-            diffuse = vec3_add_scaled(diffuse, arriving,
-                                      add_highlight(&sum, surface, incoming.direction, arriving));
-        }
-    const surface_light light = {diffuse, reflected_share(sum, surface)};
+    return list[word * lights->tile_rows * lights->tile_pitch];
+}
+
+KERNEL vec3 toward_lamp(const water_job *job, const water_pixel *pixel, unsigned lamp) {
+    return vec3_sub(vec3_of(job->view.lights.lamps[(int)lamp].position), pixel->position);
+}
+
+KERNEL bool in_reach(const water_job *job, const water_pixel *pixel, unsigned lamp) {
+    return lamp_reaches(&job->view.lights.lamps[(int)lamp], toward_lamp(job, pixel, lamp));
+}
+
+// A loop that declares `lamp` as the index of each lamp that reaches the pixels. Do not `break` it.
+#define EACH_LAMP(lamp, job, pixel)                                                  \
+    for (int word_ = 0; word_ * 32 < (job)->view.lights.lamp_count; word_++)         \
+        for (unsigned bits_ = listed_lamps(&(job)->view.lights, pixel, word_), lamp; \
+             bits_ && (lamp = (unsigned)(word_ * 32 + lowest_bit(bits_)), true);     \
+             bits_ &= bits_ - 1)                                                     \
+            if (in_reach(job, pixel, lamp))
+
+// The light that arrives at the pixels from one lamp.
+KERNEL gathered_light light_from(const water_job *job, const water_pixel *pixel, unsigned lamp) {
+    const struct lamp *source = &job->view.lights.lamps[(int)lamp];
+    const incoming_light incoming =
+        lamp_light(source, toward_lamp(job, pixel, lamp), BULB_SOFTNESS);
+    const gathered_light light = {vec3_scale(vec3_of(source->color), incoming.strength),
+                                  incoming.direction};
     return light;
 }

@@ -136,6 +136,11 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
     return pixel;
 }
 
+// `position` is measured from the eye. This is coarse far from the world's origin, as floats are.
+KERNEL vec3 world_position(const water_job *job, const water_pixel *pixel) {
+    return vec3_add(pixel->position, vec3_of(job->view.settings.camera_position));
+}
+
 // The normal of the surface with a texture's slope added.
 KERNEL vec3 shading_normal(const water_job *job, const water_pixel *pixel, lane_float slope_x,
                            lane_float slope_y) {

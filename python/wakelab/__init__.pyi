@@ -38,6 +38,8 @@ from .schema.riders import Fish as Fish
 from .schema.riders import Plants as Plants
 from .schema.riders import Silt as Silt
 from .schema.riders import Spray as Spray
+from .shaders.shader import Shader as Shader
+from .shaders.shader import ShaderError as ShaderError
 from .study.bench import bench as bench
 from .study.compare import compare as compare
 from .study.findings import Finding as Finding

@@ -2,8 +2,11 @@
 #include "cuda.h"
 #include "state.h"
 
+#include <dlfcn.h>
+
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <string_view>
 
 stand_in_controls cuda_stand_in = {
@@ -48,14 +51,24 @@ CUresult cuPointerGetAttribute(void *value, CUpointer_attribute, CUdeviceptr add
     return owner < 0 ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }
 
+CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, void *, void **, unsigned,
+                               void *, void **, unsigned) {
+    *library = static_cast<CUlibrary>(dlopen(path, RTLD_NOW));
+    return *library ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
+}
+
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name) {
+    *kernel = static_cast<CUkernel>(dlsym(library, name));
+    return *kernel ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
 cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned,
                                              unsigned long long) {
-    const std::string_view wanted = name;
-    *function = wanted == "cuCtxGetCurrent"   ? reinterpret_cast<void *>(cuCtxGetCurrent)
-                : wanted == "cuCtxSetCurrent" ? reinterpret_cast<void *>(cuCtxSetCurrent)
-                : wanted == "cuPointerGetAttribute"
-                    ? reinterpret_cast<void *>(cuPointerGetAttribute)
-                    : nullptr;
+#define ENTRY(symbol) {#symbol, reinterpret_cast<void *>(symbol)}
+    static const std::map<std::string_view, void *> entries = {
+        ENTRY(cuCtxGetCurrent), ENTRY(cuCtxSetCurrent), ENTRY(cuPointerGetAttribute),
+        ENTRY(cuLibraryLoadFromFile), ENTRY(cuLibraryGetKernel)};
+    *function = entries.at(name);
     return cudaSuccess;
 }
 
@@ -95,7 +108,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int ordinal) {
     return cudaSuccess;
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, void (*)()) {
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, const void *) {
     const stand_in_gpu &gpu = cuda_stand_in.gpus[current_gpu()];
     return gpu.lost            ? cudaErrorIllegalAddress
            : gpu.lacks_kernels ? cudaErrorNoKernelImageForDevice

@@ -53,7 +53,8 @@ cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture);
 
 void stand_in_write(cudaSurfaceObject_t surface, const void *texel, size_t bytes, int x_bytes,
                     int y, int z);
-float4 stand_in_fetch(cudaTextureObject_t texture, int dimensions, const float *at, float level);
+FOR_LIBRARIES float4 stand_in_fetch(cudaTextureObject_t texture, int dimensions, const float *at,
+                                    float level);
 
 template <typename T> void surf2Dwrite(T texel, cudaSurfaceObject_t surface, int x_bytes, int y) {
     stand_in_write(surface, &texel, sizeof texel, x_bytes, y, 0);

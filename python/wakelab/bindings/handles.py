@@ -96,13 +96,16 @@ class Handle:
     def lock(self) -> threading.RLock:
         return self._owner.lock
 
-    @property
-    def address(self) -> Any:
-        """The C pointer, which is valid only while the lock is held."""
+    def check_open(self) -> None:
         if self._owner.ending:
             raise ValueError(f"this {self._owner.kind} {self._owner.ending}")
         if self._address is None:
             raise ValueError(f"this {self._kind} has been closed")
+
+    @property
+    def address(self) -> Any:
+        """The C pointer, which is valid only while the lock is held."""
+        self.check_open()
         return self._address
 
     @property

@@ -5,12 +5,21 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import count, takewhile
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from wakelab.bindings.library import check, ffi, lib, numbers, text
+
+
+class OwnChoice:
+    """A user's own value for the parameter named `kind`, beside its built-in choices."""
+
+    kind: str
+    name: str
+
 
 Value: TypeAlias = float | int | bool | str | tuple[float, ...]
 
@@ -74,6 +83,8 @@ class Parameter:
             if not isinstance(value, str):
                 options = ", ".join(self.choices)
                 raise ValueError(f"{self.name} must be one of {options}, not {value!r:.60}")
+            if "." in value and self.name in ("material", "lighting"):
+                raise ValueError(f"give a shader's file as wakelab.Shader({value!r:.200})")
             return name, (), ffi.new("char[]", value.encode())
         if type(value) is float and self.components == 1:
             return name, (value,)
@@ -83,8 +94,12 @@ class Parameter:
             raise ValueError(f"{self.name} takes {wanted}, not {value!r:.60}")
         return name, array.ravel().tolist()
 
-    def validated(self, value: Any) -> Value:
+    def validated(self, value: Any) -> Any:
         """`value` in its usual Python type, if the table allows it."""
+        if isinstance(value, OwnChoice):
+            if value.kind != self.name:
+                raise ValueError(f"{value.name} is a {value.kind}, so it cannot be the {self.name}")
+            return value
         fields = self.encode(value)
         setting = ffi.new("wake_setting *", fields)
         check(lib.wake_setting_check(setting))
@@ -170,7 +185,7 @@ class Settings:
 def implied_by(version: int) -> dict[str, Any]:
     """The values that keep a scene file of an older version looking as it did."""
     values: dict[str, Any] = {}
-    while setting := lib.wake_implied_setting(version, len(values)):
+    for setting in takewhile(bool, (lib.wake_implied_setting(version, index) for index in count())):
         name = text(setting.name)
-        values[name] = parameter(name).decode(setting.value)
+        values.setdefault(name, parameter(name).decode(setting.value))
     return values

@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from wakelab.command import bench, engines, listings, render, sweep, view
+from wakelab.command import bench, engines, listings, new, render, sweep, view
 from wakelab.command.options import ANY_PARAMETER, with_parameters
 
 app = typer.Typer(
@@ -16,7 +16,14 @@ app = typer.Typer(
 )
 for command in (sweep.sweep, render.render, view.view, engines.bake, engines.export):
     app.command(epilog=ANY_PARAMETER)(with_parameters(command))
-for plain in (bench.bench, bench.compare, listings.instructions, listings.devices, listings.params):
+for plain in (
+    bench.bench,
+    bench.compare,
+    listings.instructions,
+    listings.devices,
+    listings.params,
+    new.new,
+):
     app.command()(plain)
 
 

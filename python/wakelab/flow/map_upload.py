@@ -102,6 +102,11 @@ class MapUpload:
         self._base_warning: str | None
         self._before_last: tuple[tuple[Stroke, ...], WorldMap]
 
+    @property
+    def current(self) -> WorldMap | None:
+        """The current as it was baked and painted."""
+        return self._painted
+
     def save(self) -> tuple[Any, ...]:
         return self._obstacles, self._current, self._painted, self._warning
 

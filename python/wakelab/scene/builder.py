@@ -37,6 +37,7 @@ from wakelab.schema.parts import (
     Water,
 )
 from wakelab.schema.riders import Riders, Spray, Strewn
+from wakelab.shaders.choices import for_the_library
 
 VARIATIONS = 6  # Of a built-in shape, in one scatter.
 
@@ -185,7 +186,7 @@ class Builder:
             gradient=pointer("double", stops),
             gradient_stops=len(stops),
         )
-        settings = Settings(water.overrides)
+        settings = Settings(for_the_library(water.overrides))
         self._handle.call(lib.wake_scene_set, index, *settings.arguments)
         self._levels.append(water.level)
 

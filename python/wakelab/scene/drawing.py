@@ -1,5 +1,6 @@
 """What a scene and its views have in common: a camera, and frames."""
 
+from collections.abc import Mapping
 from typing import Any, overload
 
 import numpy as np
@@ -9,10 +10,11 @@ from wakelab.bindings.buffers import Buffer
 from wakelab.bindings.camera import Camera, read_camera, write_camera
 from wakelab.bindings.handles import Closable, Handle
 from wakelab.bindings.library import ffi, lib, pointer, text
-from wakelab.bindings.parameters import parameter, unknown
+from wakelab.bindings.parameters import Parameter, parameter, parameters, unknown
 from wakelab.flow.flow import Flow
 from wakelab.formats.picture import Image
 from wakelab.scene.backdrop import backdrop_fields
+from wakelab.scene.shading import Shading
 
 _PREFIX = "WAKE_CHANNEL_"
 CHANNELS: dict[str, int] = {
@@ -36,6 +38,18 @@ class Drawing(Closable):
 
     _view: Handle
     _flow: Flow
+    _shading: Shading
+
+    def parameters(self) -> Mapping[str, Parameter]:
+        """The rows of `wakelab.parameters()`, and then those of the shaders in use."""
+        return {**parameters(), **self._shading.choices(self._view).rows}
+
+    def prepare(self, **settings: Any) -> None:
+        """Compiles the shaders that `set` would need for these, and changes nothing.
+
+        Another thread can draw meanwhile.
+        """
+        self._shading.prepare(self._view, settings)
 
     def _view_value(self, name: str) -> Any:
         row, value = parameter(name), ffi.new("double[3]")

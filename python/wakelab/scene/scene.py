@@ -20,12 +20,15 @@ from wakelab.formats.saving import check_free, write_whole
 from wakelab.formats.scene_writer import write_scene
 from wakelab.scene.drawing import STAGES, Drawing
 from wakelab.scene.ground import bed_at, water_at
+from wakelab.scene.shading import Shading
 from wakelab.scene.sync import Sync
 from wakelab.schema.boundaries import Current, Obstacles
 from wakelab.schema.camera_path import CameraPath
 from wakelab.schema.description import Description, FlipbookFile, checked
 from wakelab.schema.parts import Part
 from wakelab.schema.riders import Riders
+from wakelab.shaders.choices import Choices, concerns_shaders, for_the_library
+from wakelab.shaders.shader import ShaderError
 
 PACK_SUFFIX = ".wakepack"
 _SEA_STATE = frozenset(row.name for row in table().values() if row.affects == "bake")
@@ -41,11 +44,13 @@ class Scene(Drawing):
 
     Keywords are any of `wakelab.parameters()`, and take the place of the file's. The movers have
     already run for `settle_time`, so the first frame has its wake. With a CUDA `stream`, all work
-    is queued on it.
+    is queued on it. A file that names a shader opens only with `allow_shaders`.
 
     A copy or a pickle goes on exactly as the original would. It reads the scene's files again, and
     has no checkpoint or last frame.
     """
+
+    _original: Description | None = None  # For `save` to point out what has changed since.
 
     def __init__(
         self,
@@ -54,18 +59,21 @@ class Scene(Drawing):
         device: str = "auto",
         threads: int | None = None,
         stream: Any = None,
+        allow_shaders: bool = False,
         **parameters: Any,
     ) -> None:
-        name, description = scene_file.load(source)
-        description = description.holding_camera(parameters)
-        self._open(name, description, DeviceRequest(device, threads, stream), parameters)
+        name, description = scene_file.load(source, allow_shaders=allow_shaders)
+        held = description.holding_camera(parameters)
+        self._open(name, held, DeviceRequest(device, threads, stream), parameters)
+        self._original = None if source is None else description
         self.settle()
         self.follow_camera_path()
 
     def _open(
         self, name: str, description: Description, request: DeviceRequest, changes: dict[str, Any]
     ) -> None:
-        settings = Settings(description.parameters | changes)
+        choices = Choices().changed(description.parameters).changed(changes)
+        settings = Settings(for_the_library(description.parameters | changes))
         self.name = name
         self._handle = Handle.create(
             "Scene",
@@ -77,10 +85,13 @@ class Scene(Drawing):
         self.flow = self._flow = Flow._of_scene(self._handle, request)
         self._view = self._handle.inner(lib.wake_scene_view)
         warn_of_a_gpu_passed_over()
+        self._shading = Shading(self._handle, self._view, self.device, choices)
         try:
             self._load_flipbook(description.flipbook)
-            self._sync = Sync(self._handle, self.flow._maps, description)
+            self._sync = Sync(self._handle, self.flow._maps, self._shading, description)
             self.time = description.time
+        except ShaderError:
+            raise
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
 
@@ -119,6 +130,9 @@ class Scene(Drawing):
 
     def get(self, name: str, *, water: int | None = None) -> Any:
         """A parameter's value, in the scene or in one of its water bodies."""
+        if concerns_shaders(name):
+            body = None if water is None else self._sync.body_index(water)
+            return self._shading.choices(self._view, body).get(name)
         row, value = parameter(name), ffi.new("double[3]")
         self._handle.call(lib.wake_scene_get, _water_index(water), name.encode(), value)
         return row.decode(value)
@@ -131,34 +145,34 @@ class Scene(Drawing):
         """
         with self._handle.lock:
             if water is not None:
-                self._apply(_water_index(water), parameters)
-                self._sync.note_overrides(water, parameters)
-            elif _FLOW_WINDOW.isdisjoint(parameters):
-                self._set_scene(parameters)
-            else:
-                grid = self.flow.resolution, self.flow.cell_size
-                self._set_scene(parameters)
-                if parameters.keys() & {"flow_center", "flow_extent"}:
-                    self._sync.follow_home_window()
-                if grid != (self.flow.resolution, self.flow.cell_size):
-                    self.settle()
+                return self._sync.set_body(water, parameters)
+            with self._shading.setting(self._view, parameters):
+                grid = None if _FLOW_WINDOW.isdisjoint(parameters) else self._grid()
+                self._set_scene(for_the_library(parameters))
+            if parameters.keys() & {"flow_center", "flow_extent"}:
+                self._sync.follow_home_window()
+            if grid and grid != self._grid():
+                self.settle()
 
-    def _apply(self, water: int, values: dict[str, Any]) -> None:
+    def _grid(self) -> tuple[Any, ...]:
+        return self.flow.resolution, self.flow.cell_size
+
+    def _apply(self, values: dict[str, Any]) -> None:
         settings = Settings(values)
-        self._handle.call(lib.wake_scene_set, water, *settings.arguments)
+        self._handle.call(lib.wake_scene_set, -1, *settings.arguments)
 
     def _set_scene(self, values: dict[str, Any]) -> None:
         if _SEA_STATE.isdisjoint(values) or self._sync.description.flipbook:
-            return self._apply(-1, values)
+            return self._apply(values)
         # The waves change first, because on failure they can be restored, and an old grid cannot.
         sea, flipbook = self._sea_state(), self._flipbook
-        self._apply(-1, {name: values[name] for name in _SEA_STATE.intersection(values)})
+        self._apply({name: values[name] for name in _SEA_STATE.intersection(values)})
         try:
             if self._sea_state() != sea:
                 self._load_flipbook(None)
-            self._apply(-1, values)
+            self._apply(values)
         except BaseException:
-            self._apply(-1, sea)
+            self._apply(sea)
             if self._flipbook is not flipbook:
                 self._use_flipbook(flipbook)
             raise
@@ -268,14 +282,14 @@ class Scene(Drawing):
     def describe(self) -> Description:
         """What `save` writes: every parameter, the time, the textures, waves and parts."""
         with self._handle.lock:
-            values = {name: self.get(name) for name in table()}
+            values = {name: self.get(name) for name in self.parameters()}
             return self._sync.description.model_copy(
                 update={"parameters": values, "time": self.time}
             )
 
     def save(self, path: str | Path) -> None:
         """Writes a scene file. Arrays are embedded, and other files are referred to."""
-        write_scene(self.describe(), path)
+        write_scene(self.describe(), path, self._original)
 
     def pack(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Writes the scene as one file, which the C library's `wake_scene_load` opens."""

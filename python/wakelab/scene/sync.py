@@ -1,20 +1,24 @@
 """Keeps a C scene in step with its description. Content goes one way, from here to C."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from wakelab.bindings.devices import c_count
 from wakelab.bindings.handles import Handle
 from wakelab.bindings.library import ffi, lib, pointer
+from wakelab.bindings.parameters import Settings
 from wakelab.content.mesh import Array
 from wakelab.content.world_map import WorldMap
 from wakelab.flow.map_upload import MapUpload, Rectangle, rectangle_of
 from wakelab.formats.textures import read_texture
 from wakelab.scene.builder import Builder
+from wakelab.scene.shading import Shading
 from wakelab.schema.boundaries import Current, Obstacles
 from wakelab.schema.description import TEXTURES, Description, check_parts, checked
 from wakelab.schema.parts import Part, Terrain, Water
 from wakelab.schema.riders import Riders
+from wakelab.shaders.choices import for_the_library, validated
 
 # The C calls whose results a rebuild would not change. Every other call runs a pending rebuild
 # first, so leaving a call out of this list can make it slow, but never wrong.
@@ -26,6 +30,7 @@ _NEED_NO_REBUILD = frozenset(
         *("scene_get", "scene_set", "scene_set_time", "scene_mover_pose", "scene_bed_at"),
         *("scene_water_at", "scene_height_at", "scene_normal_at", "scene_velocity_at"),
         *("view_create", "view_get", "view_set", "view_camera", "view_set_camera"),
+        *("scene_load_kernel", "view_set_shaders"),
         *("flow_describe", "flow_get", "flow_set", "flow_set_center"),
         *("flow_splat", "flow_stir", "flow_drop"),
     )
@@ -38,8 +43,10 @@ class Sync:
     Call it with the handle's lock held. A change that fails leaves the scene as it was.
     """
 
-    def __init__(self, handle: Handle, maps: MapUpload, description: Description) -> None:
-        self._handle, self._maps = handle, maps
+    def __init__(
+        self, handle: Handle, maps: MapUpload, shading: Shading, description: Description
+    ) -> None:
+        self._handle, self._maps, self._shading = handle, maps, shading
         self._description = description.model_copy(update={"parameters": {}, "time": 0.0})
         self._added: list[Part] = []
         self._builder = Builder(handle)  # It made the parts of the last rebuild.
@@ -61,9 +68,19 @@ class Sync:
         """Records in the description a change that C has already applied."""
         self._description = self.description.model_copy(update=keys)
 
-    def note_overrides(self, water: int, values: dict[str, Any]) -> None:
-        bodies = list(self.description.water)
-        bodies[water] = Water.model_validate(bodies[water].model_dump() | values)
+    def body_index(self, water: int) -> int:
+        if (index := c_count("water", water)) >= (count := len(self.description.water)):
+            raise ValueError(f"there is no water body {index}: the scene has {count}")
+        return index
+
+    def set_body(self, water: int, values: dict[str, Any]) -> None:
+        index, bodies = self.body_index(water), list(self.description.water)
+        overrides = validated(values, before=bodies[index].overrides)
+        keys = {name: getattr(bodies[index], name) for name in Water.model_fields}
+        bodies[index] = Water.model_construct(**keys, **overrides)
+        settings = Settings(for_the_library(values))
+        with self._shading.with_bodies(bodies):
+            self._handle.call(lib.wake_scene_set, index, *settings.arguments)
         self.note(water=tuple(bodies))
 
     @contextmanager
@@ -86,8 +103,12 @@ class Sync:
         check_parts(parts)
         if any(isinstance(part, Terrain) for part in parts):
             return self.replace((*self.description.parts, *parts))
+        water = [part for part in parts if isinstance(part, Water)]
+        shading = (
+            self._shading.with_bodies((*self.description.water, *water)) if water else nullcontext()
+        )
         try:
-            with self._editing(replace=False):
+            with shading, self._editing(replace=False):
                 self._appender.add(parts)
         except BaseException:
             self._appender = Builder(self._handle)
@@ -100,7 +121,11 @@ class Sync:
         builder = Builder(self._handle)
         builder.files = self._appender.files
         self._appender.files = {}
-        with self._handle.superseding(), self._editing(replace=True):
+        with (
+            self._shading.with_bodies(description.water),
+            self._handle.superseding(),
+            self._editing(replace=True),
+        ):
             builder.add(description.parts)
             builder.finish()
             self._lay_maps(description, builder)

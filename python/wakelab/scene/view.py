@@ -2,10 +2,11 @@
 
 from typing import Any, NoReturn
 
-from wakelab.bindings.library import lib
+from wakelab.bindings.library import ffi, lib
 from wakelab.bindings.parameters import Settings
 from wakelab.scene.drawing import Drawing
 from wakelab.scene.scene import Scene
+from wakelab.shaders.choices import concerns_shaders, for_the_library
 
 
 class View(Drawing):
@@ -19,11 +20,11 @@ class View(Drawing):
     def __init__(self, scene: Scene, **parameters: Any) -> None:
         if not isinstance(scene, Scene):
             raise TypeError(f"a View needs a Scene, not {scene!r:.60}")
-        settings = Settings(parameters)
-        self.scene, self._flow = scene, scene.flow
+        self.scene, self._flow, self._shading = scene, scene.flow, scene._shading
         self._view = scene._handle.create_inner(
-            "View", lib.wake_view_create, lib.wake_view_destroy, *settings.arguments
+            "View", lib.wake_view_create, lib.wake_view_destroy, ffi.NULL, 0
         )
+        self.set(**parameters)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a View cannot be pickled or copied: make another from its scene")
@@ -40,9 +41,12 @@ class View(Drawing):
 
     def get(self, name: str) -> Any:
         """A parameter's value: the view's own, or else the scene's."""
+        if concerns_shaders(name):
+            return self._shading.choices(self._view).get(name)
         return self._view_value(name)
 
     def set(self, **parameters: Any) -> None:
         """Gives the view values of its own: all of them, or none if one is refused."""
-        settings = Settings(parameters)
-        self._view.call(lib.wake_view_set, *settings.arguments)
+        settings = Settings(for_the_library(parameters))
+        with self._view.lock, self._shading.setting(self._view, parameters):
+            self._view.call(lib.wake_view_set, *settings.arguments)

@@ -8,7 +8,7 @@ import tomli_w
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from wakelab.bindings.library import lib, text
-from wakelab.bindings.parameters import parameter, unknown
+from wakelab.bindings.parameters import unknown
 from wakelab.schema.boundaries import Current, Obstacles
 from wakelab.schema.camera_path import CameraPath
 from wakelab.schema.parts import Lamp, Lanterns, Mover, Part, Prop, Scatter, Terrain, Water
@@ -18,10 +18,13 @@ from wakelab.schema.values import (
     Model,
     Positive,
     PresetName,
+    Setting,
     TextureSource,
     UnknownNameError,
     explain,
 )
+from wakelab.shaders.choices import validated
+from wakelab.shaders.shader import Shader, shaders_among
 
 FORMAT_VERSION = 2  # Of scene files.
 TEXTURES = tuple(text(lib.wake_texture_names()).split())
@@ -47,10 +50,6 @@ class FlipbookFile(Model):
     heights: Literal["blue", "slopes"] = "blue"
 
 
-def _validate_parameters(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: parameter(name).validated(value) for name, value in values.items()}
-
-
 def _validate_textures(textures: dict[str, Any]) -> dict[str, Any]:
     for name in textures.keys() - TEXTURES:
         raise UnknownNameError(unknown("texture", name, TEXTURES))
@@ -64,7 +63,7 @@ class Description(Model):
 
     version: int = FORMAT_VERSION
     time: float = 0.0
-    parameters: Annotated[dict[str, Any], AfterValidator(_validate_parameters)] = {}
+    parameters: Annotated[dict[str, Setting], AfterValidator(validated)] = {}
     textures: Annotated[dict[str, TextureSource], AfterValidator(_validate_textures)] = {}
     flipbook: FlipbookFile | None = None
     camera_path: CameraPath | None = None
@@ -86,6 +85,12 @@ class Description(Model):
     @property
     def parts(self) -> tuple[Part, ...]:
         return tuple(part for kind in KINDS for part in getattr(self, kind))
+
+    @property
+    def shaders(self) -> list[Shader]:
+        """The users' shaders that the scene and its water bodies name."""
+        tables = self.parameters, *(body.overrides for body in self.water)
+        return shaders_among(value for table in tables for value in table.values())
 
     @property
     def lamp_count(self) -> int:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from wakelab.bindings.library import lib
-from wakelab.bindings.parameters import parameter, parameters
+from wakelab.bindings.parameters import parameters
 from wakelab.schema.values import (
     Color,
     Extent,
@@ -15,9 +15,11 @@ from wakelab.schema.values import (
     Point,
     Positive,
     Seed,
+    Setting,
     Shape,
     Share,
 )
+from wakelab.shaders.choices import validated
 
 # Defaults that C also has are read from C.
 _WATER, _OBJECT = lib.wake_water_defaults(), lib.wake_object_defaults()
@@ -31,11 +33,13 @@ class Part(Model):
 class Water(Part):
     """A body of water: endless, or a rectangle of `size` around `center`.
 
-    Any parameter whose scope is "water" may be given too, and then overrides the scene's.
+    Any parameter whose scope is "water" may be given too, and then overrides the scene's. So
+    may the parameters of a shader that the body itself is given.
     `gradient` has (thickness, red, green, blue) stops in place of the three colors.
     """
 
     model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Setting] = Field(init=False)
 
     level: float = _WATER.level
     center: Pair = tuple(_WATER.center)
@@ -52,7 +56,7 @@ class Water(Part):
 
     @model_validator(mode="after")
     def _validate_overrides(self) -> Self:
-        self.overrides.update({k: parameter(k).validated(v) for k, v in self.overrides.items()})
+        self.overrides.update(validated(self.overrides))
         return self
 
 

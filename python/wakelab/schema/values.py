@@ -26,6 +26,7 @@ from pydantic import (
 from wakelab.bindings.library import numbers
 from wakelab.bindings.parameters import unknown
 from wakelab.schema.presets import find_preset
+from wakelab.shaders.shader import Shader, shaders_among
 
 MAX_EMBEDDED_BYTES = 513 * 2**20  # The largest texture, in doubles.
 MESH_SUFFIXES = (".glb", ".gltf", ".obj")
@@ -47,6 +48,10 @@ class UnknownNameError(TypeError):
     """A misspelled keyword, or key in a file."""
 
 
+def _declared_in(keys: dict[str, Any]) -> set[str]:
+    return {name for shader in shaders_among(keys.values()) for name in shader.parameters}
+
+
 class Model(BaseModel):
     """An immutable, validated record. For an unknown key it suggests the closest known one."""
 
@@ -57,7 +62,7 @@ class Model(BaseModel):
     def _check_keys(cls, data: Any) -> Any:
         if isinstance(data, dict):
             for key in data:
-                if key not in (known := cls.known_keys()):
+                if key not in (known := cls.known_keys()) and key not in _declared_in(data):
                     kind = cls.model_config.get("title") or cls.__name__.lower()
                     raise UnknownNameError(unknown(f"{kind} key", key, known))
             # A None counts as a missing key, for keys whose default is None.
@@ -131,6 +136,8 @@ def _read_shape(value: Any, info: ValidationInfo) -> str | Path:
 def _write(value: Any, info: SerializationInfo) -> Any:
     if isinstance(value, Model):
         return value.model_dump(mode="json", exclude_none=True, context=info.context)
+    if isinstance(value, Shader):
+        value = value.path
     if isinstance(value, Path):
         return Path(os.path.relpath(value, info.context) if info.context else value).as_posix()
     if isinstance(value, np.ndarray):
@@ -146,6 +153,8 @@ Picture = Annotated[Any, PlainValidator(_read_picture), PlainSerializer(_write, 
 Shape = Annotated[Any, PlainValidator(_read_shape), PlainSerializer(_write, when_used="json")]
 # An image file, or a folder of them.
 Images = Annotated[Path, PlainValidator(_read_images), PlainSerializer(_write, when_used="json")]
+# A parameter's value. A shader is written as its path.
+Setting = Annotated[Any, PlainSerializer(_write, when_used="json")]
 PresetName = Annotated[str, AfterValidator(lambda name: find_preset(name).name)]
 
 

@@ -1,7 +1,7 @@
 // Two panning normal samples, and color, transparency and foam that fall off from the shore.
 #pragma once
 
-#include "materials/blend.h"
+#include "shader.h"
 
 // A power-law falloff with the water's thickness, which is largest at the shore.
 KERNEL lane_float shore_weight(const water_pixel *pixel, float offset, float falloff) {
@@ -12,7 +12,7 @@ KERNEL attributes classic_material(const water_job *job, water_pixel *pixel) {
     const kernel_settings *settings = &job->view.settings;
     lane_float slope[2] = {lane(0.0f), lane(0.0f)};
     for (int i = 0; i < 2; i++) {
-        const lane_float4 texel = sample_at(&job->normal, &job->normal_mapping[i], pixel->site);
+        const lane_float4 texel = sample_at(&job->normal, &job->panning_normals[i], pixel->site);
         slope[0] += texel.x - job->normal.mean[0];
         slope[1] += texel.y - job->normal.mean[1];
     }
@@ -28,8 +28,9 @@ KERNEL attributes classic_material(const water_job *job, water_pixel *pixel) {
         lane_saturate(shore_weight(pixel, settings->color_offset, settings->color_falloff)));
     const lane_float transparency = lane_saturate(
         shore_weight(pixel, settings->transparency_offset, settings->transparency_falloff));
-    const lane_float pattern = sample_at(&job->foam, &job->foam_mapping, pixel->site).z;
-    return over(foam_attributes(vec3_of(settings->foam_color),
-                                lane_saturate(foam_weight * pattern) * pixel->fade, vec3_all(0.0f)),
-                water_attributes(job, pixel, 2, color, 1.0f - transparency, normal));
+    const lane_float pattern = sample_at(&job->foam, &job->panning_foam, pixel->site).z;
+    return over(
+        foam_attributes(vec3_of(settings->foam_color),
+                        lane_saturate(foam_weight * pattern) * pixel->fade, vec3_all(0.0f)),
+        water_attributes(job, pixel, &job->panning_foam, 2, color, 1.0f - transparency, normal));
 }

@@ -1,12 +1,12 @@
 // Clear water with a color gradient, flow-mapped ripples, and foam that a mask erodes.
 #pragma once
 
-#include "materials/blend.h"
+#include "shader.h"
 
 KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     const kernel_settings *settings = &job->view.settings;
-    const lane_float4 ripples = sample_flow_mapped(&job->normal, &job->normal_mapping[0],
-                                                   &job->phases, 2, pixel->site, pixel->velocity);
+    const lane_float4 ripples = sample_flow_mapped(&job->normal, &job->normal_mapping, job->phases,
+                                                   2, pixel->site, pixel->velocity);
     const lane_float steepness = pixel->fade * (2.0f * settings->normal_scale);
     const vec3 normal = shading_normal(job, pixel, ripples.x * steepness, ripples.y * steepness);
     refract(job, pixel, normal);
@@ -18,7 +18,7 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
     if (!lane_any(pixel->active & lane_less(least, amount)))
         return water;
     const lane_float mask =
-        job->mask.mean[0] + sample_flow_mapped(&job->mask, &job->foam_mapping, &job->phases, 2,
+        job->mask.mean[0] + sample_flow_mapped(&job->mask, &job->foam_mapping, job->phases, 2,
                                                pixel->site, pixel->velocity)
                                 .x;
     // Coarse mip levels average the mask toward its mean, so the rim widens to keep the coverage.

@@ -1,7 +1,7 @@
 // Sparkle: glints with no loop over lamps.
 #pragma once
 
-#include "materials/lighting.h"
+#include "shader.h"
 
 #define FAINTEST_GLINT 0.004f
 
@@ -29,8 +29,7 @@ KERNEL lane_float sparkle_peaks(const water_job *job, const water_pixel *pixel) 
 // With sparkle_focus, the sparkle mask brightens two highlights: the sun's, and that of the lamp in
 // the glint map. Without it, the mask brightens what is under the water.
 KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *pixel,
-                                      const shading_point *surface, vec3 color) {
-    (void)color;
+                                      const shading_point *surface) {
     const kernel_settings *settings = &job->view.settings;
     const lights *lights = &job->view.lights;
     surface_light light = {sky_and_sun(&job->view, surface->normal), vec3_all(0.0f)};
@@ -43,7 +42,7 @@ KERNEL surface_light sparkle_lighting(const water_job *job, const water_pixel *p
     if (settings->sparkle_focus > 0.0f) {
         highlights sum = sun_highlight(&job->view, surface);
         if (near_lamps) {
-            const gathered_light lamp = glinting_lamp(lights, job->body, &place);
+            const gathered_light lamp = glinting_lamp(&job->view, job->body, &place);
             add_highlight(&sum, surface, lamp.direction, lamp.color);
         }
         light.specular = source = reflected_share(sum, surface);

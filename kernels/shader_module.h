@@ -1,0 +1,27 @@
+// What a user's shader is compiled into: a shared object for the CPU, or a cubin for a GPU.
+//
+// The Python package includes this first, and then the texts of a material and a lighting. It
+// defines MATERIAL and LIGHTING as their functions' names. For a user's material it also defines
+// DETAILED, as whether that has detail waves.
+#pragma once
+
+#include "frame/water.h"
+
+#if defined(LANES_CUDA)
+#include "cuda/map_kernel.cuh"
+#define EXPORT(name) extern "C" MAP_KERNEL(name##_kernel, name, water_job)
+#else
+#include "cpu/map_task.h"
+#define EXPORT(name) MAP_TASK(name##_kernel, name)
+#endif
+
+DECLARE_MATERIAL(MATERIAL);
+DECLARE_LIGHTING(LIGHTING);
+
+SHADING_BODY(shade_water, MATERIAL, LIGHTING)
+EXPORT(shade_water)
+
+#if defined(DETAILED)
+INSPECTING_BODY(inspect_water, MATERIAL, DETAILED)
+EXPORT(inspect_water)
+#endif
