@@ -7,6 +7,7 @@ import typer
 
 from wakelab.command import bench, engines, listings, new, render, sweep, view
 from wakelab.command.options import ANY_PARAMETER, with_parameters
+from wakelab.shaders.shader import ShaderError
 
 app = typer.Typer(
     help="A laboratory for real-time stylized water.",
@@ -39,6 +40,9 @@ def main(arguments: list[str] | None = None) -> int:
             return app(arguments or ["--help"], prog_name="wakelab", standalone_mode=False) or 0
     except typer.TyperException as error:
         message, status = error.format_message(), 2
+    except ShaderError as error:  # A compiler's lines stay as they are, for editors to follow.
+        print(error, file=sys.stderr)
+        return 1
     except (ValueError, TypeError, RuntimeError, OSError, MemoryError) as error:
         message, status = str(error), 1
     _say(message)

@@ -3,13 +3,14 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from wakelab.bindings.parameters import Parameter, parameters
 from wakelab.formats.saving import as_json
+from wakelab.shaders.shader import KINDS, Shader, names_a_file
 
 if TYPE_CHECKING:
     from wakelab.scene.scene import Scene
@@ -19,6 +20,10 @@ DeviceOption = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 TimeOption = Annotated[float | None, typer.Option(help="The scene's time, in seconds.")]
+AllowShadersOption = Annotated[
+    bool,
+    typer.Option("--allow-shaders", help="Compile and run the shaders that the file names."),
+]
 
 ANY_PARAMETER = (
     "Every parameter that `wakelab params` lists is an option too, as in --wave-height 0.4."
@@ -30,8 +35,16 @@ def option_name(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def parse_shaders(text: str) -> Iterator[str | Shader]:
+    """Built-in names and files, as in "sparkle,toon.h". To name a file here is to allow it."""
+    for piece in map(str.strip, re.split("[,;]", text.strip(" ,[]"))):
+        yield from [Shader(piece)] if names_a_file(piece) else piece.split()
+
+
 def parse_values(row: Parameter, text: str) -> list[Any]:
     """One value or several, as in "0.3,0.8", "640x360,1280x720" or "sparkle,forward"."""
+    if row.name in KINDS:
+        return list(parse_shaders(text))
     words = re.split(r"[\s,;x]+" if row.type == "size" else r"[\s,;]+", text.strip(" ,[]()"))
     if row.choices:
         return words
@@ -80,11 +93,15 @@ def with_parameters(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def open_scene(
-    source: str, device: str, time: float | None, settings: dict[str, list[Any]]
+    source: str,
+    device: str,
+    time: float | None,
+    settings: dict[str, list[Any]],
+    allow_shaders: bool = False,
 ) -> "Scene":
     from wakelab.scene.scene import Scene
 
-    scene = Scene(source, device=device, **single_values(settings))
+    scene = Scene(source, device=device, allow_shaders=allow_shaders, **single_values(settings))
     if time is not None:
         scene.time = time
         scene.settle()

@@ -10,6 +10,7 @@ from wakelab.formats.sidecar import heading
 from wakelab.scene.scene import Scene
 from wakelab.schema.parts import Mover, Water
 from wakelab.schema.presets import Preset, find_preset
+from wakelab.shaders.shader import KINDS, shaders_among
 
 CUTOFF = 1e-5  # m/s, under which a tick makes a component exactly 0.
 
@@ -31,6 +32,8 @@ def _unit(row: Parameter, preset: Preset) -> str:
 
 
 def _converted(row: Parameter, value: Any, preset: Preset) -> Any:
+    if row.choices:
+        return str(value)
     if row.unit in LENGTHS:
         power, meters = LENGTHS[row.unit]
         value = np.multiply(value, float(preset.per_meter * meters) ** power)
@@ -42,6 +45,13 @@ def _converted(row: Parameter, value: Any, preset: Preset) -> Any:
     elif row.name.endswith(("_direction", "_azimuth")):
         value = value * preset.plane_north + 0.0
     return np.asarray(value).tolist()
+
+
+def _shader_values(scene: Scene, water: int) -> dict[str, Any]:
+    """The parameters that a body's shaders declare. They have no units to convert."""
+    shaders = shaders_among(scene.get(kind, water=water) for kind in KINDS)
+    names = (name for shader in shaders for name in shader.parameters)
+    return {name: np.asarray(scene.get(name, water=water)).tolist() for name in names}
 
 
 def _values(scene: Scene, preset: Preset, water: int | None) -> dict[str, Any]:
@@ -120,7 +130,7 @@ def _water(scene: Scene, preset: Preset, index: int, body: Water) -> dict[str, A
         "chop_length": choppiness * book.chop_length(wave_height) * per_meter,
         "smoothness": 1 - scene.get("roughness", water=index),
         "swell": _heading(preset, scene.get("swell_direction", water=index)),
-        "parameters": _values(scene, preset, index),
+        "parameters": _values(scene, preset, index) | _shader_values(scene, index),
     }
 
 
