@@ -15,6 +15,7 @@ from wakelab.command.main import main
 from wakelab.scene.sync import Sync
 from wakelab.study import snapshots
 from wakelab.study.part_keys import MODELS
+from wakelab.study.results import captions, short
 from wakelab.study.setting_table import SettingTable
 from wakelab.study.sweep import make_study
 
@@ -203,13 +204,21 @@ def test_a_mesh_file_that_changes_is_not_taken_for_the_one_that_was_measured(pon
     keywords = {"out": box_file.parent / "study", "prop.shape": ["rock", box_file]}
     results = sweep(pond, **keywords)
     assert len(set(results.picture.values)) == 2
-    assert "from rock to box.glb" in wakelab.findings(results)[0].text
+    assert captions(results)[0] == "prop.shape rock"
     assert wakelab.scene_at(results, prop={"shape": box_file}).describe().prop[0].shape == box_file
     trimesh.creation.icosphere(1).export(box_file)
     with pytest.raises(ValueError, match="holds another study"):
         sweep(pond, **keywords)
     with pytest.raises(ValueError, match="has changed since it was measured"):
         wakelab.scene_at(results, prop={"shape": box_file})
+
+
+def test_long_values_have_short_captions_that_differ(pond):
+    start = [(x / 7, 0) for x in range(9)]
+    first, second = captions(sweep(pond, mover={"path": [[*start, (0, 1)], [*start, (0, 2)]]}))
+    assert first != second
+    assert len(first) < 60
+    assert short("/home/ada/models/boat.glb") == "models/boat.glb"
 
 
 def test_a_value_that_only_building_can_refuse_fails_its_own_point(pond):

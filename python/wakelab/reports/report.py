@@ -54,7 +54,7 @@ def _figures(row: pd.Series, results: xr.Dataset) -> list[tuple[str, str]]:
             continue
         if row[name] == "" or pd.isna(row[name]):
             continue
-        text = short(row[name])
+        text = row[name] if isinstance(row[name], str) else short(row[name])
         if f"{name}_ci_low" in row and row[f"{name}_ci_low"] < row[f"{name}_ci_high"]:
             text += f" ({short(row[f'{name}_ci_low'])} to {short(row[f'{name}_ci_high'])})"
         lines.append((str(name), f"{text} {variable.attrs.get('units', '')}".strip()))

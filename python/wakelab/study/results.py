@@ -28,6 +28,8 @@ from wakelab.study.store import FORMAT_VERSION, RESULTS
 from wakelab.study.variants import file_digests, make_scene
 from wakelab.study.worker import Method
 
+MAX_CAPTION = 40  # Characters of one value.
+
 # The dimensions that a variable has beyond the study's own.
 _INNER = {"stage_ms": ("stage",), "samples_ms": ("round", "frame"), "yardstick_ms": ("round",)}
 _ALWAYS = ("error", "picture", "flow_picture", "host", "ran_on", "model", "uuid")
@@ -275,10 +277,13 @@ def swept(results: xr.Dataset) -> list[str]:
 
 
 def short(value: Any) -> str:
-    """A value as a caption, in which a number has four digits, and a file has no folder."""
-    if isinstance(value, str) and value.startswith("/"):
-        return Path(value).name
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    """A value as a caption. One that is cut short ends in a digest, so that it stays distinct."""
+    text = f"{value:.4g}" if isinstance(value, float) else str(value)
+    if text.startswith("/"):
+        text = "/".join(Path(text).parts[-2:])
+    if len(text) > MAX_CAPTION:
+        return f"{text[: MAX_CAPTION - 8]}... {provenance.digest(value)[:4]}"
+    return text
 
 
 def setting(name: str, value: Any) -> str:
