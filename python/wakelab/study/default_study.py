@@ -38,7 +38,7 @@ def wake_view(description: Description) -> Point:
         return {}
     mover = description.mover[0]
     alone = Description(mover=(mover.model_copy(update={"shape": None}),), water=description.water)
-    least = {"flow_resolution": 8, "wave_resolution": 16, "settle_time": 0}
+    least: dict[str, Any] = {"flow_resolution": 8, "wave_resolution": 16, "settle_time": 0}
     trail = []
     with Scene(alone, device="cpu", threads=1, **least) as scene:
         for age in np.linspace(0, TRAIL_SECONDS, 5):
