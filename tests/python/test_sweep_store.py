@@ -184,9 +184,9 @@ def test_every_gpu_of_one_model_gets_a_worker(monkeypatch):
 
     monkeypatch.setattr(dispatch, "run_batch", run)
     batches = (worker.Batch(None, None, "", "auto", {str(i): {}}) for i in range(6))
-    assert sorted(outcome.key for outcome in dispatch.run_locally("auto", batches)) == list(
-        "012345"
-    )
+    with dispatch.runner("auto") as run:
+        keys = sorted(outcome.key for outcome in run(batches))
+    assert keys == list("012345")
     assert sorted(device for _, device in seen) == ["cuda:0", "cuda:2"]
 
 

@@ -5,10 +5,14 @@ import queue
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from wakelab.bindings.devices import devices, resolve
 from wakelab.study.worker import Batch, Outcome, Worker, failure, run_batch
+
+Runner = Callable[[Iterator[Batch]], Iterator[Outcome]]
 
 IN_FLIGHT = 256  # Batches that an executor holds at once, which bounds the memory of results.
 
@@ -21,12 +25,16 @@ def alike(name: str) -> list[str]:
     return [gpu.name for gpu in devices() if gpu.available and gpu.description == first.description]
 
 
-def run_locally(name: str, batches: Iterator[Batch]) -> Iterator[Outcome]:
+@contextmanager
+def runner(name: str, executor: Executor | None = None) -> Iterator[Runner]:
+    """Runs batches on an executor, or on local workers that keep their scenes between calls."""
+    if executor:
+        yield partial(run_on, executor)
+        return
     names = alike(name)
     if len(names) == 1:
         worker = Worker()
-        for batch in batches:
-            yield from worker.run(batch)
+        yield lambda batches: itertools.chain.from_iterable(map(worker.run, batches))
         return
 
     free: queue.SimpleQueue[str] = queue.SimpleQueue()
@@ -37,10 +45,11 @@ def run_locally(name: str, batches: Iterator[Batch]) -> Iterator[Outcome]:
     def run_on_own_gpu(batch: Batch) -> list[Outcome]:
         return run_batch(replace(batch, device=thread.gpu))
 
-    with ThreadPoolExecutor(
-        len(names), initializer=lambda: setattr(thread, "gpu", free.get())
-    ) as pool:
-        yield from run_on(pool, batches, run_on_own_gpu)
+    pool = ThreadPoolExecutor(len(names), initializer=lambda: setattr(thread, "gpu", free.get()))
+    try:
+        yield partial(run_on, pool, run=run_on_own_gpu)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def run_on(

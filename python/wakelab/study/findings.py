@@ -1,5 +1,6 @@
 """What a study found, in plain sentences, each with the figures that it was made from."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -50,7 +51,7 @@ def _lamps(count: float) -> str:
     return "1 lamp" if round(count) == 1 else f"{count:.0f} lamps"
 
 
-def _noise(rows: pd.DataFrame) -> Iterator[Finding]:
+def noise(rows: pd.DataFrame) -> Iterator[Finding]:
     if "busy_share" in rows and (share := float(rows["busy_share"].max())) > BUSY:
         yield Finding(
             "noise",
@@ -294,10 +295,12 @@ def findings(results: xr.Dataset) -> list[Finding]:
 
     Each setting's metrics are taken with the other axes at their middle steps.
     """
+    if "fit" in results.attrs:  # A fit's findings are about its whole search.
+        return [Finding(**finding) for finding in json.loads(results.attrs["findings"])]
     rows = slices.measured(results)
     if rows.empty:
         return []
-    found = [*_noise(rows), *_lighting(results)]
+    found = [*noise(rows), *_lighting(results)]
     has_curve = any(each.kind == "break_even" for each in found)
     for axis in axes_of(results):
         names = set(slices.names_on(results, axis))
@@ -311,5 +314,5 @@ def findings(results: xr.Dataset) -> list[Finding]:
 def findings_of(studies: Iterable[xr.Dataset]) -> list[Finding]:
     """The findings of several studies that ran together, with one note on noise placed first."""
     found = [finding for results in studies for finding in findings(results)]
-    noise = [finding for finding in found if finding.kind == "noise"]
-    return noise[:1] + [finding for finding in found if finding.kind != "noise"]
+    noisy = [finding for finding in found if finding.kind == "noise"]
+    return noisy[:1] + [finding for finding in found if finding.kind != "noise"]

@@ -33,11 +33,11 @@ MAX_CAPTION = 40  # Characters of one value.
 # The dimensions that a variable has beyond the study's own.
 _INNER = {"stage_ms": ("stage",), "samples_ms": ("round", "frame"), "yardstick_ms": ("round",)}
 _ALWAYS = ("error", "picture", "flow_picture", "host", "ran_on", "model", "uuid")
-_UNPUBLISHED = ("build", "metric_identities")
+_UNPUBLISHED = ("build", "metric_identities", "residual")
 _RESERVED = re.compile(
     r"((frame|water|saving|lighting)_ms|(water_)?cost_vs_forward|relative_cost)(_ci_low|_ci_high|_p99)?|"
     r"stage|round|frame|case|sample|point|scene|device|build|launches|metric_identities|drift|"
-    r"anchor_ms|busy_share|lit_lamps|clip|outliers|stop_reason|throttling|joules_per_frame|"
+    r"residual|anchor_ms|busy_share|lit_lamps|clip|outliers|stop_reason|throttling|joules_per_frame|"
     rf"\w+_clock_mhz|({'|'.join(STAGES)})_stage_ms"
 )
 
@@ -244,8 +244,16 @@ def scene_at(results: xr.Dataset, *, device: str = "auto", **where: Any) -> Scen
     return scene
 
 
-def best(results: xr.Dataset, minimize: str = "flip", budget_ms: float | None = None) -> xr.Dataset:
-    """The point with the least `minimize`, of those whose median frame fits `budget_ms`."""
+def best(
+    results: xr.Dataset, minimize: str | None = None, budget_ms: float | None = None
+) -> xr.Dataset:
+    """The point with the least `minimize`, of those whose median frame fits `budget_ms`.
+
+    By default it minimizes a sweep's `flip`, or a fit's `distance` within the fit's own budget.
+    """
+    fit = json.loads(results.attrs.get("fit", "{}"))
+    minimize = minimize or ("distance" if fit else "flip")
+    budget_ms = fit.get("budget_ms") if budget_ms is None else budget_ms
     for name in (minimize, *(["frame_ms"] if budget_ms is not None else [])):
         if name not in results.data_vars or results[name].dims != results["error"].dims:
             raise ValueError(unknown("result", name, map(str, results.data_vars)))

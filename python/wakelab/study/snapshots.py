@@ -8,6 +8,7 @@ import numpy as np
 import PIL.Image
 
 from wakelab.formats.clip import save_clip
+from wakelab.formats.picture import Image
 from wakelab.scene.playback import play
 from wakelab.scene.scene import Scene
 
@@ -23,8 +24,12 @@ def _jpeg(image: PIL.Image.Image) -> tuple[str, bytes]:
 
 
 def picture(scene: Scene) -> tuple[str, bytes]:
+    return picture_of(scene.render())
+
+
+def picture_of(frame: Image) -> tuple[str, bytes]:
     """The frame as a JPEG, because a PNG takes longer to encode than the frame takes to draw."""
-    pixels = scene.render().pixels
+    pixels = frame.pixels
     return _jpeg(PIL.Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1))
 
 

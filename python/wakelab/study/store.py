@@ -22,6 +22,7 @@ from wakelab.study.worker import Outcome
 FORMAT_VERSION = 1
 RESULTS = "results.nc"
 FILES = ("picture", "flow_picture", "clip")  # The variables that name a file in the folder.
+_CHECKED = (*FILES, "residual")  # A fit keeps residuals for its search, and does not publish them.
 
 
 def _name_of(content: bytes, suffix: str) -> str:
@@ -126,7 +127,7 @@ class Store:
             values = dict(json.loads(self._path(key).read_bytes()))
         except (FileNotFoundError, ValueError):
             return {"error": "not measured"}
-        whole = all(self._holds(values[variable]) for variable in FILES if variable in values)
+        whole = all(self._holds(values[variable]) for variable in _CHECKED if variable in values)
         return values if whole else {"error": "not measured"}
 
     def _holds(self, name: str) -> bool:

@@ -9,6 +9,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -23,9 +24,9 @@ from wakelab.formats.saving import as_json
 from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
 from wakelab.study import provenance, results
-from wakelab.study.dispatch import run_locally, run_on
+from wakelab.study.dispatch import Runner, runner
 from wakelab.study.effectless import refuse_effectless_axes
-from wakelab.study.findings import findings
+from wakelab.study.findings import Finding, findings
 from wakelab.study.metric_identity import identity_of
 from wakelab.study.metrics import BUILT_IN, Metric
 from wakelab.study.plan import Plan, Point, make_plan
@@ -37,6 +38,7 @@ from wakelab.study.variants import SceneSource, file_digests, load_source
 from wakelab.study.worker import Batch, Method, Outcome, failure
 
 MetricChoice = str | Callable[[Scene], float]
+Runners = dict[str, Runner]  # By the name of a device.
 
 TIMED_TOGETHER = 6  # Points. More would cancel drift better, but lose more if interrupted.
 LAMP_CURVE_TOGETHER = 24  # Points that differ only in their lighting and lamps.
@@ -83,6 +85,11 @@ class Study:
     def file_digests(self) -> dict[str, dict[str, str]]:
         """For each scene, the digests of the files that the settings give its parts."""
         return {name: file_digests(scene, self.plan.pieces) for name, scene in self.scenes.items()}
+
+    def whereabouts(self, folder: Path) -> dict[str, str]:
+        """The attributes by which `scene_at` finds the study's files, and checks them."""
+        located = results.locate_scenes(self.scenes, self.scene_digests, folder)
+        return located | {"file_digests": as_json(self.file_digests)}
 
     def anchors(self, scene: str) -> list[Point]:
         """Candidates for the scene's anchor: the first valid one is timed in every batch."""
@@ -196,20 +203,16 @@ def _save(store: Store, device: str, outcome: Outcome) -> None:
 
 
 def _outcomes(
-    study: Study,
-    points: dict[str, Point],
-    anchors: dict[str, list[Point]],
-    executor: Executor | None,
+    study: Study, points: dict[str, Point], anchors: dict[str, list[Point]], runners: Runners
 ) -> Iterator[Outcome]:
     # Devices run one after another, because a busy CPU disturbs a GPU's launches.
     for name in dict.fromkeys(point["device"] for point in points.values()):
         own = {key: point for key, point in points.items() if point["device"] == name}
-        batches = study.batches(own, anchors)
-        yield from run_on(executor, batches) if executor else run_locally(name, batches)
+        yield from runners[name](study.batches(own, anchors))
 
 
-def _finish(
-    study: Study, store: Store, points: dict[str, Point], executor: Executor | None, progress: bool
+def finish(
+    study: Study, store: Store, points: dict[str, Point], runners: Runners, bar: "tqdm[Any]"
 ) -> None:
     """Measures the missing points, and reruns any user metrics that may have changed."""
     own = {name: metric for name, metric in study.method.metrics.items() if name not in BUILT_IN}
@@ -217,7 +220,7 @@ def _finish(
     missing, stale = {}, {}
     for key, point in points.items():
         record = store.read(key)
-        if "error" in record:
+        if "error" in record or (study.method.timing and "frame_ms" not in record):
             missing[key] = point
         elif None in identities.values() or record["metric_identities"] != identities:
             stale[key] = point
@@ -228,33 +231,71 @@ def _finish(
     only_own = replace(
         study, method=replace(study.method, metrics=own, timing=None, clip_seconds=0)
     )
-    done = len(points) - len(missing) - len(stale)
-    with tqdm(
-        total=len(points), initial=done, unit="point", smoothing=0, disable=not progress
-    ) as bar:
-        for outcome in itertools.chain(
-            _outcomes(study, missing, anchors, executor), _outcomes(only_own, stale, {}, executor)
-        ):
-            if outcome.key in stale and "error" not in outcome.values:
-                fresh = {name: outcome.values[name] for name in own}
-                outcome = Outcome(outcome.key, store.read(outcome.key) | fresh)
-            outcome.values["metric_identities"] = identities
-            _save(store, points[outcome.key]["device"], outcome)
-            bar.update()
+    if not bar.disable and (done := len(points) - len(missing) - len(stale)):
+        bar.initial += done  # This keeps points that were already finished out of the bar's rate.
+        bar.update(done)
+        bar.refresh()
+    for outcome in itertools.chain(
+        _outcomes(study, missing, anchors, runners), _outcomes(only_own, stale, {}, runners)
+    ):
+        if outcome.key in stale and "error" not in outcome.values:
+            fresh = {name: outcome.values[name] for name in own}
+            outcome = Outcome(outcome.key, store.read(outcome.key) | fresh)
+        outcome.values["metric_identities"] = identities
+        _save(store, points[outcome.key]["device"], outcome)
+        bar.update()
 
 
-def _keep_wider_results(store: Store, points: dict[str, Point]) -> None:
+def progress_bar(points: int, shown: bool) -> "tqdm[Any]":
+    return tqdm(total=points, unit="point", smoothing=0, disable=not shown)
+
+
+def _keep_wider_results(store: Store, keys: set[str]) -> None:
     """Renames the folder's last results if they have points that the new ones would leave out."""
     try:
         earlier = results.plan_of(results.load(store.folder))
     except (FileNotFoundError, ValueError):
         return
-    if any(digest(point) not in points for point in earlier.points()):
+    if any(digest(point) not in keys for point in earlier.points()):
         kept = store.set_aside_results()
         warnings.warn(
             f"this sweep leaves out points that {RESULTS} had, so that file is now {kept}",
             stacklevel=1,
         )
+
+
+@contextmanager
+def opened(
+    study: Study, out: str | Path | None, executor: Executor | None, overwrite: bool
+) -> Iterator[tuple[Store, Runners]]:
+    """Claims a study's folder, and gives it with a way to run batches on each device."""
+    names = dict.fromkeys(point["device"] for point in study.plan.points())
+    # Devices are resolved before anything is written, so that a missing GPU leaves no folder.
+    local = {} if executor else {name: resolve(name, study.method.threads) for name in names}
+    if out is None:
+        out = tempfile.mkdtemp(prefix="wakelab-")
+        atexit.register(shutil.rmtree, out, ignore_errors=True)
+
+    with (
+        Store(Path(out).expanduser().resolve(), study.identity(), overwrite) as store,
+        ExitStack() as stack,
+    ):
+        store.pin("build on every worker", provenance.build())
+        for name, content in study.scene_digests.items():
+            store.pin(f"scene {name}", content)
+            for file, file_content in study.file_digests[name].items():
+                store.pin(f"{file} in {name}", file_content)
+        for name, device in local.items():
+            store.pin(f"device {name}", provenance.model(device))
+            store.pin(f"way of launching on {name}", device.launches)
+        yield store, {name: stack.enter_context(runner(name, executor)) for name in names}
+
+
+def publish(dataset: xr.Dataset, found: Iterable[Finding], store: Store) -> xr.Dataset:
+    """Saves a study's results with their findings, and keeps earlier results that had more."""
+    _keep_wider_results(store, set(map(digest, results.plan_of(dataset).points())))
+    found_as_json = as_json([asdict(finding) for finding in found])
+    return results.save(dataset.assign_attrs(findings=found_as_json), store.folder)
 
 
 def run_study(
@@ -265,29 +306,12 @@ def run_study(
     overwrite: bool = False,
 ) -> xr.Dataset:
     points = {digest(point): point for point in study.plan.points()}
-    names = dict.fromkeys(point["device"] for point in points.values())
-    # Devices are resolved before anything is written, so that a missing GPU leaves no folder.
-    local = {} if executor else {name: resolve(name, study.method.threads) for name in names}
-    if out is None:
-        out = tempfile.mkdtemp(prefix="wakelab-")
-        atexit.register(shutil.rmtree, out, ignore_errors=True)
-
-    with Store(Path(out).expanduser().resolve(), study.identity(), overwrite) as store:
-        store.pin("build on every worker", provenance.build())
-        for name, content in study.scene_digests.items():
-            store.pin(f"scene {name}", content)
-            for file, file_content in study.file_digests[name].items():
-                store.pin(f"{file} in {name}", file_content)
-        for name, device in local.items():
-            store.pin(f"device {name}", provenance.model(device))
-            store.pin(f"way of launching on {name}", device.launches)
-        whereabouts = results.locate_scenes(study.scenes, study.scene_digests, store.folder)
-        whereabouts["file_digests"] = as_json(study.file_digests)
-        _finish(study, store, points, executor, progress)
+    with opened(study, out, executor, overwrite) as (store, runners):
+        whereabouts = study.whereabouts(store.folder)
+        with progress_bar(len(points), progress) as bar:
+            finish(study, store, points, runners, bar)
         dataset = results.assemble(study.plan, study.scenes, study.method, map(store.read, points))
-        found = as_json([asdict(finding) for finding in findings(dataset)])
-        _keep_wider_results(store, points)
-        return results.save(dataset.assign_attrs(whereabouts, findings=found), store.folder)
+        return publish(dataset.assign_attrs(whereabouts), findings(dataset), store)
 
 
 def sweep(

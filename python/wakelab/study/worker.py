@@ -2,7 +2,7 @@
 
 import platform
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,6 +10,7 @@ from typing import Any
 
 from wakelab.bindings.devices import resolve
 from wakelab.bindings.library import GpuLostError
+from wakelab.formats.picture import Image
 from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
 from wakelab.study import provenance, snapshots
@@ -31,6 +32,9 @@ class Method:
     timing: Timing | None
     clip_seconds: float
     threads: int | None
+    # A fit's comparison with its target. It takes a scene, which it may step, and its first frame.
+    # It gives the distance, and the residual as a suffix and a file's content.
+    compare: Callable[[Scene, Image], tuple[float, tuple[str, bytes]]] | None = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ class Worker:
         flow, parts = batch.table.flow_of(first), batch.table.parts_of(first)
         world = batch.table.flow_of(parts)
         scene_key = (batch.scene_digest, batch.device, method.threads, tuple(first), world)
-        flow_key = (scene_key, flow, tuple(method.metrics))
+        flow_key = (scene_key, flow, tuple(method.metrics), bool(method.compare))
         if scene_key != self._scene_key or self._settled.spoiled:
             self._scene_key = self._flow_key = None
             self._settled = _make_settled(batch, flow | parts)
@@ -97,9 +101,9 @@ class Worker:
             self._parts = parts
 
     def _measure_flow(self, method: Method, flow: Point) -> None:
-        self._shared = Outcome(
-            "", {}, {"flow_picture": snapshots.flow_picture(self._settled.scene)}
-        )
+        self._shared = Outcome("", {})
+        if not method.compare:  # A fit does not show the flow, so it saves the time.
+            self._shared.files["flow_picture"] = snapshots.flow_picture(self._settled.scene)
         for name, metric in method.metrics.items():
             if metric.of_flow:
                 self._settled.restore(flow)
@@ -124,9 +128,12 @@ class Worker:
         method, scene = batch.method, self._restored(batch, point)
         lamps = min(scene.get("light_count"), varied(batch.scene, point).lamp_count)
         values = self._shared.values | {"lit_lamps": lamps}
-        files = self._shared.files | {"picture": snapshots.picture(scene)}
+        frame = scene.render()
+        files = self._shared.files | {"picture": snapshots.picture_of(frame)}
+        if method.compare:
+            values["distance"], files["residual"] = method.compare(scene, frame)
         if method.clip_seconds:
-            files["clip"] = snapshots.clip(scene, method.clip_seconds)
+            files["clip"] = snapshots.clip(self._restored(batch, point), method.clip_seconds)
         for name, metric in method.metrics.items():
             if not metric.of_flow:
                 scene = self._restored(batch, point)
