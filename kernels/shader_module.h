@@ -18,7 +18,14 @@
 DECLARE_MATERIAL(MATERIAL);
 DECLARE_LIGHTING(LIGHTING);
 
-SHADING_BODY(shade_water, MATERIAL, LIGHTING)
+// A pixel that is not a number becomes black. The bloom would spread it over much of the picture.
+KERNEL vec3 finite_color(vec3 color) {
+    return vec3_make(lane_clamp(color.x, 0.0f, 1e9f), lane_clamp(color.y, 0.0f, 1e9f),
+                     lane_clamp(color.z, 0.0f, 1e9f));
+}
+
+LIT_COLOR(lit_color, LIGHTING)
+WATER_BODY(shade_water, MATERIAL, false, finite_color(lit_color(job, &pixel, &surface)))
 EXPORT(shade_water)
 
 #if defined(DETAILED)

@@ -12,8 +12,10 @@
 #include "shaders/stylized.h"
 #include "shaders/unlit.h"
 
-#define VARIANT_BODY(unused, material, lighting) \
-    SHADING_BODY(water_##material##_##lighting, material##_material, lighting##_lighting)
+#define VARIANT_BODY(unused, material, lighting)                          \
+    LIT_COLOR(material##_##lighting##_color, lighting##_lighting)         \
+    WATER_BODY(water_##material##_##lighting, material##_material, false, \
+               material##_##lighting##_color(job, &pixel, &surface))
 WATER_VARIANTS(VARIANT_BODY, )
 
 KERNEL attributes chosen_material(const water_job *job, water_pixel *pixel) {

@@ -139,14 +139,12 @@ KERNEL bool load_target(const water_job *job, int x, int y, bool inspecting, wat
         lane_store4(job->colors + 4 * target.index, color.x, color.y, color.z, target.behind.w); \
     }
 
-// Defines a kernel that shades the water with a material's function and a lighting's.
-#define SHADING_BODY(name, material, lighting)                                         \
-    KERNEL vec3 name##_color(const water_job *job, const water_pixel *pixel,           \
-                             const attributes *surface) {                              \
-        const shading_point point = make_shading_point(pixel, surface);                \
-        return blend_water(job, pixel, surface, &point, lighting(job, pixel, &point)); \
-    }                                                                                  \
-    WATER_BODY(name, material, false, name##_color(job, &pixel, &surface))
+// Defines a function that gives the color of water under a lighting.
+#define LIT_COLOR(name, lighting)                                                                 \
+    KERNEL vec3 name(const water_job *job, const water_pixel *pixel, const attributes *surface) { \
+        const shading_point point = make_shading_point(pixel, surface);                           \
+        return blend_water(job, pixel, surface, &point, lighting(job, pixel, &point));            \
+    }
 
 // Defines a kernel that gives job->channel. `detailed` says whether the material has detail waves.
 #define INSPECTING_BODY(name, material, detailed) \

@@ -1,10 +1,14 @@
 import ctypes
+import os
+from pathlib import Path
 
 import pytest
 import trimesh
 from hypothesis import settings
 
 import wakelab
+from wakelab.scene import shading
+from wakelab.shaders.compilers import CCompiler, compiler_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -37,6 +41,33 @@ def box_file(tmp_path):
     box.visual.vertex_colors = (255, 255, 255, 255)
     box.export(path)
     return path
+
+
+class StandInCompiler(CCompiler):
+    """Compiles the text that NVRTC would get into a library that the stand-in can run."""
+
+    def program(self):
+        return ("g++",)
+
+    def options(self):
+        headers = Path(__file__).parents[1] / "cuda_stand_in"
+        return [
+            *("-O1", "-ffp-contract=off", "-fno-strict-aliasing", "-fsanitize=address,undefined"),
+            *("-fno-sanitize-recover=all", "-DLANES_CUDA", "-DTEXTURE_UNITS", f"-I{headers}"),
+            *("-Wl,--no-as-needed", f"{os.environ['LD_LIBRARY_PATH']}/libwakelab.so", "-xc++"),
+        ]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shaders_for_this_run(tmp_path_factory):
+    def compiler(device):
+        stands_in = "stand-in" in device.description
+        return StandInCompiler("stand_in") if stands_in else compiler_for(device)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WAKELAB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setattr(shading, "compiler_for", compiler)
+        yield
 
 
 class StandInGpu(ctypes.Structure):

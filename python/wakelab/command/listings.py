@@ -8,8 +8,9 @@ import typer
 
 from wakelab.bindings.devices import devices as find_devices
 from wakelab.bindings.devices import resolve
-from wakelab.bindings.parameters import parameters, unknown
-from wakelab.command.options import JsonOption, print_json, print_table
+from wakelab.bindings.parameters import Parameter, parameters, unknown
+from wakelab.command.options import JsonOption, parse_shaders, print_json, print_table
+from wakelab.shaders.shader import Choice, Shader, names_a_file
 
 
 def devices(
@@ -25,14 +26,18 @@ def devices(
 
 
 def params(
-    word: Annotated[str, typer.Argument(help="A group, or part of a name.")] = "",
+    word: Annotated[str, typer.Argument(help="A group, part of a name, or a shader's file.")] = "",
     as_json: JsonOption = False,
 ) -> None:
     """List the parameters, with their defaults and effects."""
-    word = word.replace("-", "_")
-    found = [row for row in parameters().values() if word in row.name or word == row.group]
-    if not found:
-        raise ValueError(unknown("parameter", word, parameters()))
+    found: list[Parameter]
+    if names_a_file(word):
+        found = list(Shader(word).parameters.values())
+    else:
+        word = word.replace("-", "_")
+        found = [row for row in parameters().values() if word in row.name or word == row.group]
+        if not found:
+            raise ValueError(unknown("parameter", word, parameters()))
     if as_json:
         return print_json([asdict(row) for row in found])
     rows = [(row.name, row.group, row.default_text, row.range_text, row.effect) for row in found]
@@ -44,14 +49,14 @@ def instructions(
         str | None, typer.Option(help="Such as sm_86. [default: this machine's GPU, or sm_90]")
     ] = None,
     material: Annotated[str | None, typer.Option(help="Such as stylized,ocean.")] = None,
-    lighting: Annotated[str | None, typer.Option(help="Such as sparkle,forward.")] = None,
+    lighting: Annotated[str | None, typer.Option(help="Such as sparkle,forward,toon.h.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Count the GPU instructions of each material and lighting. It needs no GPU."""
     from wakelab.study import instructions as counting
 
-    def listed(text: str | None) -> list[str] | None:
-        return None if text is None else [word.strip() for word in text.split(",")]
+    def listed(text: str | None) -> list[Choice] | None:
+        return None if text is None else list(parse_shaders(text))
 
     counts = counting.instructions(arch, material=listed(material), lighting=listed(lighting))
     if as_json:

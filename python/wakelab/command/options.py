@@ -10,7 +10,7 @@ import typer
 
 from wakelab.bindings.parameters import Parameter, parameters
 from wakelab.formats.saving import as_json
-from wakelab.shaders.shader import KINDS, Shader, names_a_file
+from wakelab.shaders.shader import KINDS, Choice, Shader, names_a_file
 
 if TYPE_CHECKING:
     from wakelab.scene.scene import Scene
@@ -35,7 +35,7 @@ def option_name(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def parse_shaders(text: str) -> Iterator[str | Shader]:
+def parse_shaders(text: str) -> Iterator[Choice]:
     """Built-in names and files, as in "sparkle,toon.h". To name a file here is to allow it."""
     for piece in map(str.strip, re.split("[,;]", text.strip(" ,[]"))):
         yield from [Shader(piece)] if names_a_file(piece) else piece.split()

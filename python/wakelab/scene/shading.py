@@ -16,7 +16,7 @@ from wakelab.schema.parts import Water
 from wakelab.shaders.choices import Choices, concerns_shaders
 from wakelab.shaders.compilers import compiler_for
 from wakelab.shaders.modules import INSPECT, SHADE, compiled
-from wakelab.shaders.shader import KINDS, Shader, as_shader, shaders_among
+from wakelab.shaders.shader import KINDS, Choice, Shader, as_shader, shaders_among
 
 # The stages that fill these run only for a shader that has one of their words.
 _READS = {
@@ -27,7 +27,7 @@ _READS = {
 # A file stays loaded until the process ends, so each kernel is looked up once.
 _kernels: dict[tuple[Path, str], Any] = {}
 
-Pair = tuple[str | Shader, str | Shader]
+Pair = tuple[Choice, Choice]
 
 
 def _pair(choices: Choices) -> Pair:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import tempfile
 from pathlib import Path
 
@@ -9,7 +10,14 @@ from platformdirs import user_cache_path
 
 from wakelab.shaders import kit
 from wakelab.shaders.compilers import Compiler
-from wakelab.shaders.shader import HOW_TO_ALLOW, Shader, ShaderError, as_shader, shaders_among
+from wakelab.shaders.shader import (
+    HOW_TO_ALLOW,
+    Choice,
+    Shader,
+    ShaderError,
+    as_shader,
+    shaders_among,
+)
 
 # The kernels of kernels/shader_module.h, without the "_kernel" that ends their symbols.
 SHADE, INSPECT = "shade_water", "inspect_water"
@@ -21,7 +29,7 @@ def _at_line(shader: Shader, line: int, code: str, with_paths: bool) -> str:
     return f"#line {line} {place}\n{code}"
 
 
-def _unit(material: str | Shader, lighting: str | Shader, *, with_paths: bool) -> str:
+def _unit(material: Choice, lighting: Choice, *, with_paths: bool) -> str:
     """The text to compile. The user's comes last, so that its mistakes cannot show up in ours."""
     own = shaders_among((material, lighting))
     lines = [
@@ -51,13 +59,15 @@ def _unit(material: str | Shader, lighting: str | Shader, *, with_paths: bool) -
     return "\n".join(lines + [_at_line(shader, 1, shader.text, with_paths) for shader in own])
 
 
-def compiled(material: str | Shader, lighting: str | Shader, compiler: Compiler) -> Path:
+def compiled(material: Choice, lighting: Choice, compiler: Compiler) -> Path:
     """The pair's file in the cache. It is compiled now if it is not there."""
     for shader in shaders_among((material, lighting)):
         if not shader.allowed:
             raise ShaderError(f"the shader {shader.name} is code that would run: {HOW_TO_ALLOW}")
     key = repr((_unit(material, lighting, with_paths=False), kit.digest(), compiler.identity()))
-    folder = user_cache_path("wakelab") / "shaders"
+    folder = Path(
+        os.environ.get("WAKELAB_CACHE") or user_cache_path("wakelab"), "shaders"
+    ).absolute()
     file = folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.{compiler.target}"
     if not file.exists():
         content = compiler.compile(_unit(material, lighting, with_paths=True))
@@ -69,6 +79,6 @@ def compiled(material: str | Shader, lighting: str | Shader, compiler: Compiler)
                 Path(drafts, file.name).replace(file)
         except OSError as error:
             raise OSError(
-                f"a shader cannot be cached; XDG_CACHE_HOME chooses where: {error}"
+                f"a shader cannot be cached; WAKELAB_CACHE chooses where: {error}"
             ) from None
     return file

@@ -86,12 +86,15 @@ class Shader(OwnChoice):
         return f"Shader({str(self.path)!r})"
 
 
+Choice = str | Shader  # A material or a lighting.
+
+
 @cache
 def _built_in(name: str) -> Shader:
     return Shader.stored(kit.header_of(name), kit.files()[kit.header_of(name)], allow=True)
 
 
-def as_shader(choice: str | Shader) -> Shader:
+def as_shader(choice: Choice) -> Shader:
     """A user's shader as it is, or the source of the built-in one of that name."""
     return choice if isinstance(choice, Shader) else _built_in(choice)
 

@@ -1,11 +1,15 @@
 """Counts the GPU machine instructions of each material and lighting."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import pandas as pd
 
 from wakelab.bindings.devices import devices
 from wakelab.bindings.parameters import parameter
+from wakelab.shaders.compilers import Nvrtc
+from wakelab.shaders.modules import SHADE, compiled
+from wakelab.shaders.shader import Choice, shaders_among
 from wakelab.study.machine_code import Kernel, architecture_number, architectures, read_kernels
 
 DEFAULT_ARCHITECTURE = "sm_90"
@@ -65,12 +69,17 @@ def _choose_architecture(given: str | None) -> str:
     return name
 
 
-def _choose(name: str, given: str | Sequence[str] | None) -> list[str]:
+def _choose(name: str, given: Choice | Sequence[Choice] | None) -> list[Choice]:
     row = parameter(name)
-    listed = row.choices if given is None else [given] if isinstance(given, str) else given
+    listed = row.choices if given is None else [given] if isinstance(given, Choice) else given
     if len(listed) == 0:
         raise ValueError(f"{name} needs at least one value")
-    return list(dict.fromkeys(str(row.validated(each)) for each in listed))
+    return list(dict.fromkeys(map(row.validated, listed)))
+
+
+def _from_nvrtc(material: Choice, lighting: Choice, architecture: str) -> Kernel:
+    cubin = compiled(material, lighting, Nvrtc(architecture))
+    return read_kernels(architecture, [SHADE], cubin)[SHADE]
 
 
 def _figures(kernel: Kernel, unlit: Kernel, architecture: str) -> dict[str, float]:
@@ -88,23 +97,33 @@ def _figures(kernel: Kernel, unlit: Kernel, architecture: str) -> dict[str, floa
 def instructions(
     arch: str | None = None,
     *,
-    material: str | Sequence[str] | None = None,
-    lighting: str | Sequence[str] | None = None,
+    material: Choice | Sequence[Choice] | None = None,
+    lighting: Choice | Sequence[Choice] | None = None,
 ) -> pd.DataFrame:
     """A row for each water kernel of this build, from its machine code. It needs no GPU.
 
-    `arch` is such as "sm_86". By default it is that of this machine's GPU, or else sm_90.
+    `arch` is such as "sm_86". By default it is that of this machine's GPU, or else sm_90. A
+    `Shader` among the materials or lightings is compiled for it.
     """
     materials, lightings = _choose("material", material), _choose("lighting", lighting)
     architecture = _choose_architecture(arch)
-    kernels = read_kernels(
-        architecture, [f"water_{m}_{each}" for m in materials for each in (*lightings, "unlit")]
-    )
+    names = {
+        (m, each): f"water_{m}_{each}"
+        for m, each in product(materials, (*lightings, "unlit"))
+        if not shaders_among((m, each))
+    }
+    built = read_kernels(architecture, names.values()) if names else {}
+
+    def with_unlit(m: Choice, each: Choice) -> tuple[Kernel, Kernel]:
+        """Both come from one compiler, so that their difference is the lighting's alone."""
+        if (m, each) in names:
+            return built[names[m, each]], built[names[m, "unlit"]]
+        return _from_nvrtc(m, each, architecture), _from_nvrtc(m, "unlit", architecture)
+
     return pd.DataFrame(
-        {"arch": architecture, "material": m, "lighting": each}
-        | _figures(kernels[f"water_{m}_{each}"], kernels[f"water_{m}_unlit"], architecture)
-        for m in materials
-        for each in lightings
+        {"arch": architecture, "material": str(m), "lighting": str(each)}
+        | _figures(*with_unlit(m, each), architecture)
+        for m, each in product(materials, lightings)
     )
 
 

@@ -1,4 +1,4 @@
-"""The CUDA kernels of the installed library, as NVIDIA's disassembler shows them."""
+"""The CUDA kernels of the installed library or of a cubin, as NVIDIA's disassembler shows them."""
 
 import os
 import re
@@ -44,16 +44,16 @@ def _tool(name: str) -> Path:
 
 
 @cache
-def _dump(*options: str) -> str:
+def _dump(file: Path, *options: str) -> str:
     """cuobjdump's listing. It is empty for a library that was built without CUDA."""
     done = subprocess.run(
-        [_tool("cuobjdump"), *options, LIBRARY],
+        [_tool("cuobjdump"), *options, file],
         env=os.environ | {"NVDISASM_PATH": str(_tool("nvdisasm").parent)},
         capture_output=True,
         text=True,
     )
     if done.returncode and "does not contain device code" not in done.stderr:
-        raise RuntimeError(f"cuobjdump could not read {LIBRARY}: {done.stderr.strip()}")
+        raise RuntimeError(f"cuobjdump could not read {file}: {done.stderr.strip()}")
     return done.stdout
 
 
@@ -63,7 +63,7 @@ def architecture_number(architecture: str) -> int:
 
 def architectures() -> list[str]:
     """The architectures that the library has machine code for, the oldest first."""
-    found = set(re.findall(r"\.(sm_\w+)\.cubin", _dump("--list-elf")))
+    found = set(re.findall(r"\.(sm_\w+)\.cubin", _dump(LIBRARY, "--list-elf")))
     return sorted(found, key=architecture_number)
 
 
@@ -77,16 +77,23 @@ def _instructions(listing: str) -> Iterable[Instruction]:
             yield Instruction(int(address, 16), operation, conditional, target)
 
 
-def read_kernels(architecture: str, names: Iterable[str]) -> dict[str, Kernel]:
+def read_kernels(
+    architecture: str, names: Iterable[str], file: Path = LIBRARY
+) -> dict[str, Kernel]:
     """Kernels by their names in the source, such as "water_ocean_sparkle"."""
-    usage = _dump("--dump-resource-usage", "--gpu-architecture", architecture)
+    usage = _dump(file, "--dump-resource-usage", "--gpu-architecture", architecture)
     registers = dict(re.findall(r"Function (\S+):\s+REG:(\d+)", usage))
     symbols = {
-        name: next(symbol for symbol in registers if re.search(rf"\d{name}_kernel", symbol))
+        name: next(symbol for symbol in registers if re.search(rf"(^|\d){name}_kernel", symbol))
         for name in names
     }
     listing = _dump(
-        "--dump-sass", "--gpu-architecture", architecture, "--function", ",".join(symbols.values())
+        file,
+        "--dump-sass",
+        "--gpu-architecture",
+        architecture,
+        "--function",
+        ",".join(symbols.values()),
     )
     listings = {part.split()[0]: part for part in listing.split("Function : ")[1:]}
     return {
