@@ -1,5 +1,6 @@
 """Draws the pictures of gallery.md."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,19 @@ def draw_views() -> None:
     wakelab.Image(np.hstack(names["pictures"])).save(PICTURES / "views.jpg")
 
 
+def draw_toon() -> None:
+    """The shader of shaders.md, beside sparkle."""
+    page = Path(__file__).with_name("shaders.md").read_text(encoding="utf-8")
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "toon.h")).write_text(page.split("```c\n")[1].split("```")[0])
+        toon = wakelab.Shader(file)
+    scene = wakelab.Scene("lagoon", image_size=(800, 450))
+    pictures = [wakelab.View(scene, lighting=each).render().pixels for each in ("sparkle", toon)]
+    wakelab.Image(np.hstack(pictures)).save(PICTURES / "toon.jpg")
+
+
 if __name__ == "__main__":
     for name, (scene, settings) in VIEWS.items():
         wakelab.Scene(scene, **settings).render().save(PICTURES / f"{name}.jpg")
     draw_views()
+    draw_toon()

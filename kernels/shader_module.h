@@ -5,8 +5,6 @@
 // DETAILED, as whether that has detail waves.
 #pragma once
 
-#include "frame/water.h"
-
 #if defined(LANES_CUDA)
 #include "cuda/map_kernel.cuh"
 #define EXPORT(name) extern "C" MAP_KERNEL(name##_kernel, name, water_job)
@@ -14,6 +12,8 @@
 #include "cpu/map_task.h"
 #define EXPORT(name) MAP_TASK(name##_kernel, name)
 #endif
+
+#include "frame/water.h"
 
 DECLARE_MATERIAL(MATERIAL);
 DECLARE_LIGHTING(LIGHTING);

@@ -1,8 +1,11 @@
 // A map kernel on a GPU, with a thread for each item.
 #pragma once
 
-#include "catalog.h"
 #include "lanes/lanes.h"
+
+extern "C" {
+#include "catalog.h"
+}
 
 enum { MAP_THREADS = 128 };
 

@@ -1,10 +1,18 @@
 """Shaders that several files of tests share, so that each is compiled once."""
 
+import re
 from pathlib import Path
 
 import wakelab
 
-TOON = Path(__file__).parents[2] / "docs" / "toon.h"
+
+def shaders_of(page):
+    """The shaders that a page of the manual shows, by the names that their first lines give."""
+    found = re.findall(r"^```c\n(// (\w+\.h): .*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return {name: text for text, name in found}
+
+
+TOON = shaders_of(Path(__file__).parents[2] / "docs/shaders.md")["toon.h"]
 SMALL = {"image_size": (96, 54), "flow_resolution": 32, "wave_resolution": 16, "settle_time": 0.3}
 
 # With a clear material and no reflection, the linear picture is `paint` times `gain`.

@@ -3,8 +3,10 @@ from pathlib import Path
 
 import make_reference
 import pytest
+from own_shaders import shaders_of
 
 import wakelab
+from wakelab.shaders import kit
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -19,6 +21,8 @@ def blocks(page, language):
 )
 def test_a_page_s_samples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for name, text in shaders_of(page).items():
+        (tmp_path / name).write_text(text)
     names = {}
     exec("\n".join(blocks(page, "python")), names)
     assert names["wakelab"] is wakelab
@@ -44,3 +48,12 @@ def test_the_python_reference_has_every_public_name():
     for title, names in (owners | {"The package": wakelab.__all__}).items():
         listed = re.findall(r"`(\w+)[`(]", sections[title])
         assert [name for name in names if name[0] != "_" and name not in listed] == []
+
+
+def test_the_shader_manual_names_only_what_the_headers_have():
+    page = (ROOT / "docs/shaders.md").read_text()
+    tables = page[page.index("## Lane C") : page.index("## Shaders are code")]
+    cells = re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE)
+    named = set(re.findall(r"\w+", re.sub(r"\(.*?\)", "", " ".join(cells))))
+    assert len(named) > 70
+    assert named - set(re.findall(r"\w+", " ".join(kit.files().values()))) <= {"NAME"}
