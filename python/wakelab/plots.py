@@ -18,7 +18,7 @@ from matplotlib.ticker import NullLocator
 from wakelab.bindings.parameters import unknown
 from wakelab.study import slices
 from wakelab.study.lamp_curve import break_even as break_even
-from wakelab.study.lamp_curve import curve_of, sparkle_break_even
+from wakelab.study.lamp_curve import break_even_of, contenders, curve_of
 from wakelab.study.results import captions, select, short, table
 
 # Okabe and Ito's palette, which holds up under color blindness.
@@ -52,6 +52,15 @@ def new_plot(
         axes.set_axisbelow(True)
         axes.set_prop_cycle(color=PALETTE)
     return figure, panels
+
+
+def _color(rows: pd.DataFrame, lighting: str) -> str:
+    """A built-in lighting's fixed color, or for a user's own, one that no other in `rows` has."""
+    if lighting in LIGHTING_COLORS:
+        return LIGHTING_COLORS[lighting]
+    used = list(rows["lighting"].unique())
+    free = [color for color in PALETTE if color not in map(LIGHTING_COLORS.get, used)]
+    return free[[name for name in used if name not in LIGHTING_COLORS].index(lighting) % len(free)]
 
 
 def _source(results: xr.Dataset, note: str = "") -> str:
@@ -120,7 +129,7 @@ def cost(results: xr.Dataset, **where: Any) -> Plot:
             y = places[group.index] + 0.22 * (order - (rows["lighting"].nunique() - 1) / 2)
             if (name, lighting) != ("water_cost_vs_forward", "forward"):
                 style: dict[str, Any] = {"fmt": "o", "ms": 4, "lw": 1, "label": lighting}
-                color = LIGHTING_COLORS[str(lighting)]
+                color = _color(rows, str(lighting))
                 axes.errorbar(group[name], y, xerr=_interval(group, name), color=color, **style)
         if name != "frame_ms":
             axes.axvline(1, color="#666666", lw=1, zorder=1)
@@ -191,7 +200,7 @@ def draw_lights(axes: Axes, rows: pd.DataFrame, value: str = "water_ms") -> None
     """Draws a curve for each lighting, with a band for its confidence interval."""
     counts: set[float] = set()
     for lighting in rows["lighting"].unique():
-        curve, color = curve_of(rows, lighting), LIGHTING_COLORS[lighting]
+        curve, color = curve_of(rows, lighting), _color(rows, lighting)
         counts.update(curve.index)
         axes.plot(curve.index, curve[value], "o-", ms=4, color=color, label=lighting, clip_on=False)
         if f"{value}_ci_low" in curve:
@@ -202,14 +211,16 @@ def draw_lights(axes: Axes, rows: pd.DataFrame, value: str = "water_ms") -> None
 
 
 def _mark_break_even(axes: Axes, rows: pd.DataFrame) -> None:
-    found = sparkle_break_even(rows)
-    if found and found.lamps is not None:
-        label = "break-even of sparkle and forward"
-        axes.axvline(found.lamps, color="#444444", ls=":", label=label)
-        place = axes.get_xaxis_transform()
-        axes.text(found.lamps, 0.98, f" {found.lamps:.0f}", transform=place, va="top")
-        high = axes.get_xlim()[1] if found.high is None else found.high
-        axes.axvspan(found.low or 0, high, color="#444444", alpha=0.08, lw=0)
+    for order, lighting in enumerate(contenders(rows)):
+        found, color = break_even_of(rows, lighting), _color(rows, lighting)
+        if found and found.lamps is not None:
+            axes.axvline(found.lamps, color=color, ls=":", label=f"{lighting}'s break-even")
+            height, place = 0.98 - 0.07 * order, axes.get_xaxis_transform()
+            axes.text(
+                found.lamps, height, f" {found.lamps:.0f}", color=color, transform=place, va="top"
+            )
+            high = axes.get_xlim()[1] if found.high is None else found.high
+            axes.axvspan(found.low or 0, high, color=color, alpha=0.06, lw=0)
 
 
 def has_lamp_curve(results: xr.Dataset) -> bool:
@@ -219,7 +230,7 @@ def has_lamp_curve(results: xr.Dataset) -> bool:
 
 
 def lights(results: xr.Dataset, **where: Any) -> Plot:
-    """Plots the water's cost against `light_count`, sparkle's break-even, and its FLIP error."""
+    """Plots the water's cost against `light_count`, the break-evens, and its FLIP error."""
     results = select(results, **where)
     groups = _groups(results, ["light_count", "lighting"], "water_ms", "light_count")
     titles = {
@@ -259,7 +270,7 @@ def pareto(results: xr.Dataset, cost: str = "frame_ms", **where: Any) -> Plot:
     figure, panels = _panels(_source(results), len(groups), (5.2, 3.6))
     for axes, (held, rows) in zip(panels, groups, strict=True):
         for lighting, group in rows.groupby("lighting", sort=False):
-            color = LIGHTING_COLORS[str(lighting)]
+            color = _color(rows, str(lighting))
             axes.plot(
                 group[cost], group["flip"], "o", ms=5, alpha=0.75, color=color, label=lighting
             )

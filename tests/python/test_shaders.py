@@ -330,7 +330,9 @@ def test_a_text_that_was_not_allowed_is_not_loaded_even_from_the_cache(paint, mo
 
 @pytest.mark.parametrize("arch", [75, 80, 86, 89, 90, 100, 120])
 def test_nvrtc_compiles_the_tutorial_s_shader(arch, tmp_path):
-    cubin = modules.compiled("stylized", write(tmp_path, "toon.h", TOON), compilers.Nvrtc(f"sm_{arch}"))
+    cubin = modules.compiled(
+        "stylized", write(tmp_path, "toon.h", TOON), compilers.Nvrtc(f"sm_{arch}")
+    )
     kernel = read_kernels(f"sm_{arch}", [modules.SHADE], cubin)[modules.SHADE]
     assert kernel.count("TEX") >= 11
     assert kernel.count("DADD", "DMUL", "DFMA", "LDL", "STL") == 0

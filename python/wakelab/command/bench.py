@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from wakelab.command.options import (
+    AllowShadersOption,
     DeviceOption,
     JsonOption,
     OverwriteOption,
@@ -41,6 +42,7 @@ def bench(
     device: DeviceOption = "auto",
     overwrite: OverwriteOption = False,
     as_json: JsonOption = False,
+    allow_shaders: AllowShadersOption = False,
 ) -> None:
     """Check and time a fixed suite of flows and frames, or time the frames of one scene."""
     from pydantic import ValidationError
@@ -59,7 +61,9 @@ def bench(
         timing = Timing.model_validate(suite.DEFAULT_TIMING.model_dump() | asked)
     except ValidationError as error:
         raise ValueError(explain(error).replace("min_rounds", "rounds")) from None
-    result = suite.bench(device, scene=scene, only=only, timing=timing, out=out)
+    result = suite.bench(
+        device, scene=scene, allow_shaders=allow_shaders, only=only, timing=timing, out=out
+    )
     if as_json:
         print_json(result)
     else:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from wakelab.command.options import (
+    AllowShadersOption,
     DeviceOption,
     OverwriteOption,
     SceneArgument,
@@ -52,6 +53,7 @@ def bake(
     ] = None,
     device: DeviceOption = "auto",
     overwrite: OverwriteOption = False,
+    allow_shaders: AllowShadersOption = False,
     settings: dict[str, list[Any]],
 ) -> None:
     """Write the wave flipbook and the textures for a game engine."""
@@ -60,7 +62,7 @@ def bake(
     folder, cells = _folder(out, scene, preset), None if grid is None else _parse_grid(grid)
     files = bake(
         # Nothing that is baked depends on the flow.
-        open_scene(scene, device, None, settings | {"settle_time": [0]}),
+        open_scene(scene, device, None, settings | {"settle_time": [0]}, allow_shaders),
         folder,
         preset=preset,
         format=format,
@@ -100,6 +102,7 @@ def export(
     time: TimeOption = None,
     device: DeviceOption = "auto",
     overwrite: OverwriteOption = False,
+    allow_shaders: AllowShadersOption = False,
     settings: dict[str, list[Any]],
 ) -> None:
     """Write a map of one field, and the look's settings, for a game engine; or a pack.
@@ -114,7 +117,7 @@ def export(
             )
         out = out or Path(Path(scene).stem + PACK_SUFFIX)
         check_free([out], overwrite)
-        open_scene(scene, device, time, settings).pack(out, overwrite=overwrite)
+        open_scene(scene, device, time, settings, allow_shaders).pack(out, overwrite=overwrite)
         print(f"Saved {out}")
         return
 
@@ -122,7 +125,7 @@ def export(
 
     folder = _folder(out, scene, preset)
     files = export(
-        open_scene(scene, device, time, settings),
+        open_scene(scene, device, time, settings, allow_shaders),
         folder,
         preset=preset,
         format=format,

@@ -24,6 +24,14 @@ AllowShadersOption = Annotated[
     bool,
     typer.Option("--allow-shaders", help="Compile and run the shaders that the file names."),
 ]
+_SetOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUES",
+        help="A shader's parameter or a part's key, such as mover.0.speed=2. It can be repeated.",
+    ),
+]
 
 ANY_PARAMETER = (
     "Every parameter that `wakelab params` lists is an option too, as in --wave-height 0.4."
@@ -73,10 +81,11 @@ def single_values(settings: dict[str, list[Any]]) -> dict[str, Any]:
 def with_parameters(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the table's options to a command, which gets those that were given as `settings`."""
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
-    option = Annotated[str | None, typer.Option(hidden=True)]
+    hidden = Annotated[str | None, typer.Option(hidden=True)]
+    options: dict[str, Any] = {"assignments": _SetOption} | dict.fromkeys(parameters(), hidden)
     added = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
-        for name in parameters()
+        for name, option in options.items()
     ]
 
     @functools.wraps(command)
@@ -85,6 +94,11 @@ def with_parameters(command: Callable[..., None]) -> Callable[..., None]:
         settings = {
             row.name: parse_values(row, text) for row, text in texts.items() if text is not None
         }
+        if assignments := given.pop("assignments"):
+            from wakelab.command.assignments import with_assignments
+
+            allowed = given.get("allow_shaders", False)
+            settings = with_assignments(settings, assignments, given["scene"], allowed)
         command(settings=settings, **given)
 
     run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
@@ -97,15 +111,16 @@ def open_scene(
     device: str,
     time: float | None,
     settings: dict[str, list[Any]],
-    allow_shaders: bool = False,
+    allow_shaders: bool,
 ) -> "Scene":
-    from wakelab.scene.scene import Scene
+    from wakelab.study.variants import load_source, make_scene
 
-    scene = Scene(source, device=device, allow_shaders=allow_shaders, **single_values(settings))
-    if time is not None:
-        scene.time = time
-        scene.settle()
-        scene.follow_camera_path()
+    for key in settings.keys() & {"scene", "device"}:
+        raise ValueError(f"--set cannot give the {key} here")
+    name, description = load_source(source, allow_shaders)
+    given = single_values(settings) | ({} if time is None else {"time": time})
+    scene = make_scene(description, given, device=device)
+    scene.name = name
     return scene
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from wakelab.command.options import (
+    AllowShadersOption,
     DeviceOption,
     OverwriteOption,
     SceneArgument,
@@ -31,6 +32,7 @@ def render(
     ] = None,
     device: DeviceOption = "auto",
     overwrite: OverwriteOption = False,
+    allow_shaders: AllowShadersOption = False,
     settings: dict[str, list[Any]],
 ) -> None:
     """Draw a picture or a clip."""
@@ -44,7 +46,7 @@ def render(
     if suffix not in (formats := (*PICTURE_SUFFIXES, *ENCODERS)):
         raise ValueError(f"--out must end in one of {', '.join(formats)}, not {out.name!r}")
     check_free([out], overwrite)
-    made = open_scene(scene, device, time, settings)
+    made = open_scene(scene, device, time, settings, allow_shaders)
     if suffix in ENCODERS:
         # A GIF's delays are whole hundredths of a second.
         fps = fps if fps is not None else 25 if suffix == ".gif" else 30

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wakelab.command.options import JsonOption, print_json, print_table
+from wakelab.command.options import AllowShadersOption, JsonOption, print_json, print_table
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -84,7 +84,12 @@ def _print(studies: list["xr.Dataset"], out: Path, as_json: bool) -> None:
 
 
 def _studies(
-    scene: str, settings: dict[str, list[Any]], timing: bool, cold: bool, clip_seconds: float | None
+    scene: str,
+    settings: dict[str, list[Any]],
+    timing: bool,
+    cold: bool,
+    clip_seconds: float | None,
+    allow_shaders: bool,
 ) -> dict[str, "Study"]:
     """The studies to run, each by the name of its folder within the sweep's folder."""
     from wakelab.study.default_study import default_studies
@@ -93,9 +98,10 @@ def _studies(
     from wakelab.study.timing import Timing
 
     given = {name: values if len(values) > 1 else values[0] for name, values in settings.items()}
+    given["allow_shaders"] = allow_shaders
     wanted: dict[str, dict[str, Any]]
     if is_study_file(scene):
-        wanted = {"": read_study(scene) | given}
+        wanted = {"": read_study(scene, allow_shaders=allow_shaders) | given}
     elif any(len(values) > 1 for values in settings.values()):
         wanted = {"": {"scene": scene, "image_size": DEFAULT_IMAGE_SIZE} | given}
     else:
@@ -126,14 +132,6 @@ def sweep(
     time: Annotated[
         str | None, typer.Option(help="The scene's time, in seconds; several make an axis.")
     ] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set",
-            metavar="NAME=VALUES",
-            help="Any setting, such as mover.0.speed=1,2,4. It can be repeated.",
-        ),
-    ] = None,
     timing: Annotated[bool, typer.Option(help="Time each point, or only look at it.")] = True,
     cold: Annotated[
         bool, typer.Option("--cold", help="Flush the caches before each frame.")
@@ -144,6 +142,7 @@ def sweep(
         bool, typer.Option("--overwrite", help="Start afresh, in place of the folder's study.")
     ] = False,
     as_json: JsonOption = False,
+    allow_shaders: AllowShadersOption = False,
     settings: dict[str, list[Any]],
 ) -> None:
     """Measure look and cost over axes, such as --decay 0.3,0.8,2.
@@ -151,17 +150,16 @@ def sweep(
     With no axis it shows what decay, blur and choppiness do, and finds the number of lamps from
     which sparkle is cheaper than forward shading. The same command resumes it.
     """
-    from wakelab.command.assignments import parse_assignment
+    from wakelab.command.assignments import with_assignments
     from wakelab.reports.outputs import save_views
     from wakelab.study.provenance import digest
     from wakelab.study.sweep import run_study
 
     if device:
         settings["device"] = device.split(",")
-    for name, values in map(parse_assignment, [f"time={time}"] * bool(time) + (assignments or [])):
-        if settings.setdefault(name, values) is not values:
-            raise ValueError(f"{name} is given more than once")
-    studies = _studies(scene, settings, timing, cold, clip_seconds)
+    if time:
+        settings = with_assignments(settings, [f"time={time}"], scene, allow_shaders)
+    studies = _studies(scene, settings, timing, cold, clip_seconds, allow_shaders)
     # Each distinct study gets its own folder, so that none overwrites another's results.
     whole = [
         (s.identity(), s.scene_digests, s.file_digests, s.plan.pieces) for s in studies.values()

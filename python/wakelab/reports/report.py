@@ -15,6 +15,7 @@ import xarray as xr
 
 from wakelab import plots
 from wakelab.formats.saving import write_whole
+from wakelab.shaders.shader import ShaderError
 from wakelab.study import bench, instructions, machine_code, provenance, slices
 from wakelab.study.findings import findings_of
 from wakelab.study.results import axes_of, metric_names, plan_of, short, swept, table
@@ -137,11 +138,23 @@ def _sheet(results: xr.Dataset) -> str | None:
 
 def _instructions(results: xr.Dataset) -> dict[str, Any] | None:
     """The table of instruction counts, or None with no water or in a build without CUDA."""
-    materials, lightings = _used(results, "material"), _used(results, "lighting")
+    # To count a shader is to compile it, so one that has not been allowed is left out.
+    shaders = plan_of(results).table.by_name
+    materials, lightings = (
+        [
+            shaders.get(name, name)
+            for name in _used(results, kind)
+            if name not in shaders or shaders[name].allowed
+        ]
+        for kind in ("material", "lighting")
+    )
     if not materials or not machine_code.architectures():
         return None
     # Forward shading is always included, as the baseline of every cost in the report.
-    counts = instructions.instructions(material=materials, lighting=[*lightings, "forward"])
+    try:
+        counts = instructions.instructions(material=materials, lighting=[*lightings, "forward"])
+    except ShaderError as error:  # The CPU's compiler takes some code that CUDA's does not.
+        return {"table": ([], []), "note": f"A shader does not compile for CUDA: {error}"}
     note = f"Counted in the machine code for {counts['arch'][0]}, not measured."
     if results.attrs["build"] != provenance.build():
         note += f" They are of the build {provenance.build()}, which did not run this sweep."

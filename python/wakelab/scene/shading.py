@@ -18,12 +18,6 @@ from wakelab.shaders.compilers import compiler_for
 from wakelab.shaders.modules import INSPECT, SHADE, compiled
 from wakelab.shaders.shader import KINDS, Choice, Shader, as_shader, shaders_among
 
-# The stages that fill these run only for a shader that has one of their words.
-_READS = {
-    "reads_glint_map": {"glinting_lamp", "glints"},
-    "reads_lamp_lists": {"EACH_LAMP", "listed_lamps", "lists"},
-}
-
 # A file stays loaded until the process ends, so each kernel is looked up once.
 _kernels: dict[tuple[Path, str], Any] = {}
 
@@ -71,13 +65,15 @@ class Shading:
         pair = _pair(choices)
         if not shaders_among(pair):
             return {}
-        words = {word for each in pair for word in as_shader(each).declarations.words}
+        uses = {feature for each in pair for feature in as_shader(each).declarations.uses}
         names = [name for shader in shaders_among(pair) for name in shader.parameters]
         return {
             "shade": self._kernel(pair, SHADE),
             "inspect": self._kernel(pair, INSPECT) if isinstance(pair[0], Shader) else ffi.NULL,
             "parameters": [float(x) for name in names for x in np.ravel(choices.get(name))],
-        } | {flag: not words.isdisjoint(theirs) for flag, theirs in _READS.items()}
+            "reads_glint_map": "glint_map" in uses,
+            "reads_lamp_lists": "lamp_lists" in uses,
+        }
 
     @contextmanager
     def _becoming(

@@ -19,6 +19,15 @@ KEYWORDS = (
     *("samples", "metrics", "timing", "clip_seconds", "target", "ranges", "budget_ms"),
 )
 
+# What a frame prepares or counts only for a shader that has one of these words, itself or in a
+# built-in shader that it includes.
+_FEATURES = {
+    "volume": {"diffuse_light", "locate_in_volume", "volume"},
+    "glint_map": {"glinting_lamp", "glints"},
+    "lamp_lists": {"EACH_LAMP", "listed_lamps", "lists"},
+    "detail_waves": {"detail_waves"},
+}
+
 _STRING = r'"(?:\\.|[^"\\\n])*+"'
 _FUNCTION = re.compile(r"\b(?:attributes\s+(\w+_material)|surface_light\s+(\w+_lighting))\s*\(")
 _PARAMETER = re.compile(
@@ -57,7 +66,7 @@ class Declarations:
     kind: str  # "material" or "lighting"
     function: str
     parameters: dict[str, DeclaredParameter]
-    words: frozenset[str]  # Every identifier in it, and in the built-in shaders that it includes.
+    uses: frozenset[str]  # Keys of _FEATURES.
 
 
 def _without_comments(text: str) -> str:
@@ -134,4 +143,5 @@ def read_declarations(text: str, name: str, file: str) -> Declarations:
         raise ShaderError(f"{file}:{line}: {error}") from None
     material, lighting = functions[-1]
     kind = "material" if material else "lighting"
-    return Declarations(kind, material or lighting, declared, frozenset(words))
+    uses = frozenset(feature for feature, theirs in _FEATURES.items() if theirs & words)
+    return Declarations(kind, material or lighting, declared, uses)

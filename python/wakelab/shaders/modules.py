@@ -37,7 +37,7 @@ def _unit(material: Choice, lighting: Choice, *, with_paths: bool) -> str:
         for each in map(as_shader, (material, lighting))
     ]
     if isinstance(material, Shader):
-        lines.append(f"#define DETAILED {int('detail_waves' in material.declarations.words)}")
+        lines.append(f"#define DETAILED {int('detail_waves' in material.declarations.uses)}")
     fields = [
         _at_line(
             shader,

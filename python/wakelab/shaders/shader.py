@@ -43,10 +43,10 @@ class Shader(OwnChoice):
         self.__setstate__((path, _read(path), True))
 
     @classmethod
-    def stored(cls, path: str | Path, text: str, *, allow: bool = False) -> Self:
-        """A shader whose text a file has kept. Unless allowed, it can only be described."""
+    def stored(cls, path: str | Path, text: str) -> Self:
+        """A shader whose text a file has kept. Until it is allowed, it can only be described."""
         shader = cls.__new__(cls)
-        shader.__setstate__((Path(path), text, allow))
+        shader.__setstate__((Path(path), text, False))
         return shader
 
     def __getstate__(self) -> tuple[Path, str, bool]:
@@ -62,7 +62,11 @@ class Shader(OwnChoice):
         self.declarations = read_declarations(text, self.name, str(path))
         self.kind = self.declarations.kind
         if allow:
-            _allowed.add(self.digest)
+            self.allow()
+
+    def allow(self) -> None:
+        """Lets this text be compiled and run, in this process and in those that it is sent to."""
+        _allowed.add(self.digest)
 
     @property
     def parameters(self) -> Mapping[str, DeclaredParameter]:
@@ -91,7 +95,7 @@ Choice = str | Shader  # A material or a lighting.
 
 @cache
 def _built_in(name: str) -> Shader:
-    return Shader.stored(kit.header_of(name), kit.files()[kit.header_of(name)], allow=True)
+    return Shader.stored(kit.header_of(name), kit.files()[kit.header_of(name)])
 
 
 def as_shader(choice: Choice) -> Shader:
@@ -101,6 +105,11 @@ def as_shader(choice: Choice) -> Shader:
 
 def shaders_among(values: Iterable[Any]) -> list[Shader]:
     return list(dict.fromkeys(value for value in values if isinstance(value, Shader)))
+
+
+def chooses_shader(name: str) -> bool:
+    """Whether a setting is a material or a lighting: the scene's, or one like water.0.lighting."""
+    return name.rpartition(".")[2] in KINDS
 
 
 def names_a_file(value: Any) -> bool:
@@ -128,10 +137,10 @@ def with_shaders(table: Any, folder: Path | None, open_shader: Opener) -> Any:
             return list(map(opened, value))
         if not names_a_file(value):
             return value
-        return open_shader(Path(folder or ".", Path(value).expanduser()).resolve())
+        return open_shader(Path(folder or ".", Path(value).expanduser()))
 
     if isinstance(table, list):
         return [with_shaders(each, folder, open_shader) for each in table]
     if not isinstance(table, dict):
         return table
-    return table | {kind: opened(table[kind]) for kind in KINDS if kind in table}
+    return table | {key: opened(table[key]) for key in table if chooses_shader(key)}

@@ -29,7 +29,8 @@ def _figures(case: suite.Case, samples: Times) -> dict[str, Any]:
     figures = case.facts | costs(samples) | raw_samples(samples)
     if "bytes" in case.facts:
         return figures | {"gb_per_s": case.facts["bytes"] / figures["frame_ms"] / 1e6}
-    return figures | stage_costs(samples, case.facts["lighting"])
+    lighting = case.facts["lighting"]
+    return figures | stage_costs(samples, lighting) | {"lighting": str(lighting)}
 
 
 def _prepare(
@@ -58,13 +59,14 @@ def bench(
     threads: int | None = None,
     out: str | Path | None = None,
     progress: bool = True,
+    allow_shaders: bool = False,
 ) -> dict[str, Any]:
     """Checks and times the suite's cases whose names match `only`, such as "tick/*,frame/4K".
 
     With a `scene`, which is a built-in name, a file or a Scene, the cases are that scene's frames:
     as it is, at four sizes, and with more and more lamps.
     """
-    own = None if scene is None else load_source(scene)
+    own = None if scene is None else load_source(scene, allow_shaders)
     about_scene = own and {"name": own[0], "digest": work_digest(own[1])}
     every = list(scene_cases(own[1]) if own else suite.cases())
     names = {case.name for case in every if any(fnmatchcase(case.name, p) for p in only.split(","))}

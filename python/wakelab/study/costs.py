@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wakelab.scene.drawing import STAGES
+from wakelab.shaders.shader import Choice, as_shader
 from wakelab.study import telemetry
 from wakelab.study.calibration import calibration, round_means
 from wakelab.study.plan import Point
@@ -18,17 +19,18 @@ def with_interval(name: str, samples: Times) -> dict[str, float]:
     return dict(zip((name, f"{name}_ci_low", f"{name}_ci_high"), estimate(samples), strict=True))
 
 
-def water_stages(lighting: str) -> list[str]:
-    """The water's own stage, and the one that its lighting needs."""
-    return ["water", *{"forward": ["culling"], "phong": [], "unlit": []}.get(lighting, ["volume"])]
+def water_stages(lighting: Choice) -> list[str]:
+    """The water's own stage, and those that its lighting needs."""
+    uses = as_shader(lighting).declarations.uses
+    return ["water", *["volume"] * ("volume" in uses), *["culling"] * ("lamp_lists" in uses)]
 
 
-def water_only(samples: Times, lighting: str) -> Times:
+def water_only(samples: Times, lighting: Choice) -> Times:
     columns = [1 + STAGES.index(stage) for stage in water_stages(lighting)]
     return round_medians(samples[..., columns].sum(-1))
 
 
-def stage_costs(samples: Times, lighting: str) -> dict[str, Any]:
+def stage_costs(samples: Times, lighting: Choice) -> dict[str, Any]:
     stages = np.median(samples[..., 1:], axis=(0, 1)).tolist()
     return {"stage_ms": stages} | with_interval("water_ms", water_only(samples, lighting))
 
@@ -46,7 +48,7 @@ def raw_samples(samples: Times) -> dict[str, Any]:
     return {"samples_ms": frames.round(5).tolist(), "outliers": int(outliers(frames).sum())}
 
 
-def _against_twins(own: Times, lighting: str, forward: Times, unlit: Times) -> dict[str, float]:
+def _against_twins(own: Times, lighting: Choice, forward: Times, unlit: Times) -> dict[str, float]:
     """Costs against the forward and unlit twins, paired by round so that drift cancels."""
     water, forward_water = water_only(own, lighting), water_only(forward, "forward")
     frames = round_medians(own[..., 0]) / round_medians(forward[..., 0])

@@ -7,6 +7,7 @@ import numpy as np
 from wakelab.scene.ground import water_at
 from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
+from wakelab.shaders.shader import Shader
 from wakelab.study.plan import Point
 from wakelab.study.sweep import make_study
 from wakelab.study.timing import Timing
@@ -67,7 +68,8 @@ def default_studies(source: str, settings: Point) -> dict[str, dict[str, Any]]:
     The looks can hardly differ in cost, so each is timed briefly and alone. The lamps get the time.
     """
     given = make_study(source, metrics=[], timing=False, **settings)
-    description = varied(next(iter(given.scenes.values())), given.plan.constants)
+    constants = given.plan.table.resolved(given.plan.constants)
+    description = varied(next(iter(given.scenes.values())), constants)
     aimed = settings.keys() & {"camera", "camera_position", "camera_target"}
     looks = {
         "image_size": (480, 270),
@@ -91,4 +93,11 @@ def default_studies(source: str, settings: Point) -> dict[str, dict[str, Any]]:
         for name in [*LOOKS, "lighting"]:
             if description.water and all(name in body.overrides for body in description.water):
                 keywords.pop(name, None)
-    return {folder: {"scene": source} | keywords | settings for folder, keywords in studies.items()}
+    whole = {
+        folder: {"scene": source} | keywords | settings for folder, keywords in studies.items()
+    }
+    # A user's own lighting joins the built-in ones, to be compared with them.
+    own = (description.parameters | constants).get("lighting")
+    if isinstance(own, Shader) and "lighting" in lamps:
+        whole["lamps"]["lighting"] = [*LIGHTINGS, own]
+    return whole

@@ -1,6 +1,9 @@
 """Refuses a study whose settings would not do, in one of its scenes, what they seem to."""
 
+from collections.abc import Iterable
+
 from wakelab.schema.description import Description
+from wakelab.shaders.shader import KINDS, shaders_among
 from wakelab.study.part_keys import PartKey, changes_by_part, is_part_key
 from wakelab.study.plan import Plan
 from wakelab.study.worker import Method
@@ -47,3 +50,21 @@ def refuse_effectless_axes(plan: Plan, name: str, scene: Description, method: Me
 def _needs_bake(plan: Plan, name: str) -> bool:
     row = plan.table[name].parameter
     return row is not None and row.needs_bake
+
+
+def refuse_stray_parameters(plan: Plan, scenes: Iterable[Description]) -> None:
+    """Refuses the parameters of a shader that no point gives to the scene as a whole."""
+    table = plan.table
+    given = [table.resolved(piece) for piece in plan.pieces]
+    kinds = {kind for piece in given for kind in KINDS if kind in piece}
+    chosen = [piece.get(kind) for piece in given for kind in KINDS]
+    chosen += [
+        scene.parameters.get(kind) for scene in scenes for kind in KINDS if kind not in kinds
+    ]
+    used = {name for shader in shaders_among(chosen) for name in shader.parameters}
+    for name in {*plan.constants, *plan.names} & table.declared.keys() - used:
+        shader = table.declared[name][0].group
+        raise ValueError(
+            f"{name} would change nothing, since no point gives {shader} to the scene as a whole; "
+            f"for a body's own shader, write water.0.{name}"
+        )

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,9 @@ import pandas as pd
 import xarray as xr
 
 from wakelab.study import slices
-from wakelab.study.lamp_curve import curve_of, sparkle_break_even
+from wakelab.study.finding import Finding as Finding
+from wakelab.study.finding import number
+from wakelab.study.lighting_findings import lighting_findings
 from wakelab.study.metrics import BUILT_IN
 from wakelab.study.results import axes_of, metric_names, short
 from wakelab.study.timing import Estimate
@@ -23,32 +24,6 @@ COST_MARGIN = (
 NO_DIFFERENCE = 0.1  # An interval wider than this cannot support a verdict of "same".
 CHANGED = 0.05  # A metric counts as changed if it moves by more than this share.
 CORRELATED = 0.6  # The least Spearman correlation, over Sobol samples, that is reported.
-
-
-@dataclass(frozen=True)
-class Finding:
-    kind: str
-    text: str
-    figures: dict[str, Any]
-
-    def __str__(self) -> str:
-        return self.text
-
-
-def _number(value: float, digits: int = 2) -> str:
-    return np.format_float_positional(value, digits, unique=False, fractional=False, trim="-")
-
-
-def _estimate(row: Any, name: str) -> Estimate:
-    return Estimate(*(float(row[f"{name}{end}"]) for end in ("", "_ci_low", "_ci_high")))
-
-
-def _told(found: Estimate, unit: str) -> str:
-    return f"{_number(found.median)} {unit} ({_number(found.low)} to {_number(found.high)})"
-
-
-def _lamps(count: float) -> str:
-    return "1 lamp" if round(count) == 1 else f"{count:.0f} lamps"
 
 
 def noise(rows: pd.DataFrame) -> Iterator[Finding]:
@@ -70,115 +45,12 @@ def noise(rows: pd.DataFrame) -> Iterator[Finding]:
         )
 
 
-def _break_even(rows: pd.DataFrame) -> Iterator[Finding]:
-    if (found := sparkle_break_even(rows)) is None:
-        return
-    fewest, most = curve_of(rows, "sparkle").index[[0, -1]]
-    high = f"over {most:.0f}" if found.high is None else f"{found.high:.0f}"
-    if found.low is None:
-        text = f"Sparkle does not pay: forward is the cheaper even at {_lamps(most)}."
-    elif found.high == fewest:
-        text = f"Sparkle is cheaper than forward at every count tried, from {_lamps(fewest)}."
-    elif found.high is None and (found.lamps is None or found.low == fewest):
-        text = (
-            f"No break-even was found: up to {_lamps(most)}, the timing was too noisy to show that "
-            "sparkle is the cheaper."
-        )
-    else:
-        text = (
-            f"Sparkle breaks even with forward at about {_lamps(found.lamps or fewest)} "
-            f"(95% interval: {found.low:.0f} to {high}), and is the cheaper with more."
-        )
-    yield Finding("break_even", text, found._asdict())
-
-
-def _lamp_cost(rows: pd.DataFrame) -> Iterator[Finding]:
-    """A lamp's cost: the slope from the fewest lamps to the most, with a worst-case interval."""
-    parts: list[str] = []
-    figures = {}
-    for lighting in ("forward", "sparkle"):
-        curve = curve_of(rows, lighting)
-        if len(curve) < 2 or "lighting_ms" not in curve:
-            continue
-        first, last = (_estimate(curve.iloc[end], "lighting_ms") for end in (0, -1))
-        rises = last.median - first.median, last.low - first.high, last.high - first.low
-        slope = Estimate(*(1000 * rise / float(np.ptp(curve.index)) for rise in rises))
-        parts.append(f"{lighting} {_told(slope, 'µs' if parts else 'µs a frame')}")
-        figures[f"{lighting}_us"] = slope
-    if parts:
-        yield Finding("lamp_cost", f"Each lamp costs {', and '.join(parts)}.", figures)
-
-
-def _saving(rows: pd.DataFrame) -> Iterator[Finding]:
-    sparkle = curve_of(rows, "sparkle")
-    if sparkle.empty or "saving_ms" not in sparkle:
-        return
-    lamps, row = float(sparkle.index[-1]), sparkle.iloc[-1]
-    saving = _estimate(row, "saving_ms")
-    water, frame = float(row["water_cost_vs_forward"]), float(row["cost_vs_forward"])
-    ratios = f"its water takes {water:.2f} of forward's time, and its whole frame {frame:.2f}"
-    if saving.low > 0:
-        text = f"sparkle saves {_told(saving, 'ms')}: {ratios}"
-    elif saving.high < 0:
-        extra = Estimate(-saving.median, -saving.high, -saving.low)
-        text = f"sparkle costs {_told(extra, 'ms')} more than forward: {ratios}"
-    else:
-        text = (
-            f"no difference was found between sparkle and forward: it saves {_told(saving, 'ms')}"
-        )
-    own = _estimate(row, "lighting_ms")
-    text += f". Its lighting alone, above the same water unlit, takes {_told(own, 'ms')}"
-    figures = {"lamps": lamps, "saving_ms": saving, "water": water, "frame": frame}
-    yield Finding("saving", f"At {_lamps(lamps)}, {text}.", figures | {"lighting_ms": own})
-
-
-def _look(rows: pd.DataFrame) -> Iterator[Finding]:
-    sparkle, matte, forward = (curve_of(rows, name) for name in ("sparkle", "matte", "forward"))
-    if sparkle.empty:
-        return
-    # Reports at the median lamp count and at the largest.
-    counts = dict.fromkeys(sparkle.index[[(len(sparkle) - 1) // 2, -1]])
-    for name, opening, control, other in (
-        ("flip", "Sparkle's picture differs from forward's by a FLIP of", matte, "matte"),
-        (
-            "flicker",
-            "From frame to frame, sparkle's water flickers, in code values, by",
-            forward,
-            "forward",
-        ),
-    ):
-        if name not in sparkle or sparkle[name].isna().all():
-            continue
-        parts, figures = [], []
-        for count in counts:
-            own, theirs = float(sparkle[name][count]), control[name].get(count)
-            beside = "" if theirs is None else f" ({other}: {_number(theirs)})"
-            parts.append(f"{_number(own)} at {_lamps(count)}{beside}")
-            figures.append({"lamps": float(count), "sparkle": own, other: theirs})
-        yield Finding(name, f"{opening} {', and '.join(parts)}.", {"by_lamps": figures})
-
-
-def _lighting(results: xr.Dataset) -> Iterator[Finding]:
-    groups = slices.groups(results, ("lighting", "light_count"))
-    for held, rows in groups:
-        if "lit_lamps" not in rows and "light_count" not in rows:
-            continue
-        work = slices.fixed_work(results)
-        where = " ".join(filter(None, [work and f"in {work}", held and f"with {held}"]))
-        found = (*_break_even(rows), *_lamp_cost(rows), *_saving(rows), *_look(rows))
-        for index, finding in enumerate(found):
-            text = finding.text
-            if where and (index == 0 or len(groups) > 1):
-                text = f"{where[0].upper()}{where[1:]}, {text[0].lower()}{text[1:]}"
-            yield Finding(finding.kind, text, finding.figures | {"where": where})
-
-
 def _title(name: str) -> str:
     return BUILT_IN[name].title if name in BUILT_IN else name
 
 
 def _amount(value: float, unit: str) -> str:
-    return f"{_number(value)} {unit}".strip() if np.isfinite(value) else "beyond measure"
+    return f"{number(value)} {unit}".strip() if np.isfinite(value) else "beyond measure"
 
 
 def _changes(line: xr.Dataset, labels: list[str]) -> tuple[list[str], dict[str, Any]]:
@@ -300,7 +172,7 @@ def findings(results: xr.Dataset) -> list[Finding]:
     rows = slices.measured(results)
     if rows.empty:
         return []
-    found = [*noise(rows), *_lighting(results)]
+    found = [*noise(rows), *lighting_findings(results)]
     has_curve = any(each.kind == "break_even" for each in found)
     for axis in axes_of(results):
         names = set(slices.names_on(results, axis))

@@ -26,7 +26,8 @@ class PartKey(NamedTuple):
         kind, *middle, key = name.split(".")
         if kind not in MODELS:
             raise TypeError(f"{name}: {unknown('kind of part', kind, MODELS)}")
-        if key not in (known := MODELS[kind].known_keys()):
+        # Water also takes the parameters of shaders, which only a study's own table knows.
+        if kind != "water" and key not in (known := MODELS[kind].known_keys()):
             raise TypeError(f"{name}: {unknown(f'{kind} key', key, known)}")
         if not middle:
             return cls(kind, None, key)

@@ -18,6 +18,7 @@ from wakelab.formats.models import read_meshes
 from wakelab.formats.scene_file import files_named_by
 from wakelab.schema.description import Description
 from wakelab.schema.values import MESH_SUFFIXES
+from wakelab.shaders.shader import shaders_among
 
 
 def digest(value: Any) -> str:
@@ -34,7 +35,7 @@ def file_digest(path: Path) -> str:
 def build() -> str:
     """The version, and a digest of the code that is really installed."""
     package = Path(wakelab.__file__).parent
-    files = [package / "libwakelab.so", *sorted(package.rglob("*.py"))]
+    files = [package / "libwakelab.so", package / "shader_kit.zip", *sorted(package.rglob("*.py"))]
     return f"{wakelab.__version__}+{digest([file_digest(file) for file in files])[:10]}"
 
 
@@ -56,9 +57,8 @@ def files_digest(description: Description) -> str:
 
 def scene_digest(description: Description) -> str:
     """Hashes a description and the contents of its files, but not their paths."""
-    places = {
-        path.as_posix() for file in files_named_by(description) for path in (file, file.parent)
-    }
+    files = [*files_named_by(description), *(shader.path for shader in description.shaders)]
+    places = {path.as_posix() for file in files for path in (file, file.parent)}
 
     def without_places(value: Any) -> Any:
         if isinstance(value, dict):
@@ -68,7 +68,10 @@ def scene_digest(description: Description) -> str:
         return "a file" if isinstance(value, str) and value in places else value
 
     document = without_places(tomllib.loads(description.to_toml()))
-    return digest([document, files_digest(description)])
+    # Two shaders may trade places, so each is hashed where it is used.
+    tables = description.parameters, *(body.overrides for body in description.water)
+    shaders = [shader.digest for table in tables for shader in shaders_among(table.values())]
+    return digest([document, files_digest(description), *shaders])
 
 
 @cache

@@ -7,6 +7,7 @@ import tomllib
 import warnings
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,12 @@ from wakelab.formats.saving import replacing, write_whole
 from wakelab.scene.drawing import STAGES
 from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
+from wakelab.shaders.shader import Shader
 from wakelab.study import provenance
 from wakelab.study.metrics import BUILT_IN
 from wakelab.study.part_keys import flattened
 from wakelab.study.plan import Dimension, Plan, Point, label
+from wakelab.study.setting_table import SettingTable
 from wakelab.study.store import FORMAT_VERSION, RESULTS
 from wakelab.study.variants import file_digests, make_scene
 from wakelab.study.worker import Method
@@ -115,6 +118,7 @@ def assemble(
         constants=json.dumps(plan.constants),
         axes=json.dumps({dimension.name: dimension.steps for dimension in plan.dimensions}),
         scenes=json.dumps({name: scene.to_toml() for name, scene in scenes.items()}),
+        shaders=json.dumps({str(each.path): each.text for each in plan.table.shaders}),
     )
 
 
@@ -160,11 +164,21 @@ def load(path: str | Path) -> xr.Dataset:
     return dataset.assign_attrs(folder=str(file.parent))
 
 
+@lru_cache(maxsize=16)
+def _table_with(stored_shaders: str) -> SettingTable:
+    texts = json.loads(stored_shaders)
+    return SettingTable(tuple(Shader.stored(path, text) for path, text in texts.items()))
+
+
 def plan_of(results: xr.Dataset) -> Plan:
     """The plan of the whole study, even if `results` are only a selection from it."""
     axes = json.loads(results.attrs["axes"])
     dimensions = [Dimension(name, steps) for name, steps in axes.items()]
-    return Plan(json.loads(results.attrs["constants"]), dimensions)
+    return Plan(
+        json.loads(results.attrs["constants"]),
+        dimensions,
+        _table_with(results.attrs.get("shaders", "{}")),
+    )
 
 
 def axes_of(results: xr.Dataset) -> list[str]:
@@ -212,12 +226,18 @@ def _measured_scene(results: xr.Dataset, name: str) -> Description:
     """A measured scene, with its files at their old paths or, after a move, near the results."""
     stored = json.loads(results.attrs["scenes"])[name]
     near = json.loads(results.attrs.get("scenes_from_folder", "{}")).get(name)
+    shaders = {shader.path.name: shader for shader in plan_of(results).table.shaders}
+
+    def parse(text: str, folder: Path | None = None) -> Description:
+        """Its shaders are those that were measured, whatever has become of their files."""
+        return scene_file.parse(tomllib.loads(text), name, folder, lambda path: shaders[path.name])
+
     if near is None:
-        return scene_file.parse(tomllib.loads(stored), name)
+        return parse(stored)
     problem = ""
     for text, folder in ((stored, None), (near["toml"], Path(results.attrs.get("folder", ".")))):
         try:
-            description = scene_file.parse(tomllib.loads(text), name, folder)
+            description = parse(text, folder)
         except ValueError as error:
             problem = problem or str(error)
             continue
@@ -228,8 +248,17 @@ def _measured_scene(results: xr.Dataset, name: str) -> Description:
     raise ValueError(problem)
 
 
-def scene_at(results: xr.Dataset, *, device: str = "auto", **where: Any) -> Scene:
-    """The scene of one point, settled as it was for its picture. `device` is where to make it."""
+def scene_at(
+    results: xr.Dataset, *, device: str = "auto", allow_shaders: bool = False, **where: Any
+) -> Scene:
+    """The scene of one point, settled as it was for its picture. `device` is where to make it.
+
+    The results keep the text of their shaders. It runs only with `allow_shaders`, or if this
+    process has allowed the same text before.
+    """
+    table = plan_of(results).table
+    for shader in table.shaders if allow_shaders is True else ():
+        shader.allow()
     if "device" in axes_of(results):
         results = results.isel(device=0)
     point = point_at(results, **where)
@@ -239,7 +268,7 @@ def scene_at(results: xr.Dataset, *, device: str = "auto", **where: Any) -> Scen
     for file, content in file_digests(description, [point]).items():
         if content != measured[file]:
             raise ValueError(f"the file of {file} has changed since it was measured")
-    scene = make_scene(description, point, device=device)
+    scene = make_scene(description, table.resolved(point), device=device)
     scene.name = name
     return scene
 

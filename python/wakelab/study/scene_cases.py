@@ -33,9 +33,12 @@ def scene_cases(scene: Description) -> Iterator[Case]:
 def work_digest(scene: Description) -> str:
     """Equal for a file and for the Scene made from it, which spells out every parameter."""
     defaults, moved = _defaults(), scene.camera_path.names if scene.camera_path else ()
+    declared = {
+        name: row.default for each in scene.shaders for name, row in each.parameters.items()
+    }
     given = {
         name: value
         for name, value in scene.parameters.items()
-        if value != defaults.get(name) and name not in moved
+        if value != (defaults | declared).get(name) and name not in moved
     }
     return provenance.scene_digest(scene.model_copy(update={"parameters": given}))

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from wakelab.bindings.library import ffi, lib
+from wakelab.bindings.parameters import parameters
 from wakelab.scene.scene import Scene
 from wakelab.schema.camera_path import CAMERA
 from wakelab.schema.parts import Part
+from wakelab.shaders.shader import KINDS
 from wakelab.study.part_keys import body_parameters
 from wakelab.study.plan import Point
 from wakelab.study.timing import Trial
@@ -17,7 +19,7 @@ _UNDONE = frozenset(
     getattr(lib, f"wake_{name}")
     for name in (
         *("scene_get", "scene_set", "scene_set_time", "scene_step", "scene_bed_at"),
-        "scene_water_at",
+        *("scene_water_at", "scene_load_kernel", "view_set_shaders"),
         *("view_create", "view_get", "view_camera", "view_set_camera", "view_render"),
         *(
             "view_set",
@@ -61,8 +63,13 @@ class SettledScene:
         self.scene.checkpoint()
 
     def _set_parameters(self, settings: Point) -> None:
-        scene, keywords = self.scene, keywords_of(settings)
-        scene.set(**{name: value for name, value in keywords.items() if scene.get(name) != value})
+        scene = self.scene
+        keywords = keywords_of(settings, {kind: scene.get(kind) for kind in KINDS})
+        # A shader's parameters are always set, since the shader may be changing in the same call.
+        kept = {
+            name for name in keywords if name in parameters() and scene.get(name) == keywords[name]
+        }
+        scene.set(**{name: value for name, value in keywords.items() if name not in kept})
         for body, values in body_parameters(self._first, settings).items():
             scene.set(water=body, **values)
 
@@ -77,26 +84,29 @@ class SettledScene:
         if stepped:
             self.scene.rewind()
             self._ticks = self.scene.flow.ticks
-        self.scene.camera_path = self._first.holding_camera(keywords_of(settings)).camera_path
+        self.scene.camera_path = self._first.holding_camera(keywords_of(settings, {})).camera_path
 
     def lend(self, metric: Callable[[Scene], float]) -> float:
         """Runs a metric, and then undoes what it did to the scene, or else sets `spoiled`."""
         scene, before = self.scene, self.scene.describe()
-        self.spoiled = True
+        self.spoiled, shader_values = True, scene._shading.choices(scene._view).values
         try:
             with scene._handle.listing_calls() as calls:
                 return float(metric(scene))
         finally:
             if calls <= _UNDONE and not scene._handle.closed:
-                self._undo(before.parameters, same_water=scene.describe().water is before.water)
+                same = scene.describe().water is before.water and (
+                    scene._shading.choices(scene._view).values == shader_values
+                )
+                self._undo(before.parameters, same_otherwise=same)
 
-    def _undo(self, parameters: Point, *, same_water: bool) -> None:
-        self._apply(parameters)
+    def _undo(self, values: Point, *, same_otherwise: bool) -> None:
+        self._apply(values)
         try:
             self.scene.rewind()
         except ValueError:  # A field of the flow was turned on or off.
             return
-        self._ticks, self.spoiled = self.scene.flow.ticks, not same_water
+        self._ticks, self.spoiled = self.scene.flow.ticks, not same_otherwise
 
     def trial(self, settings: Point, cold: bool) -> Trial:
         return Trial(partial(self.restore, settings), partial(self.scene.time_frames, cold=cold))

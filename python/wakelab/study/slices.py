@@ -3,11 +3,13 @@
 import json
 import tomllib
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import xarray as xr
 
+from wakelab.shaders.shader import KINDS
 from wakelab.study.plan import label
 from wakelab.study.results import axes_of, plan_of, setting, swept, table
 
@@ -34,8 +36,16 @@ def hold_others(results: xr.Dataset, free: Collection[str]) -> tuple[xr.Dataset,
 
 
 def scene_values(results: xr.Dataset, scene: str) -> dict[str, Any]:
-    """A scene's stored document, as plain TOML, because its files may be on another machine."""
-    return tomllib.loads(json.loads(results.attrs["scenes"])[scene])
+    """A scene's stored document, as plain TOML, because its files may be on another machine.
+
+    Shaders go by their names, as they do in points.
+    """
+    document = tomllib.loads(json.loads(results.attrs["scenes"])[scene])
+    names = {shader.path.name: shader.name for shader in plan_of(results).table.shaders}
+    for values in (document.get("parameters", {}), *document.get("water", ())):
+        for kind in values.keys() & KINDS:
+            values[kind] = names.get(Path(values[kind]).name, values[kind])
+    return document
 
 
 def usual_value(results: xr.Dataset, scene: str, name: str) -> Any:

@@ -5,12 +5,15 @@ from typing import Any
 
 from pydantic import ConfigDict, ValidationError, field_validator
 
+from wakelab.bindings.parameters import unknown
 from wakelab.formats.scene_file import read_toml
 from wakelab.schema.values import Model, Pair, explain
-from wakelab.study.part_keys import MODELS, flattened, is_part_key
-from wakelab.study.setting_table import LIBRARY_SETTINGS
+from wakelab.shaders.shader import ShaderError, opener, with_shaders
+from wakelab.study.part_keys import MODELS, PartKey, flattened, is_part_key
+from wakelab.study.setting_table import LIBRARY_SETTINGS, shaders_in
 from wakelab.study.sweep import make_study
 from wakelab.study.timing import Timing
+from wakelab.study.variants import load_source
 
 
 class _Keywords(Model):
@@ -54,7 +57,12 @@ def _located(folder: Path, value: Any) -> Any:
 
 def _with_files_in(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     def takes_files(name: str) -> bool:
-        return is_part_key(name) and LIBRARY_SETTINGS[name].type == "file"
+        if (
+            not is_part_key(name)
+            or (key := PartKey.parse(name)).key not in MODELS[key.kind].model_fields
+        ):
+            return False
+        return LIBRARY_SETTINGS[name].type == "file"
 
     flat = flattened(settings)
     return flat | {name: _located(folder, flat[name]) for name in filter(takes_files, flat)}
@@ -64,8 +72,44 @@ def is_study_file(source: str) -> bool:
     return Path(source).is_file() and "study" in read_toml(Path(source))
 
 
-def read_study(path: str | Path) -> dict[str, Any]:
-    """The keywords in a file's [study] table. Files are found from the study's folder."""
+def _declared_by(study: dict[str, Any], allow_shaders: bool) -> set[str]:
+    """The parameters of the shaders that a study or its scenes name."""
+    scenes = study["scene"] if isinstance(study["scene"], list) else [study["scene"]]
+    shaders = [each for scene in scenes for each in load_source(scene, allow_shaders)[1].shaders]
+    shaders += shaders_in([study, *study.get("cases", ())])
+    return {name for shader in shaders for name in shader.parameters}
+
+
+def _keywords(given: dict[str, Any], folder: Path, allow_shaders: bool) -> dict[str, Any]:
+    def with_files(settings: dict[str, Any]) -> Any:
+        return with_shaders(_with_files_in(folder, settings), folder, opener(allow_shaders))
+
+    known = {key: given[key] for key in given.keys() & _Keywords.known_keys() - MODELS.keys()}
+    of_parts = {key: value for key, value in given.items() if key.split(".")[0] in MODELS}
+    keywords = _Keywords.model_validate(known)
+    values = dict(keywords)
+    study = with_shaders(
+        {key: values[key] for key in given if key in known}, folder, opener(allow_shaders)
+    )
+    study |= with_files(of_parts) | {"scene": _located(folder, keywords.scene)}
+    if keywords.cases:
+        study["cases"] = list(map(with_files, keywords.cases))
+    if others := [key for key in given if key not in known and key not in of_parts]:
+        declared = _declared_by(study, allow_shaders)
+        for key in set(others) - declared:
+            raise ValueError(unknown("study key", key, [*_Keywords.known_keys(), *declared]))
+    return (
+        dict(study)
+        | {key: given[key] for key in others}
+        | ({"allow_shaders": True} if allow_shaders is True else {})
+    )
+
+
+def read_study(path: str | Path, *, allow_shaders: bool = False) -> dict[str, Any]:
+    """The keywords in a file's [study] table. Files are found from the study's folder.
+
+    A study that names a shader, itself or in a scene, opens only with `allow_shaders`.
+    """
     path = Path(path)
     document = read_toml(path)
     try:
@@ -74,15 +118,10 @@ def read_study(path: str | Path) -> dict[str, Any]:
                 f", such as {key!r}" for key in sorted(document.keys() - {"study"})[:1]
             )
             raise ValueError(f"a study file has one [study] table, and nothing outside it{others}")
-        given = document["study"]
-        of_parts = {key: given.pop(key) for key in list(given) if key.split(".")[0] in MODELS}
-        keywords = _Keywords.model_validate(given)
-        study = {key: value for key, value in keywords if key in given}
-        study |= _with_files_in(path.parent, of_parts)
-        study["scene"] = _located(path.parent, keywords.scene)
-        if keywords.cases:
-            study["cases"] = [_with_files_in(path.parent, case) for case in keywords.cases]
+        study = _keywords(document["study"], path.parent, allow_shaders)
         make_study(**study)
+    except ShaderError as error:
+        raise ShaderError(f"{path}: {error}") from None
     except ValidationError as error:
         raise ValueError(f"{path}: {explain(error)}") from None
     except (ValueError, TypeError, FileNotFoundError) as error:

@@ -25,13 +25,13 @@ from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
 from wakelab.study import provenance, results
 from wakelab.study.dispatch import Runner, runner
-from wakelab.study.effectless import refuse_effectless_axes
+from wakelab.study.effectless import refuse_effectless_axes, refuse_stray_parameters
 from wakelab.study.findings import Finding, findings
 from wakelab.study.metric_identity import identity_of
 from wakelab.study.metrics import BUILT_IN, Metric
 from wakelab.study.plan import Plan, Point, make_plan
 from wakelab.study.provenance import digest
-from wakelab.study.setting_table import SettingTable
+from wakelab.study.setting_table import SettingTable, shaders_in
 from wakelab.study.store import RESULTS, Store
 from wakelab.study.timing import Timing
 from wakelab.study.variants import SceneSource, file_digests, load_source
@@ -45,9 +45,9 @@ LAMP_CURVE_TOGETHER = 24  # Points that differ only in their lighting and lamps.
 LOOKED_AT_TOGETHER = 32
 
 
-def _load_scenes(sources: Iterable[SceneSource]) -> dict[str, Description]:
+def _load_scenes(sources: Iterable[SceneSource], allow_shaders: bool) -> dict[str, Description]:
     scenes: dict[str, Description] = {}
-    for name, description in map(load_source, sources):
+    for name, description in (load_source(source, allow_shaders) for source in sources):
         if name in scenes:
             raise ValueError(f"two scenes are named {name!r}")
         scenes[name] = description
@@ -83,8 +83,12 @@ class Study:
 
     @functools.cached_property
     def file_digests(self) -> dict[str, dict[str, str]]:
-        """For each scene, the digests of the files that the settings give its parts."""
-        return {name: file_digests(scene, self.plan.pieces) for name, scene in self.scenes.items()}
+        """For each scene, the digests of the shaders and the other files among the settings."""
+        shaders = {f"shader {name}": each.digest for name, each in self.plan.table.by_name.items()}
+        return {
+            name: shaders | file_digests(scene, self.plan.pieces)
+            for name, scene in self.scenes.items()
+        }
 
     def whereabouts(self, folder: Path) -> dict[str, str]:
         """The attributes by which `scene_at` finds the study's files, and checks them."""
@@ -112,7 +116,7 @@ class Study:
         lighting = self.scenes[point["scene"]].parameters.get(
             "lighting", parameter("lighting").default
         )
-        return {"lighting": lighting} | {
+        return {"lighting": str(lighting)} | {
             k: v for k, v in point.items() if k not in ("scene", "device")
         }
 
@@ -137,9 +141,13 @@ class Study:
         # From the dearest change to the cheapest: a new scene, a new flow, and new parts.
         shared = (lambda point: table.flow_of(table.parts_of(point)), table.flow_of, table.parts_of)
         for name, scene in self.scenes.items():
-            own = {key: self._settings(p) for key, p in points.items() if p["scene"] == name}
+            own = {
+                key: table.resolved(self._settings(p))
+                for key, p in points.items()
+                if p["scene"] == name
+            }
             content = digest([self.scene_digests[name], self.file_digests[name]])
-            candidates = tuple(anchors.get(name, ()))
+            candidates = tuple(map(table.resolved, anchors.get(name, ())))
             for group in _grouped(own, shared):
                 for part in self._together(group):
                     yield Batch(self.method, scene, content, device, part, candidates, table)
@@ -171,13 +179,16 @@ def make_study(
     metrics: Iterable[MetricChoice] | None = None,
     timing: bool | Timing = True,
     clip_seconds: float = 0.0,
+    allow_shaders: bool = False,
     **settings: Any,
 ) -> Study:
     many = isinstance(scene, list | tuple)
     sources: Any = scene if many else [scene]
-    scenes = _load_scenes(sources)
+    scenes = _load_scenes(sources, allow_shaders)
     places = {"scene": list(scenes) if many else next(iter(scenes)), "device": device}
-    table = SettingTable(has_obstacles=any(each.obstacles for each in scenes.values()))
+    shaders = [shader for each in scenes.values() for shader in each.shaders]
+    shaders += shaders_in([settings, *(cases or ())])
+    table = SettingTable(tuple(shaders), any(each.obstacles for each in scenes.values()))
     plan = make_plan(places | settings, zipped, cases, sobol, samples, table)
     if clip_seconds:
         frame_count(clip_seconds, 1)
@@ -185,6 +196,9 @@ def make_study(
         raise ValueError(f"timing must be True, False or a wakelab.Timing, not {timing!r:.60}")
     protocol = Timing() if timing is True else timing or None
     method = Method(_choose_metrics(metrics, plan), protocol, clip_seconds, threads)
+    for name in filter(results.is_reserved, table.declared.keys() & plan.names):
+        raise ValueError(f"{name} is the name of a result: give the shader's parameter another")
+    refuse_stray_parameters(plan, scenes.values())
     for name, description in scenes.items():
         refuse_effectless_axes(plan, name, description, method)
     return Study(plan, scenes, method)
@@ -341,6 +355,7 @@ def sweep(
     - `timing`: False for looks only, or a `wakelab.Timing`.
     - `clip_seconds`: the length of a clip to keep of each point.
     - `threads`: for the CPU.
+    - `allow_shaders`: True to compile and run the shaders that scene files name.
 
     Each point is saved in `out` as it finishes, and the same call resumes; `overwrite` starts
     afresh in place of the study that is there. `executor` runs the points elsewhere, such as on

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from wakelab.bindings.parameters import parameters
 from wakelab.formats import scene_file
 from wakelab.scene.scene import Scene
 from wakelab.schema.description import Description
+from wakelab.shaders.shader import KINDS, shaders_among
 from wakelab.study import provenance
 from wakelab.study.part_keys import is_part_key, with_part_keys
 from wakelab.study.plan import Point
@@ -14,18 +16,26 @@ from wakelab.study.plan import Point
 SceneSource = str | Path | Scene
 
 
-def load_source(source: SceneSource) -> tuple[str, Description]:
+def load_source(source: SceneSource, allow_shaders: bool = False) -> tuple[str, Description]:
     """The name and description of a built-in scene, a scene file or a Scene."""
     return (
-        (source.name, source.describe()) if isinstance(source, Scene) else scene_file.load(source)
+        (source.name, source.describe())
+        if isinstance(source, Scene)
+        else scene_file.load(source, allow_shaders=allow_shaders)
     )
 
 
-def keywords_of(settings: Point) -> Point:
-    """The settings that are keywords of a Scene, with a whole camera as its parameters."""
+def keywords_of(settings: Point, usual: Point) -> Point:
+    """The settings that are keywords of a Scene whose own parameters are `usual`.
+
+    A whole camera becomes its parameters, and those of a shader that is not in use are left out.
+    """
     given = settings | settings.get("camera", {})
-    others = ("time", "camera", "name")
-    return {k: v for k, v in given.items() if k not in others and not is_part_key(k)}
+    in_use = shaders_among((usual | settings).get(kind) for kind in KINDS)
+    declared = {name for shader in in_use for name in shader.parameters}
+    return {
+        name: value for name, value in given.items() if name in parameters() or name in declared
+    }
 
 
 def varied(description: Description, settings: Point) -> Description:
@@ -35,7 +45,9 @@ def varied(description: Description, settings: Point) -> Description:
 
 
 def make_scene(description: Description, settings: Point, **keywords: Any) -> Scene:
-    return Scene(varied(description, settings), **keywords_of(settings) | keywords)
+    return Scene(
+        varied(description, settings), **keywords_of(settings, description.parameters) | keywords
+    )
 
 
 def _files_among(points: Iterable[Point]) -> Iterator[tuple[str, str]]:
