@@ -88,7 +88,7 @@ def test_two_commands_do_not_share_a_folder(tmp_path):
 
 def test_an_option_keeps_the_rest_of_a_study_file_s_table(tmp_path):
     (tmp_path / "own.toml").write_text("[study]\ntiming = {seconds = 0, min_rounds = 7}")
-    (study,) = sweep_command._studies("own.toml", {}, True, True, None).values()
+    (study,) = sweep_command._studies("own.toml", {}, True, True, None, False).values()
     assert study.method.timing == wakelab.Timing(seconds=0, min_rounds=7, cold=True)
 
 
