@@ -95,6 +95,19 @@ def test_parameters_reach_the_kernel(device, paint):
     assert list(scene.parameters())[-3:] == ["gain", "paint", "steps"]
 
 
+def test_a_shader_knows_the_time_and_the_place(tmp_path):
+    place = "vec3_make(job->time, world_position(job, pixel).x, world_position(job, pixel).y)"
+    text = PAINT.replace("vec3_scale(vec3_of(job->parameters.paint), gain)", place)
+    camera = {
+        "camera_position": (30, 20, 10),
+        "camera_target": (30, 20.01, 0),
+        "image_size": (33, 17),
+    }
+    scene = pool(lighting=write(tmp_path, "where.h", text), **camera)
+    scene.time = 30 * 86400 + 12.25
+    np.testing.assert_allclose(color(scene), [12.25, 30, 20.01], atol=2e-3)
+
+
 def test_bad_values_are_refused_and_change_nothing(paint):
     scene = pool(lighting=paint)
     for settings, error, message in (
@@ -180,7 +193,7 @@ def test_a_pack_refuses_a_shader(paint, tmp_path):
     [
         ("return light;", "return lihgt;", r"bad.h:9:.*lihgt"),
         ("vec3_all(0.0f)", "vec3_al(0.0f)", r"bad.h:8:.*vec3_al"),
-        ("vec3_all(0.0f)", "vec3_all(pixel->fade * 0.1)", r"(?s)bad.h:8:.*write 0.1f"),
+        ("vec3_all(0.0f)", "vec3_all(0.1)", r"(?s)^\S*bad.h:8:\d+: error: conv.*write 0.1f"),
         ("light;\n}", "light;", r"bad.h:9:.*end of input"),
         ("const shading_point *", "const attributes *", r"bad.h:5:.*conflicting types"),
         ("PARAMETER(steps", "PARAMETER(float", r"bad.h:4:"),

@@ -40,6 +40,10 @@ def main(arguments: list[str] | None = None) -> int:
             return app(arguments or ["--help"], prog_name="wakelab", standalone_mode=False) or 0
     except typer.TyperException as error:
         message, status = error.format_message(), 2
+        if "No such option" in message and any(
+            each.endswith((".h", "-shaders")) for each in arguments
+        ):
+            message += "; a shader's parameter is given as --set NAME=VALUE"
     except ShaderError as error:  # A compiler's lines stay as they are, for editors to follow.
         print(error, file=sys.stderr)
         return 1

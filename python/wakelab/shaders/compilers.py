@@ -1,5 +1,6 @@
 """The two compilers: the system's for a CPU's instruction set, and NVRTC for a GPU."""
 
+import json
 import os
 import re
 import shlex
@@ -16,6 +17,7 @@ from wakelab.shaders import kit
 from wakelab.shaders.shader import ShaderError
 
 MOST_ERROR_LINES = 30
+_ERROR = re.compile(r"\S.*: (fatal |catastrophic )?error\b")
 # How each compiler says that a double met a lane.
 _DOUBLE = re.compile(r"scalar \W*(type \W*)?double|double.*deleted function")
 
@@ -30,13 +32,21 @@ _C_HEADERS = dict.fromkeys(("stdbool.h", "stddef.h", "string.h", "cuda_runtime.h
 }
 
 
-def _failure(log: str, target: str) -> ShaderError:
-    """The compiler's own words, from its first error on."""
+def _failure(log: str, source: str, target: str) -> ShaderError:
+    """The compiler's first error, led by the user's file and line. Others often follow from it."""
     lines = log.strip().splitlines()
-    first = next((index for index, line in enumerate(lines) if "error" in line), 0)
-    hint = ["A constant in lane C is a float: write 0.1f, not 0.1."] * bool(_DOUBLE.search(log))
-    shown = [*lines[first : first + MOST_ERROR_LINES], *hint, f"(compiling for {target})"]
-    return ShaderError("\n".join(shown))
+    starts = [index for index, line in enumerate(lines) if _ERROR.match(line)] or [0]
+    first, second, *_ = *starts, len(lines)
+    shown = lines[first:second][:MOST_ERROR_LINES]
+    # GCC puts an error in a macro's argument at the macro's definition, and the user's line after.
+    files = tuple(map(json.loads, re.findall(r'^#line 1 ("/.*")$', source, re.MULTILINE)))
+    own = next((line for line in shown if line.startswith(files)), "")
+    if "note: in expansion" in own:
+        shown.insert(0, own.partition("note: ")[0] + shown[0].partition(": ")[2])
+    hint = ["A constant in lane C is a float: write 0.1f, not 0.1."] * bool(
+        _DOUBLE.search("\n".join(shown))
+    )
+    return ShaderError("\n".join([*shown, *hint, f"(compiling for {target})"]))
 
 
 @dataclass(frozen=True)
@@ -99,7 +109,7 @@ class CCompiler(Compiler):
                 errors="replace",
             )
             if done.returncode:
-                raise _failure(done.stderr, self.target)
+                raise _failure(done.stderr, source, self.target)
             return Path(folder, "module").read_bytes()
 
 
@@ -150,9 +160,8 @@ class Nvrtc(Compiler):
             _nvrtc("CompileProgram", program, len(options), options)
             if cubin := _output("CUBIN", program):
                 return bytes(cubin)
-            raise _failure(
-                _output("ProgramLog", program)[:-1].decode(errors="replace"), self.target
-            )
+            log = _output("ProgramLog", program)[:-1].decode(errors="replace")
+            raise _failure(log, source, self.target)
         finally:
             _nvrtc("DestroyProgram", program)
 

@@ -28,3 +28,7 @@ def estimate_of(row: Any, name: str) -> Estimate:
 
 def told(found: Estimate, unit: str) -> str:
     return f"{number(found.median)} {unit} ({number(found.low)} to {number(found.high)})"
+
+
+def listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -10,7 +10,7 @@ import xarray as xr
 
 from wakelab.study import slices
 from wakelab.study.finding import Finding as Finding
-from wakelab.study.finding import number
+from wakelab.study.finding import listed, number
 from wakelab.study.lighting_findings import lighting_findings
 from wakelab.study.metrics import BUILT_IN
 from wakelab.study.results import axes_of, metric_names, short
@@ -115,10 +115,6 @@ def _cost_effect(ratios: list[Estimate], labels: list[str]) -> tuple[str, str]:
     return "inconclusive", "The timing was too noisy to tell whether the cost changes."
 
 
-def _listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-
-
 def _axis(results: xr.Dataset, axis: str) -> Finding:
     names = slices.names_on(results, axis)
     line, _ = slices.hold_others(results, names)
@@ -129,7 +125,7 @@ def _axis(results: xr.Dataset, axis: str) -> Finding:
     texts, figures = _changes(line, labels)
     pictures = set(line["picture"].values) - {""}
     if texts:
-        effect = f"takes {_listed(texts)}"
+        effect = f"takes {listed(texts)}"
     elif len(pictures) > 1:
         effect = "changes the picture" + (", but no metric" if metric_names(line) else "")
     elif (line["error"] == "").sum() > 1:
@@ -157,7 +153,7 @@ def _samples(results: xr.Dataset) -> Iterator[Finding]:
             f"{'raises' if rank > 0 else 'lowers'} {_title(str(outcome))}"
             for outcome, rank in strong.items()
         ]
-        effect = _listed(parts) if parts else "has no clear effect"
+        effect = listed(parts) if parts else "has no clear effect"
         text = f"Over {len(rows)} samples, more {name} {effect}."
         yield Finding("setting", text, {"axis": name, "correlations": strong.to_dict()})
 

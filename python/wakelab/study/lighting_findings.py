@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from wakelab.study import slices
-from wakelab.study.finding import Finding, estimate_of, number, told
+from wakelab.study.finding import Finding, estimate_of, listed, number, told
 from wakelab.study.lamp_curve import break_even_of, contenders, curve_of
 from wakelab.study.timing import Estimate
 
@@ -52,7 +52,7 @@ def _lamp_cost(rows: pd.DataFrame) -> Iterator[Finding]:
         parts.append(f"{lighting} {told(slope, 'µs' if parts else 'µs a frame')}")
         figures[f"{lighting}_us"] = slope
     if parts:
-        yield Finding("lamp_cost", f"each lamp costs {', and '.join(parts)}.", figures)
+        yield Finding("lamp_cost", f"each lamp costs {listed(parts)}.", figures)
 
 
 def _saving(rows: pd.DataFrame, own: str) -> Iterator[Finding]:
@@ -129,6 +129,7 @@ def _of_one_workload(rows: pd.DataFrame) -> Iterator[Finding]:
     lightings = contenders(rows)
     for own in lightings:
         yield from _against_sparkle(rows, own)
+    for own in lightings:
         yield from _break_even(rows, own)
     yield from _lamp_cost(rows)
     for own in lightings:
