@@ -4,109 +4,45 @@ import io
 import os
 import subprocess
 import sys
-import time
 
 import numpy as np
 import PIL.Image
 import pytest
-from PIL import ImageGrab
+from driving import SIZE, driving, virtual_display, xdotool
+from looks import TINT
 from stages import SMALL, pixels, pond
 
 import wakelab
+from wakelab.preview.editing.look import Key
 from wakelab.preview.pacing import BUDGET_MS, RenderScale
-
-SIZE = (800, 560)
+from wakelab.preview.picking import places_of, water_under
+from wakelab.preview.session import Session
 
 
 @pytest.fixture(scope="module")
 def display():
-    read, write = os.pipe()
-    server = subprocess.Popen(
-        ["Xvfb", "-displayfd", str(write), "-screen", "0", "1800x1300x24", "-noreset"],
-        pass_fds=[write],
-    )
-    os.close(write)
-    with os.fdopen(read) as pipe, pytest.MonkeyPatch.context() as patch, server:
-        patch.setenv("DISPLAY", f":{pipe.readline().strip()}")
-        patch.delenv("WAYLAND_DISPLAY", raising=False)
-        with subprocess.Popen(
-            ["openbox", "--startup", "echo ready"], stdout=subprocess.PIPE
-        ) as manager:
-            manager.stdout.readline()
-            yield
-            manager.terminate()
-        server.terminate()
-
-
-def xdotool(*words):
-    return subprocess.check_output(["xdotool", *map(str, words)], text=True, timeout=30).strip()
-
-
-class Driver:
-    def __init__(self, viewer, glfw):
-        self.viewer, self.session, self.glfw = viewer, viewer.session, glfw
-        self.id = xdotool("search", "--sync", "--name", "^wakelab$")
-        xdotool("windowactivate", "--sync", self.id)
-        self.move(SIZE[0] - 5, SIZE[1] - 5)
-
-    def frames(self, count=3):
-        for _ in range(count):
-            self.viewer.frame()
-
-    def until(self, condition):
-        deadline = time.monotonic() + 30
-        while not condition():
-            assert time.monotonic() < deadline
-            self.viewer.frame()
-
-    def send(self, *words):
-        """ImGui takes one press or release of a key in a frame."""
-        xdotool(*words)
-        self.frames(2 * len(words))
-
-    def move(self, x, y):
-        left, top = self.glfw.get_window_pos(self.viewer.window.handle)
-        self.send("mousemove", left + int(x), top + int(y))
-
-    def drag(self, start, end, button=1, steps=4):
-        self.move(*start)
-        self.send("mousedown", button)
-        for place in np.linspace(start, end, steps + 1)[1:]:
-            self.move(*place)
-        self.send("mouseup", button)
-
-    def screen(self):
-        self.frames()
-        left, top = self.glfw.get_window_pos(self.viewer.window.handle)
-        width, height = self.viewer.window.pixels
-        return np.asarray(ImageGrab.grab((left, top, left + width, top + height), xdisplay=""), int)
-
-    def shows_the_render(self):
-        self.session.scene.set(image_size=self.viewer.window.pixels)
-        return np.array_equal(self.screen(), pixels(self.session.scene))
+    with virtual_display():
+        yield
 
 
 @pytest.fixture
 def window(display, tmp_path, monkeypatch):
-    from wakelab.preview.session import Session
-    from wakelab.preview.viewer import Viewer
-    from wakelab.preview.window import glfw, open_window
-
     monkeypatch.chdir(tmp_path)
     boat = wakelab.Mover(shape="boat", path=[(-3, 6), (9, 6)], closed=False, speed=0)
     scene = pond(wakelab.Water(), boat, flow_resolution=128, flow_extent=24, decay=0.1)
-    with open_window("wakelab", SIZE) as opened:
-        driver = Driver(Viewer(opened, Session(scene, render_scale=1)), glfw)
+    with driving(Session(scene), render_scale=0.25) as driver:
         yield driver
-        assert driver.session.message == "" or driver.session.message.startswith("Saved")
+        assert not driver.session.notices.errors
 
 
-def test_the_window_shows_exactly_what_render_gives_at_any_size(window):
+def test_a_paused_window_sharpens_to_exactly_what_render_gives_at_any_size(window):
     window.send("key", "space", "h")
     assert window.shows_the_render()
     xdotool("windowsize", window.id, 531, 333)
     window.until(lambda: window.viewer.window.pixels == (531, 333))
     window.until(window.shows_the_render)
+    window.send("key", "space")
+    assert window.session.comparison.sides[0].view.get("image_size") == (133, 83)
 
 
 def test_a_drag_makes_a_wake_along_its_path(window):
@@ -130,52 +66,73 @@ def test_a_brush_paints_the_current_and_a_stroke_can_be_undone(window):
     window.send("key", "ctrl+z")
     scene.set(image_size=SIZE, wave_height=0)
     flow = scene.render("flow")
-    np.testing.assert_allclose(flow[400, 520], (window.session.brush.speed, 0), atol=0.02)
+    np.testing.assert_allclose(flow[400, 520], (window.session.workspace.brush.speed, 0), atol=0.02)
     assert not flow[:, :260].any()
     assert not scene.flow.velocity.any()
+    window.send("key", "ctrl+shift+z")
+    assert [stroke.brush for stroke in scene.current.strokes] == ["comb", "swirl"]
+
+
+def test_arrows_show_the_current_while_it_is_being_painted(window):
+    window.send("key", "space", "h", "b")
+    window.move(600, 400)
+    window.send("mousedown", 1)
+    window.move(300, 400)
+    lines = np.array([list(map(tuple, line)) for line in window.viewer.arrows.drawn[0].arrows])
+    shafts = lines[: len(lines) // 2]
+    assert len(shafts) > 10
+    assert (shafts[:, 2, 0] < shafts[:, 0, 0]).all()
+    assert np.abs(shafts[..., 1] - 400).max() < 50
+    window.send("mouseup", 1)
+    painting = window.sharp_screen()
+    window.send("key", "b", "b", "b")
+    changed = (painting != window.screen()).any(-1)
+    assert changed[380:420, 400:550].mean() > 0.1
+    assert not changed[480:].any()
+    assert window.shows_the_render()
 
 
 def test_the_mouse_finds_the_water_under_a_rolled_camera():
-    from wakelab.preview.session import Session
-
     scene = pond(camera_roll=30)
-    point = Session(scene).water_under(0.3, 0.2)
+    point, sky = water_under(wakelab.View(scene), [(0.3, 0.2), (0, -0.5)])
     view, projection = scene.camera()
-    x, y, _, w = projection @ view @ (*point, 0, 1)
+    x, y, _, w = projection @ view @ (*point, 1)
     assert (x / w * 64 / 48 / 2, -y / w / 2) == pytest.approx((0.3, 0.2), abs=1e-5)
+    np.testing.assert_allclose(places_of(wakelab.View(scene), point), (0.3, 0.2))
+    assert np.isnan(sky).all()
+
+
+def test_the_mouse_finds_the_nearest_body_that_it_is_over():
+    scene = pond(wakelab.Water(), wakelab.Water(level=2, center=(0, -6), size=(2, 2)))
+    np.testing.assert_allclose(
+        water_under(wakelab.View(scene), [(0, 0), (0.5, 0)])[:, 2], (2, 0), atol=1e-9
+    )
 
 
 def test_a_faster_stroke_stirs_harder():
-    from wakelab.preview.session import Session
-
     peaks = []
     for seconds in (1, 0.2):
         session = Session(pond(flow_extent=12, decay=0, blur=0))
-        session.stroke(np.array([-2.0, 0]), np.array([2.0, 0]), seconds)
+        session.stir(np.array([-2.0, 0]), np.array([2.0, 0]), seconds)
         session.step(seconds)
         peaks.append(session.scene.flow.velocity.max())
     assert peaks[1] > 3 * peaks[0]
 
 
-def test_a_slider_changes_the_picture_and_the_look_can_be_saved(window, monkeypatch, tmp_path):
-    from wakelab.preview.window import imgui
-
-    corners, slider = {}, imgui.slider_float
-
-    def watched(label, *arguments):
-        result = slider(label, *arguments)
-        corners[label] = np.array(imgui.get_item_rect_min())
-        return result
-
-    monkeypatch.setattr(imgui, "slider_float", watched)
+def test_a_slider_s_drag_is_one_edit_and_the_look_can_be_saved(window, tmp_path):
     window.send("key", "space")
-    before = window.screen()[300:, 400:]
-    start = corners["wave_height"]
-    window.drag(start + np.array([30, 8]), start + np.array([150, 8]))
-    height = window.session.scene.get("wave_height")
-    assert height > 0.5
-    assert np.abs(window.screen()[300:, 400:] - before).mean() > 2
-    assert not window.session.scene.flow.velocity.any()
+    scene, before = window.session.scene, window.sharp_screen()[450:, 320:]
+    window.drag(window.place("##wave_height", 0.2), window.place("##wave_height", 0.9))
+    height = scene.get("wave_height")
+    assert 0.5 < height == round(height, 3)
+    assert np.abs(window.sharp_screen()[450:, 320:] - before).mean() > 2
+    assert not scene.flow.velocity.any()
+    window.send("key", "ctrl+z")
+    np.testing.assert_array_equal(window.sharp_screen()[450:, 320:], before)
+    window.send("key", "ctrl+y")
+    window.click("Reset all")
+    assert scene.get("wave_height") == 0.15
+    window.send("key", "ctrl+z")
 
     window.send("key", "ctrl+s", "p")
     window.send("key", "p")
@@ -184,18 +141,86 @@ def test_a_slider_changes_the_picture_and_the_look_can_be_saved(window, monkeypa
     assert np.asarray(PIL.Image.open("scene-1.png")).shape == (SIZE[1], SIZE[0], 3)
 
 
-def test_every_row_of_the_panel_can_be_drawn_and_none_changes_by_itself(window, monkeypatch):
-    from wakelab.preview import panel
+def test_a_typed_value_is_kept_whole_and_a_refused_one_is_explained(window):
+    def enter(text):
+        window.move(*window.place("##decay"))
+        window.send("keydown", "ctrl")
+        window.send("click", 1)
+        window.send("keyup", "ctrl")
+        window.send("key", *text, "Return")
 
-    drawn, widget = set(), panel._widget
-    monkeypatch.setattr(
-        panel, "_widget", lambda row, *values: drawn.add(row.name) or widget(row, *values)
-    )
-    monkeypatch.setattr(panel.imgui, "collapsing_header", lambda label: True)
+    enter(["1", "2", "period", "3", "4"])
+    assert window.session.scene.get("decay") == 12.34
+    enter("200")
+    assert "decay must be from 0 to 100" in window.session.notices.errors["edit"]
+    red, green, _ = window.screen()[20, 400]
+    assert red > 2 * green
+    window.send("key", "ctrl+z")
+    assert window.session.scene.get("decay") == 0.1
+
+
+def test_every_row_of_the_panel_can_be_drawn_and_none_changes_by_itself(window, monkeypatch):
+    from wakelab.preview.panels import rows
+
+    drawn, label = set(), rows.label
+    monkeypatch.setattr(rows, "label", lambda name, *rest: drawn.add(name) or label(name, *rest))
+    monkeypatch.setattr(rows.imgui, "collapsing_header", lambda *arguments: True)
     before = window.session.scene.describe().parameters
     window.frames()
-    assert drawn == wakelab.parameters().keys() - panel.HIDDEN
+    assert drawn == wakelab.parameters().keys() - rows.HIDDEN
     assert window.session.scene.describe().parameters == before
+    assert len(window.session.visit.history.steps) == 1
+
+
+def test_every_key_is_listed_on_the_first_screen(window):
+    from wakelab.preview.window import imgui
+
+    window.frames()
+    panel = imgui.internal.find_window_by_name("Readouts")
+    listed = panel.size.y
+    assert (panel.scroll_max.y, panel.pos.y + listed < SIZE[1]) == (0, True)
+    window.send("key", "F1")
+    assert panel.size.y < listed - 200
+
+
+def test_a_slider_is_swept_into_a_strip_to_pick_from(window):
+    from wakelab.preview.window import icons
+
+    window.send("key", "space")
+    window.click(f"{icons.ICON_FA_FILM} Key(name='wave_height'")
+    window.finish()
+    screen = window.screen()
+    for frame in window.session.strip.frames:
+        x, y = window.place(f"pick {frame.value:g} m").astype(int)
+        expected = frame.picture.pixels[200:300, 350:450, :3].mean((0, 1))
+        np.testing.assert_allclose(
+            screen[y - 7 : y + 7, x - 9 : x + 5].mean((0, 1)), expected, atol=10
+        )
+    window.click("pick 0.75 m")
+    assert window.session.scene.get("wave_height") == 0.75
+    window.send("key", "ctrl+z", "Escape")
+    assert window.session.scene.get("wave_height") == 0.15
+    assert (window.session.strip, window.viewer.closing) == (None, False)
+
+
+def test_a_picked_shader_gets_sliders_and_a_dropped_one_takes_a_side(window, tmp_path):
+    (tmp_path / "tint.h").write_text(TINT)
+    window.send("key", "space", "ctrl+o")
+    window.click("tint.h")
+    window.finish()
+    window.frames()
+    window.drag(window.place("##gain"), window.place("##gain", 1.2), steps=1)
+    assert window.session.scene.get("gain") == 4
+
+    window.send("key", "ctrl+z", "ctrl+z", "ctrl+o")
+    assert window.session.scene.get("lighting") == "sparkle"
+    window.send("key", *"tint", "period", "h", "Return")
+    window.until(lambda: window.session.visit.look.shaders)
+
+    window.send("key", "x")
+    window.move(700, 500)
+    window.viewer.window.dropped.append(tmp_path / "tint.h")
+    window.until(lambda: [s.name for s in window.session.comparison.sides] == ["sparkle", "tint.h"])
 
 
 def test_minimizing_stops_the_work_and_restoring_brings_it_back(window):
@@ -252,24 +277,37 @@ def test_the_camera_orbits_pans_and_zooms(window):
 def test_the_split_has_sparkle_on_one_side_and_forward_on_the_other(window):
     window.send("key", "space", "h", "x")
     window.drag((400, 200), (600, 200))
-    screen, scene = window.screen(), window.session.scene
-    for lighting, side in (("sparkle", np.s_[:500, :585]), ("forward", np.s_[:500, 615:])):
-        scene.set(lighting=lighting, image_size=SIZE)
-        np.testing.assert_array_equal(screen[side], pixels(scene)[side])
-        assert window.session.split_ms[lighting][-1] > 0
+    screen, scene = window.sharp_screen(), window.session.scene
+    left, right = window.session.comparison.sides
+    for side, part in ((left, np.s_[:480, :585]), (right, np.s_[:480, 615:])):
+        scene.set(lighting=side.name, image_size=SIZE)
+        np.testing.assert_array_equal(screen[part], pixels(scene)[part])
+        assert side.stage_ms[-1].sum() > 0
+    assert (left.name, right.name) == ("sparkle", "forward")
+
+
+def test_two_pictures_show_the_same_view_of_a_kept_look_and_an_edited_one(window):
+    window.send("key", "space", "k")
+    window.click("two pictures")
+    window.send("key", "h")
+    window.session.visit.set(Key("wave_height"), 0.6)
+    screen, scene = window.sharp_screen(), window.session.scene
+    for height, half in zip((0.15, 0.6), np.hsplit(screen, 2), strict=True):
+        scene.set(wave_height=height, image_size=(400, SIZE[1]))
+        np.testing.assert_array_equal(half[60:480, 2:-2], pixels(scene)[60:480, 2:-2])
 
 
 def test_channels_wireframe_and_scenes(window):
     window.send("key", "space", "h")
-    plain = window.screen()
+    plain = window.sharp_screen()
     window.send("key", "f")
-    assert 0.02 < (window.screen() != plain).any(-1).mean() < 0.7
+    assert 0.02 < (window.sharp_screen() != plain).any(-1).mean() < 0.7
     window.send("key", "f", "c")
     window.send("key", "c")
-    assert window.session.channel == "water"
-    assert set(np.unique(window.screen())) == {0, 255}
-    window.send("key", "1")
-    assert window.session.scene.name == "forest"
+    assert window.viewer.display.channel == "water"
+    assert set(np.unique(window.sharp_screen())) == {0, 255}
+    window.send("key", "4")
+    window.until(lambda: window.session.scene.name == "reef")
     window.send("key", "Escape")
     assert window.viewer.closing
 
@@ -281,6 +319,7 @@ def test_on_a_high_dpi_screen_the_panel_grows(window, monkeypatch):
         window.frames()
         return imgui.internal.find_window_by_name("Settings").size.x
 
+    monkeypatch.setattr("wakelab.preview.window.SMALLEST_TEXT", 1)
     usual = panel_edge()
     monkeypatch.setattr(window.glfw, "get_window_content_scale", lambda handle: (2.0, 2.0))
     assert panel_edge() == pytest.approx(2 * usual, rel=0.02)
@@ -356,29 +395,25 @@ def test_explore_has_sliders_and_a_live_picture():
     assert np.abs(PIL.Image.open(io.BytesIO(pictures[-1])) - pixels(scene)).mean() < 6
 
 
-def test_edits_outlast_a_change_of_scene_and_are_saved_at_the_end(tmp_path, monkeypatch):
-    from wakelab.preview.session import Session
-
-    monkeypatch.chdir(tmp_path)
-    session = Session(pond())
-    session.scene.set(water=0, roughness=0.77)
-    session.switch_to("reef")
-    session.orbit.target[0] += 1
-    session.aim()
-    session.step(0.1)
-    session.switch_to("scene")
-    assert session.scene.get("roughness", water=0) == 0.77
-    session.switch_to("reef")
-    (saved,) = session.save_edits()
-    assert wakelab.Scene(saved).get("roughness", water=0) == 0.77
-    assert session.save_edits() == []
+def test_explore_has_sliders_for_a_shader_while_it_is_in_use(tmp_path):
+    (tmp_path / "tint.h").write_text(TINT)
+    scene = pond(lighting=(shader := wakelab.Shader(tmp_path / "tint.h")))
+    image, *_, lighting, _, gain, tint = wakelab.explore(scene).children
+    before = bytes(image.value)
+    gain.value, tint.children[2].value = 2, 0.5
+    assert (scene.get("gain"), scene.get("tint")) == (2, (1, 0, 0.5))
+    assert bytes(image.value) != before
+    lighting.value = "matte"
+    assert gain.layout.display == "none"
+    lighting.value = shader
+    assert (gain.layout.display, scene.get("gain")) == (None, 2)
 
 
 def test_the_mouse_finds_the_water_and_zooms_in_an_orthographic_picture():
-    from wakelab.preview.session import Session
-
     scene = pond(camera_projection="orthographic", camera_position=(0, 0, 9), lens_shift=(0, 0.5))
     session = Session(scene)
-    np.testing.assert_allclose(session.water_under(0.3, 0.2), (6, 6), atol=1e-9)
-    session.zoom(2)
+    np.testing.assert_allclose(
+        water_under(wakelab.View(scene), [(0.3, 0.2)]), [(6, 6, 0)], atol=1e-9
+    )
+    session.workspace.navigation.zoom(2)
     assert scene.get("orthographic_height") == pytest.approx(20 * 0.88**2)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wakelab.command.options import DeviceOption, SceneArgument, single_values
+from wakelab.command.options import AllowShadersOption, DeviceOption, SceneArgument, single_values
 
 
 def view(
@@ -15,6 +15,9 @@ def view(
         float | None, typer.Option(help="Fix the render scale, from 0.25 to 1. [default: adapt]")
     ] = None,
     device: DeviceOption = "auto",
+    allow_shaders: AllowShadersOption = False,
+    # A notebook passes its scene in a file that is deleted once the window is up.
+    temporary: Annotated[bool, typer.Option("--temporary", hidden=True)] = False,
     settings: dict[str, list[Any]],
 ) -> None:
     """Open a window in which to stir the water and try every setting."""
@@ -25,12 +28,15 @@ def view(
 
     if render_scale is not None and not 0.25 <= render_scale <= 1:
         raise ValueError(f"--render-scale must be from 0.25 to 1, not {render_scale}")
-    session = Session(Scene(scene, device=device, **single_values(settings)), render_scale)
-    with open_window("wakelab", session.scene.get("image_size")) as window:
-        viewer = Viewer(window, session)
+    opened = Scene(scene, device=device, allow_shaders=allow_shaders, **single_values(settings))
+    session = Session(
+        opened, None if temporary else scene, allow_shaders=allow_shaders and not temporary
+    )
+    with open_window("wakelab", opened.get("image_size")) as window:
+        viewer = Viewer(window, session, render_scale)
         viewer.frame()
         print(
-            f"On {session.scene.device}. Drag to stir; the panel lists the other controls.",
+            f"On {session.scene.device}. Drag to stir; the window lists the keys.",
             flush=True,
         )
         try:

@@ -3,10 +3,12 @@
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wakelab.bindings.parameters import Parameter, fading, parameter
+from wakelab.bindings.parameters import Parameter, fading, parameters, unknown
 from wakelab.preview.extras import need
 from wakelab.scene.scene import Scene
 from wakelab.study.snapshots import picture
@@ -34,6 +36,8 @@ def view(scene: str | Path | Scene = "lagoon") -> subprocess.Popen[bytes]:
             "wakelab",
             "view",
             str(path),
+            "--temporary",
+            "--allow-shaders",
             "--device",
             scene.device.name,
         ]
@@ -65,31 +69,50 @@ def _control(widgets: Any, row: Parameter, value: Any) -> Any:
         "style": {"description_width": "11em"},
         "layout": {"width": "32em"},
     }
-    if row.choices:
-        return widgets.Dropdown(options=row.choices, **common)
+    if row.choices:  # The value may be a user's shader.
+        options = [(str(each), each) for each in dict.fromkeys([*row.choices, value])]
+        return widgets.Dropdown(options=options, **common)
     if row.type == "switch":
         return widgets.Checkbox(**common)
-    if row.components > 1:
-        raise ValueError(f"{row.name} has {row.components} numbers, and a slider has one")
     low, high = row.slider_range(value)
     common |= {"min": low, "max": high, "continuous_update": not row.needs_bake}
-    if row.type == "integer":
+    if row.type in ("integer", "size"):
         return widgets.IntSlider(**common)
     return widgets.FloatSlider(step=(high - low) / 400, readout_format=".3g", **common)
+
+
+def _controls(widgets: Any, row: Parameter, value: Any, apply: Callable[[Any], None]) -> Any:
+    """A parameter's widget, or a slider for each component of a color or a vector."""
+    if row.components == 1:
+        control = _control(widgets, row, value)
+        control.observe(lambda change: apply(change.new), "value")
+        return control
+    letters = "rgb" if row.type == "color" else "xyz"
+    sliders = [
+        _control(widgets, replace(row, name=f"{row.name} {letter}"), component)
+        for letter, component in zip(letters, value, strict=False)
+    ]
+    for slider in sliders:
+        slider.observe(lambda _: apply([each.value for each in sliders]), "value")
+    return widgets.VBox(sliders)
 
 
 def explore(scene: str | Path | Scene = "lagoon", *names: str) -> Any:
     """Sliders and a live picture in the page, for machines with no display.
 
-    `names` chooses the parameters. A Scene that you pass keeps what you set.
+    `names` chooses the parameters. Without them it has a few common ones, and those of the scene's
+    shaders. A Scene that you pass keeps what you set.
     """
     widgets = need("ipywidgets", "notebook")
     shown = _as_scene(scene, image_size=(640, 360))
     image = widgets.Image(format="jpeg", layout={"max_width": "100%", "width": "960px"})
     play = widgets.Play(interval=1000 // FPS, max=10**9, show_repeat=False)
     status = widgets.Label()
+    controls: dict[Parameter, Any] = {}
 
     def refresh() -> None:
+        for row, control in controls.items():  # A shader's sliders go when it is not in use.
+            control.layout.display = None if row.name in shown.parameters() else "none"
         image.value = picture(shown)[1]
         fades = fading(shown.get("decay"), shown.get("tick_rate"))
         status.value = f"At {shown.time:.1f} s, on {shown.device}; {fades}"
@@ -98,10 +121,10 @@ def explore(scene: str | Path | Scene = "lagoon", *names: str) -> Any:
         shown.step(1 / FPS)
         refresh()
 
-    def add_control(row: Parameter) -> Any:
-        def apply(change: Any) -> None:
+    def add_control(row: Parameter) -> None:
+        def apply(value: Any) -> None:
             try:
-                shown.set(**{row.name: change.new})
+                shown.set(**{row.name: value})
             except ValueError as error:
                 status.value = str(error)
                 return
@@ -110,11 +133,13 @@ def explore(scene: str | Path | Scene = "lagoon", *names: str) -> Any:
                 shown.settle()
             refresh()
 
-        control = _control(widgets, row, shown.get(row.name))
-        control.observe(apply, "value")
-        return control
+        controls[row] = _controls(widgets, row, shown.get(row.name), apply)
 
-    controls = [add_control(parameter(name)) for name in names or EXPLORED]
+    rows = shown.parameters()
+    for name in names or [*EXPLORED, *(name for name in rows if name not in parameters())]:
+        if name not in rows:
+            raise TypeError(unknown("parameter", name, rows))
+        add_control(rows[name])
     play.observe(advance, "value")
     refresh()
-    return widgets.VBox([image, widgets.HBox([play, status]), *controls])
+    return widgets.VBox([image, widgets.HBox([play, status]), *controls.values()])

@@ -1,224 +1,199 @@
 """What the preview shows and does, apart from its window."""
 
-import itertools
 import time
-from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from wakelab.bindings.parameters import parameter
+from wakelab.preview import stirring
 from wakelab.preview.brush import Brush
-from wakelab.preview.orbit import Orbit, Vector
-from wakelab.preview.pacing import RenderScale
-from wakelab.scene.drawing import STAGES
-from wakelab.scene.gl import GL
+from wakelab.preview.editing.comparison import Comparison
+from wakelab.preview.editing.jobs import Jobs
+from wakelab.preview.editing.look import Key, Look
+from wakelab.preview.editing.notices import Notices
+from wakelab.preview.editing.reloading import Reloader
+from wakelab.preview.editing.saver import Saver
+from wakelab.preview.editing.sources import (
+    SHADER_SUFFIX,
+    Permission,
+    Reader,
+    Source,
+    as_source,
+)
+from wakelab.preview.editing.strip import Strip
+from wakelab.preview.editing.visit import Visit
+from wakelab.preview.navigation import Navigation
+from wakelab.preview.orbit import Vector
 from wakelab.scene.scene import Scene
-from wakelab.scene.view import View
-from wakelab.schema.parts import Mover, Water
-from wakelab.study.costs import water_stages
 
-HISTORY = 120  # Frames in the graph.
 LONGEST_STEP = 0.1  # Seconds. After a stall the scene slows down, and does not race to catch up.
-NOT_EDITS = ("camera_position", "camera_target", "wireframe")
-TURN_RATE = 70.0  # Degrees a second.
 
 
 @dataclass
-class Helm:
-    """The first mover's speed and turning, which ease toward what the keys ask for."""
+class Workspace:
+    """All that belongs to one open scene."""
 
-    speed: float
-    turn_rate: float = 0.0
-
-
-def unused_name(stem: str, suffix: str) -> Path:
-    names = (Path(f"{stem}-{number}{suffix}") for number in itertools.count(1))
-    return next(name for name in names if not name.exists())
-
-
-def _look_of(scene: Scene) -> str:
-    """The scene as TOML, without the time and the camera's place, which do not count as edits."""
-    described = scene.describe()
-    kept = {k: v for k, v in described.parameters.items() if k not in NOT_EDITS}
-    return described.model_copy(update={"parameters": kept, "time": 0.0}).to_toml()
-
-
-class Visit:
-    """A scene that has been opened. It keeps its edits while another scene is shown."""
-
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
-        self.opened_with = scene.describe().parameters
-        self.brush = Brush(radius=scene.flow.extent / 25)
-        self._saved = _look_of(scene)
-
-    @property
-    def edited(self) -> bool:
-        return _look_of(self.scene) != self._saved
-
-    def save(self) -> Path:
-        path = unused_name(f"{self.scene.name}-look", ".toml")
-        self.scene.save(path)
-        self._saved = _look_of(self.scene)
-        return path.resolve()
+    visit: Visit
+    reloader: Reloader
+    saver: Saver
+    navigation: Navigation
+    brush: Brush
+    helm: stirring.Helm | None = None
 
 
 class Session:
-    def __init__(self, scene: Scene, render_scale: float | None = None) -> None:
-        self.scale = (
-            RenderScale() if render_scale is None else RenderScale(render_scale, adapts=False)
-        )
+    def __init__(
+        self, scene: Scene, source: Source | None = None, *, allow_shaders: bool = False
+    ) -> None:
+        """`source` is the name or file that the scene was made from, if there is one to reload."""
         self.paused = False
-        self.channel: str | None = None
-        self.split: float | None = None  # The share of the width that has sparkle.
-        self.message = ""
-        self.stage_ms: deque[np.ndarray] = deque(maxlen=HISTORY)
-        self.split_ms = {name: deque[float](maxlen=30) for name in ("sparkle", "forward")}
-        self._flow_ms = 0.0
-        self.visits = {scene.name: Visit(scene)}
-        self._show(self.visits[scene.name])
+        self.settlings = 0  # Settling changes the picture and not the time, so it is counted.
+        self.notices = Notices()
+        self.permission = Permission(allow_shaders)
+        self.strip: Strip | None = None
+        self.step_ms: dict[Scene, float] = {}  # What each scene's last step took.
+        self.workspaces: dict[Source, Workspace] = {}
+        self._shader_kinds: dict[Path, str] = {}
+        self._opening = Jobs(self.notices)
 
-    def _show(self, visit: Visit) -> None:
-        self.scene, self.opened_with, self.brush = visit.scene, visit.opened_with, visit.brush
-        self.helm: Helm | None = None
-        self._views: dict[str | None, View] = {}
-        self.stage_ms.clear()
-        self.reset_camera(self.scene.describe().parameters)
+        reader, source = Reader(self.permission), source and as_source(source)
+        for shader in scene.describe().shaders:
+            self.permission.grant(shader.path)
+        stored = reader.look(source) if source else reader.described(scene.describe())
+        self.workspace = self._add(scene, stored, reader, source)
+        self.comparison = Comparison(self.visit.staged, self.permission, self.notices)
 
-    def reset_camera(self, values: dict[str, Any]) -> None:
-        self.orbit = Orbit.between(values["camera_position"], values["camera_target"])
+    def _add(self, scene: Scene, stored: Look, reader: Reader, source: Source | None) -> Workspace:
+        visit = Visit(scene, stored, self.notices)
+        parts = Reloader(visit, reader, source), Saver(visit), Navigation(visit)
+        workspace = Workspace(visit, *parts, Brush(scene.flow.extent))
+        self.workspaces[source or Path(scene.name)] = workspace
+        return workspace
 
-    def aim(self) -> None:
-        self.scene.set(camera_position=self.orbit.position, camera_target=self.orbit.target)
+    @property
+    def visit(self) -> Visit:
+        return self.workspace.visit
 
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Shows an error from the block in the window, and carries on."""
-        try:
-            yield
-        except (ValueError, RuntimeError, OSError, MemoryError) as error:
-            self.message = str(error)
+    @property
+    def scene(self) -> Scene:
+        return self.visit.scene
 
-    def zoom(self, clicks: float) -> None:
-        """Moves the camera in or out. An orthographic camera has its height scaled too."""
-        before = self.orbit.distance
-        self.orbit.zoom(clicks)
-        if clicks and self.scene.get("camera_projection") == "orthographic":
-            row = parameter("orthographic_height")
-            height = self.scene.get(row.name) * self.orbit.distance / before
-            self.scene.set(orthographic_height=min(max(height, row.minimum), row.maximum))
+    @property
+    def scenes(self) -> list[Scene]:
+        """Every scene that is running: the edited one, and the twins that it is compared with."""
+        return list(dict.fromkeys([self.scene, *(s.view.scene for s in self.comparison.sides)]))
 
-    def water_under(self, across: float, down: float) -> Vector | None:
-        """The water's (x, y) under a place in the window, in window heights from its center."""
-        shown = next(iter(self._views.values()), self.scene)
-        view, projection = shown.camera(1, 2)
-        across *= projection[0, 0] / projection[1, 1]
-        ends = np.linalg.solve(
-            projection @ view, [[2 * across] * 2, [-2 * down] * 2, [-1, 1], [1, 1]]
-        )
-        near, far = (ends[:3] / ends[3]).T
-        ray, start = far - near, 2 * near - far
-        # Near the horizon a pixel covers too many meters to aim with.
-        if abs(ray[2]) < 0.02:
-            return None
-        levels = [part.level for part in self.scene.parts if isinstance(part, Water)]
-        point = None
-        for level in sorted(levels or [0], reverse=bool(ray[2] < 0)):
-            rise = level + self.scene.get("wave_offset") - start[2]
-            if rise * ray[2] > 0:
-                point = np.asarray(start + ray * rise / ray[2])[:2]
-                if self.scene.level_at(point) == level:
-                    break
-        return point
+    @property
+    def activity(self) -> str:
+        """What is being done on another thread, or "" if nothing is."""
+        queues = [self._opening, self.visit.jobs, *(side.jobs for side in self.comparison.sides)]
+        queues += [self.strip.jobs] if self.strip else []
+        return next((jobs.label for jobs in queues if jobs.label), "")
 
-    def touch(self, point: Vector) -> None:
-        """Starts a stroke with a small burst, and brings the grid there if it is elsewhere."""
-        flow = self.scene.flow
-        if self.helm is None and np.abs(point - flow.center).max() > 0.45 * flow.extent:
-            flow.center = point
-        radius = self._reach(point)
-        flow.splat(point, 0.1 * radius * self.orbit.forward[:2], 1.3 * radius, push=80)
-        if flow.get("rings"):
-            flow.drop(point, 1.3 * radius, depth=min(0.4 * radius, 100))
+    def update(self, editing: bool = False) -> None:
+        """Takes in finished jobs and changed files. `editing` says that a gesture is under way."""
+        self._opening.poll()
+        self.workspace.reloader.poll()
+        self.comparison.update(self.visit.staged)
+        for look in (self.visit.look, *(side.look for side in self.comparison.sides)):
+            self._shader_kinds |= {shader.path: shader.kind for shader in look.shaders.values()}
+        if self.strip and self.strip.is_obsolete:
+            self.strip = None
+        if self.strip:
+            self.strip.update(editing)
 
-    def _reach(self, point: Vector) -> float:
-        distance = np.hypot(np.linalg.norm(point - self.orbit.position[:2]), self.orbit.position[2])
-        return float(max(0.035 * distance, 2 * self.scene.flow.cell_size))
+    def step(self, seconds: float) -> None:
+        self.step_ms = {}
+        for scene in self.scenes:
+            start = time.perf_counter()
+            scene.step(seconds)
+            scene.flow.synchronize()
+            self.step_ms[scene] = (time.perf_counter() - start) * 1e3
+        self.workspace.navigation.update()
 
-    def stroke(self, start: Vector, end: Vector, seconds: float) -> None:
-        """Stirs along a drag, leaving the water at up to about a third of the mouse's speed."""
-        velocity = (end - start) / seconds
-        speed, radius = np.linalg.norm(velocity), self._reach(end)
-        if 0 < speed < 1e4:
-            intensity = 0.35 / (1 + speed / (60 * radius))
-            self.scene.flow.stir(start, velocity, radius, seconds, intensity, push=1.2)
+    def toggle_pause(self) -> None:
+        self.paused ^= True
+
+    def single_step(self) -> None:
+        self.paused = True
+        self.step(1 / self.scene.get("tick_rate"))
+
+    def settle(self) -> None:
+        """Stills the water and replays its last seconds, which shows a new decay at once."""
+        for scene in self.scenes:
+            scene.settle()
+        self.settlings += 1
+
+    def stir(self, start: Vector | None, end: Vector, seconds: float) -> None:
+        """Stirs every side alike. A drag's first point has no `start`."""
+        orbit = self.workspace.navigation.orbit
+        for scene in self.scenes:
+            if start is None:
+                stirring.touch(scene, orbit, end, move_grid=self.workspace.helm is None)
+            else:
+                stirring.stir(scene, orbit, start, end, seconds)
 
     def steer(self, throttle: float, turn: float, seconds: float) -> None:
         """Steers the first mover. The first key takes it off its path, and the camera follows."""
-        mover = next((part for part in self.scene.parts if isinstance(part, Mover)), None)
-        if mover is None or (self.helm is None and not throttle and not turn):
+        workspace, movers = self.workspace, self.visit.look.base.mover
+        if not movers or not (workspace.helm or throttle or turn):
             return
-        place = np.array(self.scene.mover_pose()[:2])
-        helm = self.helm = self.helm or Helm(mover.speed)
-        wanted = min(1.6 * max(mover.speed, 0.5), 1000) * (
-            throttle if throttle > 0 else throttle / 2
-        )
-        helm.speed += (wanted - helm.speed) * -np.expm1(-seconds * (1.5 if throttle else 0.7))
-        helm.turn_rate += (TURN_RATE * turn - helm.turn_rate) * -np.expm1(-5 * seconds)
-        self.scene.steer(helm.speed, helm.turn_rate)
-        lag = (place - self.orbit.target[:2]) * -np.expm1(-1.5 * seconds)
-        self.orbit.target[:2] += lag
-        self.aim()
+        helm = workspace.helm = workspace.helm or stirring.Helm(movers[0].speed, movers[0].speed)
+        helm.ease(throttle, turn, seconds)
+        for scene in self.scenes:
+            if scene.describe().mover:
+                scene.steer(helm.speed, helm.turn_rate)
+        workspace.navigation.chase(self.scene.mover_pose()[:2], seconds)
 
-    def step(self, seconds: float) -> None:
-        start = time.perf_counter()
-        self.scene.step(seconds)
-        self.scene.flow.synchronize()
-        self._flow_ms = (time.perf_counter() - start) * 1e3
+    def sweep(self, key: Key | None) -> None:
+        """Opens a strip for a parameter, or with None closes the strip."""
+        self.strip = key and Strip(self.visit, key, self.notices)
 
-    def draw(self, gl: GL, pixels: tuple[int, int]) -> None:
-        """Draws a View for each side of the split, or one with the scene's lighting (None)."""
-        sides: dict[str | None, tuple[float, float]] = {None: (0, 1)}
-        if self.split is not None:
-            sides = {"sparkle": (0, self.split), "forward": (self.split, 1)}
-        if self._views.keys() != sides.keys():
-            self._views = {
-                side: View(self.scene, **({"lighting": side} if side else {})) for side in sides
-            }
-        draw_ms = 0.0
-        for lighting, view in self._views.items():
-            view.set(image_size=self.scale.size(pixels))
-            costs = view.draw(self.channel, false_color=True, timed=True)
-            gl.present(view, (0, 0, *pixels), sides[lighting])
-            draw_ms += costs["frame"]
-            if lighting:
-                self.split_ms[lighting].append(sum(costs[s] for s in water_stages(lighting)))
-        costs["flow"], self._flow_ms = self._flow_ms, 0.0
-        self.stage_ms.append(np.array([costs[stage] for stage in STAGES]))
-        self.scale.observe(draw_ms)
+    def pick(self, strip: Strip, value: object) -> None:
+        """A paused scene is settled, as the strip's was, so that it shows what was picked."""
+        self.visit.set(strip.key, value)
+        if self.paused and strip.settles:
+            self.settle()
 
-    def screenshot(self, pixels: tuple[int, int]) -> None:
-        """Saves a picture at the window's full size, whatever the render scale."""
-        with self.reporting(), View(self.scene, image_size=RenderScale().size(pixels)) as view:
-            path = unused_name(self.scene.name, ".png")
-            view.render().save(path)
-            self.message = f"Saved {path.resolve()}"
+    def shaders_of_kind(self, kind: str) -> list[Path]:
+        """The files of the lightings, or of the materials, that have been shown so far."""
+        return [path for path, found in self._shader_kinds.items() if found == kind]
+
+    def open(self, path: Path, body: int | None = None) -> None:
+        """Opens a scene file, or shades the scene or one of its bodies with a shader."""
+        if path.suffix == SHADER_SUFFIX:
+            self.workspace.reloader.use_shader(path, body)
+        else:
+            self.switch_to(path)
+
+    def switch_to(self, source: Source) -> None:
+        def read() -> tuple[Scene, Look]:
+            stored = reader.look(source)
+            scene = Scene(stored.base, device=device)
+            scene.name = Path(source).stem
+            return scene, stored
+
+        def finish(opened: tuple[Scene, Look]) -> None:
+            self._show(self._add(*opened, reader, source))
+
+        self._opening.cancel()
+        reader, device = Reader(self.permission), self.scene.device.name
+        if source in self.workspaces:
+            self._show(self.workspaces[source])
+        else:
+            self._opening.add(f"Opening {Path(source).name}", "open", read, finish)
+
+    def _show(self, workspace: Workspace) -> None:
+        if workspace is not self.workspace:
+            self.workspace, self.strip = workspace, None
+            self.comparison.restart(self.visit.staged)
 
     def save_look(self) -> None:
-        with self.reporting():
-            self.message = f"Saved {self.visits[self.scene.name].save()}"
-
-    def switch_to(self, name: str) -> None:
-        with self.reporting():
-            if name not in self.visits:
-                self.visits[name] = Visit(Scene(name, device=self.scene.device.name))
-            self._show(self.visits[name])
+        with self.notices.reporting("save"):
+            path = self.workspace.saver.save()
+            self.comparison.offer(path)
+            self.notices.say(f"Saved {path}")
 
     def save_edits(self) -> list[Path]:
         """Saves each look that has changed since it was opened or saved."""
-        return [visit.save() for visit in self.visits.values() if visit.edited]
+        savers = (workspace.saver for workspace in self.workspaces.values())
+        return [saver.rescue() for saver in savers if saver.has_unsaved_edits]

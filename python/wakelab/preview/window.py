@@ -15,14 +15,19 @@ from wakelab.scene.gl import GL
 _bundle = need("imgui_bundle", "preview")
 glfw = need("glfw", "preview")
 imgui = _bundle.imgui
+icons = _bundle.icons_fontawesome_6
 
 ELSEWHERE = "use wakelab.explore in a notebook, or wakelab render"
+FONT_SIZE = 15
+# In a window under this size the text shrinks, down to a share that can still be read.
+ROOMY, SMALLEST_TEXT = (1100, 660), 0.8
 
 
 @dataclass
 class Window:
     handle: Any
     gl: GL
+    dropped: list[Path]  # Files that have been dropped on it, and not yet taken.
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -40,6 +45,9 @@ class Window:
         if abs(scale - style.font_scale_dpi) > 0.01:
             style.scale_all_sizes(scale / style.font_scale_dpi)
             style.font_scale_dpi = scale
+        size = glfw.get_window_size(self.handle)
+        room = min(side / (scale * roomy) for side, roomy in zip(size, ROOMY, strict=True))
+        style.font_scale_main = min(max(room, SMALLEST_TEXT), 1)
         imgui.backends.opengl3_new_frame()
         imgui.backends.glfw_new_frame()
         imgui.new_frame()
@@ -72,16 +80,37 @@ def _create(title: str, size: tuple[int, int]) -> Any:
     return handle
 
 
+def code_font() -> Any:
+    return imgui.get_io().fonts.fonts[1]
+
+
 def _style() -> None:
     io, style = imgui.get_io(), imgui.get_style()
     io.set_ini_filename("")
-    io.fonts.add_font_from_file_ttf(
-        str(Path(_bundle.__file__).parent / "assets/fonts/DroidSans.ttf"), 15
-    )
-    style.window_rounding, style.frame_rounding, style.grab_rounding = 6, 3, 3
-    style.window_border_size = 0
-    style.set_color_(imgui.Col_.window_bg, (0.05, 0.07, 0.1, 0.92))
-    style.set_color_(imgui.Col_.frame_bg, (0.13, 0.18, 0.25, 1))
+    fonts, merged = Path(_bundle.__file__).parent / "assets/fonts", imgui.ImFontConfig()
+    merged.merge_mode = True
+    io.fonts.add_font_from_file_ttf(str(fonts / "DroidSans.ttf"), FONT_SIZE)
+    io.fonts.add_font_from_file_ttf(str(fonts / "Font_Awesome_6_Free-Solid-900.otf"), 12, merged)
+    io.fonts.add_font_from_file_ttf(str(fonts / "Inconsolata-Medium.ttf"), FONT_SIZE)
+    style.window_rounding, style.popup_rounding = 6, 6
+    style.frame_rounding, style.grab_rounding = 3, 3
+    style.window_border_size, style.scrollbar_size = 0, 8
+    style.item_spacing, style.item_inner_spacing = (5, 4), (2, 4)
+    for name, color in {
+        "window_bg": (0.05, 0.07, 0.1, 0.94),
+        "popup_bg": (0.07, 0.09, 0.13, 1),
+        "frame_bg": (0.12, 0.16, 0.22, 1),
+        "button": (0.17, 0.24, 0.34, 1),
+        "button_hovered": (0.23, 0.36, 0.54, 1),
+        "button_active": (0.16, 0.45, 0.8, 1),
+        "header": (0.14, 0.2, 0.29, 1),
+        "header_hovered": (0.23, 0.36, 0.54, 1),
+        "slider_grab": (0.2, 0.43, 0.74, 1),
+        "scrollbar_bg": (0, 0, 0, 0),
+        "text_disabled": (0.58, 0.63, 0.7, 1),
+        "modal_window_dim_bg": (0, 0, 0, 0.45),
+    }.items():
+        style.set_color_(getattr(imgui.Col_, name), color)
 
 
 @contextmanager
@@ -105,4 +134,6 @@ def open_window(title: str, size: tuple[int, int]) -> Iterator[Window]:
         stack.callback(imgui.backends.glfw_shutdown)
         imgui.backends.opengl3_init("#version 330 core")
         stack.callback(imgui.backends.opengl3_shutdown)
-        yield Window(handle, gl)
+        dropped: list[Path] = []
+        glfw.set_drop_callback(handle, lambda _, paths: dropped.extend(map(Path, paths)))
+        yield Window(handle, gl, dropped)

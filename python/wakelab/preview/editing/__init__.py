@@ -1,0 +1,1 @@
+"""Looks, their history and their files. Nothing here needs a window."""
