@@ -44,6 +44,7 @@ from .study.bench import bench as bench
 from .study.compare import compare as compare
 from .study.findings import Finding as Finding
 from .study.findings import findings as findings
+from .study.fitting.fit import fit as fit
 from .study.instructions import instructions as instructions
 from .study.results import best as best
 from .study.results import load as load

@@ -1,0 +1,1 @@
+"""Searches for the settings that bring a scene closest to a target."""

@@ -1,0 +1,44 @@
+"""The frames of a clip's file, decoded by ffmpeg."""
+
+import re
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from imageio_ffmpeg import get_ffmpeg_exe
+from numpy.typing import NDArray
+
+CLIP_SUFFIXES = (".mp4", ".gif", ".mov", ".m4v", ".mkv", ".webm", ".avi")
+MAX_FPS = 240
+
+
+def _command(path: Path, output: str) -> list[str]:
+    # Only these containers are read, so that a playlist in disguise cannot name other files.
+    options = "-v error -nostdin -format_whitelist mov,gif,matroska,avi -i"
+    return [get_ffmpeg_exe(), *options.split(), f"file:{path}", *output.split(), "-"]
+
+
+def _size_and_rate(path: Path) -> tuple[int, int, float]:
+    """Reads them from the header of one decoded frame, which has already been turned upright."""
+    first_frame = _command(path, "-frames:v 1 -pix_fmt gray -f yuv4mpegpipe")
+    done = subprocess.run(first_frame, capture_output=True, check=False)
+    if not (header := re.match(rb"YUV4MPEG2 W(\d+) H(\d+) F(\d+):(\d+)", done.stdout)):
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ValueError(f"{path} cannot be read as a clip: {reason or 'it has no frames'}")
+    width, height, frames, seconds = map(int, header.groups())
+    return width, height, min(frames / seconds, MAX_FPS)
+
+
+@contextmanager
+def decoding(path: Path, seconds: float) -> Iterator[tuple[Iterator[NDArray[np.uint8]], float]]:
+    """The RGBA frames of a clip's first `seconds`, as they come, and their rate."""
+    width, height, fps = _size_and_rate(path)
+    # A constant rate evens out a screen recording, whose frames come at uneven times.
+    command = _command(path, f"-t {seconds:f} -vf fps={fps} -pix_fmt rgba -f rawvideo")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as ffmpeg:
+        stream = ffmpeg.stdout
+        assert stream
+        chunks = iter(lambda: stream.read(4 * width * height), b"")
+        yield (np.frombuffer(chunk, np.uint8).reshape(height, width, 4) for chunk in chunks), fps
