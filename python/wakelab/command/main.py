@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from wakelab.command import bench, engines, listings, new, render, sweep, view
+from wakelab.command import bench, engines, fit, listings, new, render, sweep, view
 from wakelab.command.options import ANY_PARAMETER, with_parameters
 from wakelab.shaders.shader import ShaderError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (sweep.sweep, render.render, view.view, engines.bake, engines.export):
+for command in (sweep.sweep, fit.fit, render.render, view.view, engines.bake, engines.export):
     app.command(epilog=ANY_PARAMETER)(with_parameters(command))
 for plain in (
     bench.bench,

@@ -1,9 +1,5 @@
 """`wakelab sweep`."""
 
-import shutil
-import sys
-import textwrap
-from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wakelab.command.options import AllowShadersOption, JsonOption, print_json, print_table
+from wakelab.command.studies import (
+    AfreshOption,
+    FolderOption,
+    SchedulerOption,
+    as_keywords,
+    executor_at,
+    own_folder,
+    print_files,
+    print_findings,
+)
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -75,9 +81,7 @@ def _print(studies: list["xr.Dataset"], out: Path, as_json: bool) -> None:
             }
             | {key: table(results).to_dict("records") for key, results in points.items()}
         )
-    width = min(shutil.get_terminal_size().columns, 100)
-    for finding in found:
-        print(textwrap.fill(finding.text, width, initial_indent="- ", subsequent_indent="  "))
+    print_findings(found)
     for results in (*beside, main):
         print()
         _print_points(results)
@@ -97,7 +101,7 @@ def _studies(
     from wakelab.study.sweep import make_study
     from wakelab.study.timing import Timing
 
-    given = {name: values if len(values) > 1 else values[0] for name, values in settings.items()}
+    given = as_keywords(settings)
     given["allow_shaders"] = allow_shaders
     wanted: dict[str, dict[str, Any]]
     if is_study_file(scene):
@@ -123,9 +127,7 @@ def sweep(
         str, typer.Argument(help="A built-in scene's name, a scene file, or a study file.")
     ] = "lagoon",
     *,
-    out: Annotated[
-        Path | None, typer.Option(help="The study's folder. [default: under runs/]")
-    ] = None,
+    out: FolderOption = None,
     device: Annotated[
         str | None, typer.Option(help="auto, cpu, cuda or cuda:N; several make an axis.")
     ] = None,
@@ -137,10 +139,8 @@ def sweep(
         bool, typer.Option("--cold", help="Flush the caches before each frame.")
     ] = False,
     clip_seconds: Annotated[float | None, typer.Option(help="Keep a clip of each point.")] = None,
-    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Start afresh, in place of the folder's study.")
-    ] = False,
+    scheduler: SchedulerOption = None,
+    overwrite: AfreshOption = False,
     as_json: JsonOption = False,
     allow_shaders: AllowShadersOption = False,
     settings: dict[str, list[Any]],
@@ -152,7 +152,6 @@ def sweep(
     """
     from wakelab.command.assignments import with_assignments
     from wakelab.reports.outputs import save_views
-    from wakelab.study.provenance import digest
     from wakelab.study.sweep import run_study
 
     if device:
@@ -160,36 +159,20 @@ def sweep(
     if time:
         settings = with_assignments(settings, [f"time={time}"], scene, allow_shaders)
     studies = _studies(scene, settings, timing, cold, clip_seconds, allow_shaders)
-    # Each distinct study gets its own folder, so that none overwrites another's results.
-    whole = [
-        (s.identity(), s.scene_digests, s.file_digests, s.plan.pieces) for s in studies.values()
-    ]
-    out = out or Path("runs", f"{Path(scene).stem}-{digest(whole)[:6]}")
-
-    with ExitStack() as stack:
-        executor = None
-        if scheduler:
-            from wakelab.preview.extras import need
-
-            client = stack.enter_context(need("distributed", "cluster").Client(scheduler))
-            executor = client.get_executor(pure=False)
+    out = out or own_folder(Path(scene).stem, studies.values())
+    with executor_at(scheduler) as executor:
         results = [
             run_study(study, out / folder, executor, progress=True, overwrite=overwrite)
             for folder, study in studies.items()
         ]
-
-    for index, each in enumerate(results):
-        if (each["error"] == "").any():
-            for kept in save_views(each, overwrite, beside=results[1:] if index == 0 else ()):
-                print(
-                    f"Kept {kept}, which the sweep did not write: move it to get a new one",
-                    file=sys.stderr,
-                )
+    kept = [
+        path
+        for index, each in enumerate(results)
+        if (each["error"] == "").any()
+        for path in save_views(each, overwrite, beside=results[1:] if index == 0 else ())
+    ]
     _print(results, out, as_json)
-    print(
-        f"\nSaved in {out}: {', '.join(sorted(p.name for p in out.expanduser().glob('[!.]*.*')))}",
-        file=sys.stderr,
-    )
+    print_files(out, kept)
     outcomes = [error for each in results for error in each["error"].values.ravel()]
     if errors := list(filter(None, outcomes)):
         raise RuntimeError(

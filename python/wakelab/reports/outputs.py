@@ -1,4 +1,4 @@
-"""The table, pictures and report that `wakelab sweep` leaves in a study's folder."""
+"""The table, pictures and report that the commands leave in a study's folder."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -11,8 +11,9 @@ from wakelab import plots
 from wakelab.formats.saving import as_json, replacing, write_whole
 from wakelab.reports.report import MAX_POINTS, report
 from wakelab.study.findings import findings_of
+from wakelab.study.fitting.ranking import is_fit, ranked
 from wakelab.study.provenance import file_digest
-from wakelab.study.results import axes_of, to_csv
+from wakelab.study.results import axes_of, scene_at, to_csv
 from wakelab.study.sheet import contact_sheet
 
 # Holds each output's digest as it was written, to tell a user's edit from a stale output.
@@ -20,24 +21,43 @@ RECORD = ".views.json"
 OPTIONAL = {"report.html", "cost.png", "lamps.png", "settings.png"}
 
 
-def _writers(
-    results: xr.Dataset, beside: Sequence[xr.Dataset]
-) -> dict[str, Callable[[Path], object]]:
-    found = [asdict(finding) for finding in findings_of([*beside, results])]
-    writers: dict[str, Callable[[Path], object]] = {
-        "results.csv": lambda path: to_csv(results, path),
-        "contact_sheet.png": lambda path: contact_sheet(results).save(path),
-        "findings.json": lambda path: path.write_text(as_json(found)),
-    }
+Writers = dict[str, Callable[[Path], object]]
+
+
+def _sweep_writers(results: xr.Dataset, beside: Sequence[xr.Dataset]) -> Writers:
+    writers: Writers = {"contact_sheet.png": lambda path: contact_sheet(results).save(path)}
     if len(axes_of(results)) > 1 and (results["error"] == "").all():
         writers["settings.png"] = lambda path: contact_sheet(results, one_at_a_time=True).save(path)
     if curve := next(filter(plots.has_lamp_curve, (results, *beside)), None):
         writers["lamps.png"] = lambda path: plots.lights(curve).savefig(path, dpi=150)
-    if results["error"].size <= MAX_POINTS:
-        writers["report.html"] = lambda path: report(results, path, beside=beside)
     if "frame_ms" in results:
         writers["cost.png"] = lambda path: plots.cost(results).savefig(path, dpi=130)
     return writers
+
+
+def _fit_writers(results: xr.Dataset) -> Writers:
+    writers: Writers = {
+        "best.png": lambda path: plots.beside_target(results).savefig(path, dpi=150),
+        "best.toml": lambda path: scene_at(results, sample=ranked(results)["sample"].iloc[0]).save(
+            path
+        ),
+    }
+    if "frame_ms" in results:
+        writers["cost.png"] = lambda path: plots.cost_against_distance(results).savefig(
+            path, dpi=130
+        )
+    return writers
+
+
+def _writers(results: xr.Dataset, beside: Sequence[xr.Dataset]) -> Writers:
+    found = [asdict(finding) for finding in findings_of([*beside, results])]
+    writers: Writers = {
+        "results.csv": lambda path: to_csv(results, path),
+        "findings.json": lambda path: path.write_text(as_json(found)),
+    }
+    if results["error"].size <= MAX_POINTS:
+        writers["report.html"] = lambda path: report(results, path, beside=beside)
+    return writers | (_fit_writers(results) if is_fit(results) else _sweep_writers(results, beside))
 
 
 def save_views(

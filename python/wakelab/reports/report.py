@@ -1,9 +1,9 @@
-"""One self-contained HTML page for a sweep or a benchmark."""
+"""One self-contained HTML page for a sweep, a fit or a benchmark."""
 
 import base64
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,11 @@ import xarray as xr
 
 from wakelab import plots
 from wakelab.formats.saving import write_whole
+from wakelab.reports import fit_report
 from wakelab.shaders.shader import ShaderError
 from wakelab.study import bench, instructions, machine_code, provenance, slices
 from wakelab.study.findings import findings_of
+from wakelab.study.fitting.ranking import is_fit
 from wakelab.study.results import axes_of, metric_names, plan_of, short, swept, table
 from wakelab.study.sheet import contact_sheet
 from wakelab.study.store import FILES
@@ -161,6 +163,17 @@ def _instructions(results: xr.Dataset) -> dict[str, Any] | None:
     return {"table": instructions.rows(counts), "note": f"{note} {instructions.EXPLANATION}"}
 
 
+def _fit(results: xr.Dataset) -> dict[str, Any]:
+    return {
+        "beside_target": _data_uri("image/png", plots.beside_target(results)._repr_png_()),
+        "plots": {
+            name: _data_uri("image/png", figure._repr_png_())
+            for name, figure in fit_report.figures(results)
+        },
+        "table": fit_report.best_rows(results),
+    }
+
+
 def _bench_plots(result: dict[str, Any]) -> Iterator[tuple[str, plots.Plot]]:
     cases = pd.DataFrame.from_dict(result["cases"], orient="index")
     source = f"{result['model']}; {result['timing']}"
@@ -195,33 +208,45 @@ def _bench_plots(result: dict[str, Any]) -> Iterator[tuple[str, plots.Plot]]:
 def report(
     results: xr.Dataset | dict[str, Any], path: str | Path, *, beside: Sequence[xr.Dataset] = ()
 ) -> None:
-    """Writes a page that needs no other file and no network, for a sweep or a benchmark.
+    """Writes a page that needs no other file and no network, for a sweep, fit or benchmark.
 
     The page opens with the findings and the lamp curves of the sweeps `beside` it too.
     """
-    page: dict[str, Any] = dict.fromkeys(("explorer", "table", "instructions", "findings", "sheet"))
+    page: dict[str, Any] = dict.fromkeys(
+        ("explorer", "table", "instructions", "findings", "sheet", "fit")
+    )
     page["curves"] = [
         _data_uri("image/png", plots.lights(each)._repr_png_())
         for each in beside
         if plots.has_lamp_curve(each)
     ]
+    figures: Iterable[tuple[str, plots.Plot]] = ()
     if isinstance(results, xr.Dataset):
         count, constants = results["error"].size, plan_of(results).constants
         if count > MAX_POINTS:
             raise ValueError(
                 f"a report holds {MAX_POINTS} points, not {count}: select some with isel"
             )
-        machine, figures = json.loads(results.attrs["machine"]), _sweep_plots(results)
+        machine = json.loads(results.attrs["machine"])
         about = results.attrs | {"model": results.attrs["devices"]}
         facts = {"Points": f"{count}, of which {int((results['error'] != '').sum())} failed"}
         facts["Fixed"] = ", ".join(f"{name} {value}" for name, value in constants.items())
-        page |= {
-            "title": f"Sweep of {', '.join(json.loads(results.attrs['scenes']))}",
-            "explorer": _explorer(results),
-            "instructions": _instructions(results),
-            "findings": findings_of([*beside, results]),
-            "sheet": _sheet(results),
-        }
+        page["findings"] = findings_of([*beside, results])
+        if is_fit(results):
+            facts |= fit_report.facts(results)
+            page |= {
+                "title": fit_report.title(results),
+                "explorer": _explorer(fit_report.best_first(results)),
+                "fit": _fit(results),
+            }
+        else:
+            page |= {
+                "title": f"Sweep of {', '.join(json.loads(results.attrs['scenes']))}",
+                "explorer": _explorer(results),
+                "instructions": _instructions(results),
+                "sheet": _sheet(results),
+            }
+            figures = _sweep_plots(results)
     else:
         machine, figures, about = results["machine"], _bench_plots(results), results
         facts = {

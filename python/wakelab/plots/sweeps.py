@@ -1,10 +1,9 @@
-"""Plots of a sweep's results. Each returns a Matplotlib figure that shows itself in a notebook.
+"""Plots of a sweep's results.
 
 Keywords select points, as in `scene_at`. Nothing is pooled: each scene, device and image size has
 its own panel, and an axis that a plot has no room for is held at its middle step, and named.
 """
 
-import io
 import textwrap
 from typing import Any
 
@@ -12,46 +11,18 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from wakelab.bindings.parameters import unknown
+from wakelab.plots.figures import PALETTE, Plot, new_plot, panel_grid, plain, source_of
 from wakelab.study import slices
-from wakelab.study.lamp_curve import break_even as break_even
 from wakelab.study.lamp_curve import break_even_of, contenders, curve_of
 from wakelab.study.results import captions, select, short, table
 
-# Okabe and Ito's palette, which holds up under color blindness.
-PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#333333", "#999999")
 LIGHTING_COLORS = dict(
     zip(("sparkle", "forward", "matte", "phong", "unlit"), PALETTE, strict=False)
 )
 MAX_LABELS = 40
-
-
-class Plot(Figure):
-    def _repr_png_(self) -> bytes:
-        png = io.BytesIO()
-        self.savefig(png, format="png", dpi=110)
-        return png.getvalue()
-
-
-def plain(text: object) -> str:
-    """Escapes text so that Matplotlib will not read it as mathematics."""
-    return str(text).replace("$", r"\$")
-
-
-def new_plot(
-    source: str, size: tuple[float, float], columns: int = 1, rows: int = 1, **shared: Any
-) -> tuple[Plot, list[Axes]]:
-    figure = Plot(figsize=size, layout="constrained")
-    figure.supxlabel(plain(textwrap.fill(source, int(15 * size[0]))), fontsize=8, color="#666666")
-    panels = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
-    for axes in panels:
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.set_axisbelow(True)
-        axes.set_prop_cycle(color=PALETTE)
-    return figure, panels
 
 
 def _color(rows: pd.DataFrame, lighting: str) -> str:
@@ -61,11 +32,6 @@ def _color(rows: pd.DataFrame, lighting: str) -> str:
     used = list(rows["lighting"].unique())
     free = [color for color in PALETTE if color not in map(LIGHTING_COLORS.get, used)]
     return free[[name for name in used if name not in LIGHTING_COLORS].index(lighting) % len(free)]
-
-
-def _source(results: xr.Dataset, note: str = "") -> str:
-    parts = slices.fixed_work(results), results.attrs["devices"], results.attrs["timing"], note
-    return "; ".join(filter(None, parts))
 
 
 def _title(title: str, where: str) -> str:
@@ -84,15 +50,6 @@ def _groups(results: xr.Dataset, along: list[str], *needed: str) -> list[tuple[s
     if not (found := slices.groups(results, along)):
         raise ValueError("every point that the plot would show has failed")
     return found
-
-
-def _panels(source: str, count: int, size: tuple[float, float]) -> tuple[Plot, list[Axes]]:
-    """A figure with `count` panels, two to a row."""
-    columns, rows = min(count, 2), -(-count // 2)
-    figure, panels = new_plot(source, (size[0] * columns, size[1] * rows), columns, rows)
-    for unused in panels[count:]:
-        unused.remove()
-    return figure, panels[:count]
 
 
 def _label_rows(axes: Axes, labels: list[str]) -> None:
@@ -122,7 +79,7 @@ def cost(results: xr.Dataset, **where: Any) -> Plot:
         "water_cost_vs_forward": ("Water alone", "ratio to forward"),
     }
     shown = [name for name in titles if name in rows]
-    source = _source(results, "bars are 95% intervals")
+    source = source_of(results, "bars are 95% intervals")
     figure, panels = new_plot(source, (10.5, _height(labels.nunique())), len(shown), sharey=True)
     for axes, name in zip(panels, shown, strict=True):
         for order, (lighting, group) in enumerate(rows.groupby("lighting", sort=False)):
@@ -158,7 +115,7 @@ def stages(results: xr.Dataset, **where: Any) -> Plot:
     rows = slices.measured(results)
     rows = rows.iloc[:: -(-len(rows) // MAX_LABELS)]
     labels = list(pd.Series(captions(results))[rows.index])
-    figure, (axes,) = new_plot(_source(results), (10.5, _height(len(rows))))
+    figure, (axes,) = new_plot(source_of(results), (10.5, _height(len(rows))))
     names = results["stage"].values.tolist()
     stack_stages(axes, labels, names, rows[[f"{name}_stage_ms" for name in names]].to_numpy())
     return figure
@@ -168,7 +125,7 @@ def heat_map(results: xr.Dataset, value: str, x: str, y: str, **where: Any) -> P
     """One result over two axes."""
     results = select(results, **where)
     groups = _groups(results, [x, y], value, x, y)
-    figure, panels = _panels(_source(results), len(groups), (5.2, 4))
+    figure, panels = panel_grid(source_of(results), len(groups), (5.2, 4))
     for axes, (held, rows) in zip(panels, groups, strict=True):
         grid = rows.pivot(index=y, columns=x, values=value)
         image = axes.imshow(grid.to_numpy(float), cmap="viridis", origin="lower", aspect="auto")
@@ -240,7 +197,7 @@ def lights(results: xr.Dataset, **where: Any) -> Plot:
     }
     shown = [name for name in titles if name in results]
     size = (max(3.8 * len(shown), 6.5), 0.6 + 3.5 * len(groups))
-    source = _source(results, "bands are 95% intervals")
+    source = source_of(results, "bands are 95% intervals")
     figure, panels = new_plot(source, size, len(shown), len(groups))
     for index, axes in enumerate(panels):
         (held, rows), name = groups[index // len(shown)], shown[index % len(shown)]
@@ -267,7 +224,7 @@ def pareto(results: xr.Dataset, cost: str = "frame_ms", **where: Any) -> Plot:
     _check(results, cost, "flip")
     rows = slices.measured(results)
     groups = slices.split(rows, [name for name in apart if name in results.dims])
-    figure, panels = _panels(_source(results), len(groups), (5.2, 3.6))
+    figure, panels = panel_grid(source_of(results), len(groups), (5.2, 3.6))
     for axes, (held, rows) in zip(panels, groups, strict=True):
         for lighting, group in rows.groupby("lighting", sort=False):
             color = _color(rows, str(lighting))
