@@ -2,15 +2,17 @@
 
 import argparse
 import io
-import time
+import itertools
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import optuna
+import pandas as pd
 import PIL.Image
-from markdown_table import markdown_table
+from markdown_table import figure, markdown_table
 from scipy.stats import qmc
 
 import wakelab
@@ -21,6 +23,8 @@ SAMPLES = 150
 TOLERANCE = 0.1  # Of each range.
 IMAGE_SIZE = (96, 54)
 SMALL: dict[str, Any] = {"flow_resolution": 128, "settle_time": 3, "threads": 1, "device": "cpu"}
+ERRORS = ["first", "second", "third"]
+RECOVERY = ["All three found", "Settings found", "Median error"]
 
 Ranges = dict[str, tuple[float, float]]
 
@@ -65,13 +69,14 @@ class Task(NamedTuple):
 Found = tuple[float, dict[str, float]]  # The least distance, and the settings there.
 
 
-def by_fit(task: Task) -> Found:
+def by_fit(task: Task, distance: str = "flip") -> Found:
     results = wakelab.fit(
         task.scene,
         target=task.target,
         ranges=task.ranges,
         samples=SAMPLES,
         seed=task.seed,
+        distance=distance,
         image_size=IMAGE_SIZE,
         timing=False,
         progress=False,
@@ -103,51 +108,80 @@ SEARCHES: dict[str, Callable[[Task], Found]] = {
 }
 
 
-def target_of(scene: str, settings: dict[str, Any], as_saved: bool) -> Any:
-    """The scene's own picture, or one that was drawn at twice the size and saved as a JPEG."""
-    size = np.multiply(IMAGE_SIZE, 1 + as_saved)
-    picture = wakelab.Scene(scene, image_size=size, **SMALL | settings).render()
-    if not as_saved:
-        return picture
-    jpeg = io.BytesIO()
+def own_picture(scene: str, settings: dict[str, Any]) -> wakelab.Image:
+    keywords: dict[str, Any] = SMALL | {"image_size": IMAGE_SIZE} | settings
+    return wakelab.Scene(scene, **keywords).render()
+
+
+def larger_jpeg(scene: str, settings: dict[str, Any]) -> PIL.Image.Image:
+    picture, jpeg = (
+        own_picture(scene, settings | {"image_size": np.multiply(IMAGE_SIZE, 2)}),
+        io.BytesIO(),
+    )
     PIL.Image.fromarray(picture.pixels).convert("RGB").save(jpeg, "jpeg", quality=85)
     return PIL.Image.open(jpeg)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3, help="Hidden points for each problem.")
-    parser.add_argument("--as-saved", action="store_true", help="Aim at larger JPEGs.")
-    arguments = parser.parse_args()
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    runs: dict[str, list[tuple[float, float, float]]] = {name: [] for name in SEARCHES}
-    for index, (scene, ranges) in enumerate(PROBLEMS):
-        for seed in range(arguments.seeds):
-            task = Task(scene, ranges, None, seed)
-            hidden = task.settings(np.random.default_rng([index, seed]).uniform(0.05, 0.95, 3))
-            task = task._replace(target=target_of(scene, hidden, arguments.as_saved))
-            for name, search in SEARCHES.items():
-                start = time.process_time()
-                distance, found = search(task)
-                miss = max(abs(found[key] - hidden[key]) / np.ptp(ranges[key]) for key in ranges)
-                runs[name].append((distance, miss, time.process_time() - start))
-            misses = ", ".join(f"{each[-1][1]:.3f}" for each in runs.values())
-            print(f"{scene}, {', '.join(ranges)}, seed {seed}: worst errors {misses}", flush=True)
-    sobol = np.array(runs["Sobol points"])[:, 0]
-    rows = [
+def other_waves(scene: str, settings: dict[str, Any]) -> wakelab.Image:
+    return own_picture(scene, settings | {"wave_seed": 77})
+
+
+def attempts(
+    search: Callable[[Task], Found], make_target: Callable[[str, dict[str, Any]], Any], seeds: int
+) -> pd.DataFrame:
+    """A row for each problem and seed: the distance, and each error as a share of its range."""
+    rows = []
+    for (index, (scene, ranges)), seed in itertools.product(enumerate(PROBLEMS), range(seeds)):
+        task = Task(scene, ranges, None, seed)
+        hidden = task.settings(np.random.default_rng([index, seed]).uniform(0.05, 0.95, 3))
+        distance, found = search(task._replace(target=make_target(scene, hidden)))
+        errors = [abs(found[name] - hidden[name]) / np.ptp(ranges[name]) for name in ranges]
+        rows.append([distance, *errors])
+        print(scene, *ranges, seed, np.round(rows[-1], 4), file=sys.stderr)
+    return pd.DataFrame(rows, columns=["distance", *ERRORS])
+
+
+def recovery(rows: pd.DataFrame) -> list[str]:
+    near = rows[ERRORS] <= TOLERANCE
+    counts = (near.all(axis=1), near.stack())
+    return [
+        *(f"{each.sum()} of {len(each)}" for each in counts),
+        f"{rows[ERRORS].stack().median():.2%}",
+    ]
+
+
+def compare_searches(seeds: int) -> str:
+    runs = {name: attempts(search, own_picture, seeds) for name, search in SEARCHES.items()}
+    sobol = runs["Sobol points"]["distance"]
+    body = [
         [
             name,
-            f"{np.sum(miss <= TOLERANCE)} of {len(miss)}",
-            f"{np.median(miss):.1%}",
-            f"{np.median(distance):.2g}",
-            str(np.sum(distance < sobol)),
-            f"{np.median(seconds):.1f}",
+            *recovery(rows),
+            figure(rows["distance"].median()),
+            str((rows["distance"] < sobol).sum()),
         ]
-        for name, each in runs.items()
-        for distance, miss, seconds in [np.transpose(each)]
+        for name, rows in runs.items()
     ]
-    head = ["Search", "Recovered", "Worst error", "Distance", "Nearer than Sobol", "CPU s"]
-    print(markdown_table(head, rows))
+    return markdown_table(["Search", *RECOVERY, "Median distance", "Nearer than Sobol"], body)
+
+
+def compare_targets(seeds: int) -> str:
+    targets = {"A JPEG of twice the size": larger_jpeg, "Other waves": other_waves}
+    body = [
+        [name, distance, *recovery(attempts(partial(by_fit, distance=distance), make, seeds))]
+        for (name, make), distance in itertools.product(targets.items(), ("flip", "texture"))
+    ]
+    return markdown_table(["Target", "Distance", *RECOVERY], body)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("compare", choices=["searches", "targets"])
+    parser.add_argument("--seeds", type=int, default=3, help="Hidden points for each problem.")
+    arguments = parser.parse_args()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    compare = compare_searches if arguments.compare == "searches" else compare_targets
+    print(compare(arguments.seeds))
 
 
 if __name__ == "__main__":

@@ -202,6 +202,8 @@ def test_a_folder_is_never_shared_with_another_target_or_a_sweep(tmp_path):
     before = (tmp_path / "results.nc").read_bytes()
     with pytest.raises(ValueError, match="holds another study: its target is"):
         quick_fit(out=tmp_path, samples=2, target={"exposure": 1.5})
+    with pytest.raises(ValueError, match="holds another study: its distance is 'flip'"):
+        quick_fit(out=tmp_path, samples=2, distance="texture")
     with pytest.raises(ValueError, match="holds another study"):
         wakelab.sweep(pond(**TINY), sobol=LOOKS, timing=False, metrics=[], out=tmp_path)
     assert (tmp_path / "results.nc").read_bytes() == before
@@ -280,6 +282,7 @@ def test_a_step_reaches_the_least_of_a_linear_residual_however_faint_a_setting_i
         ({"exposure": 1}, "exposure is given more than once"),
         ({"device": ["cpu", "auto"]}, "takes one device"),
         ({"sobol": LOOKS}, "takes ranges, and not sobol"),
+        ({"distance": "flop"}, "did you mean 'flip'"),
         ({"samples": 0}, "samples must be a whole number"),
         ({"budget_ms": -1}, "budget_ms must be a number above 0"),
         ({"budget_ms": 4}, "timing cannot be off"),

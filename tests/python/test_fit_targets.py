@@ -147,6 +147,23 @@ def test_a_clip_shows_a_setting_that_its_first_frame_does_not(name, tmp_path):
     assert "no_difference" in [each.kind for each in wakelab.findings(still)]
 
 
+def test_the_padding_of_an_mp4_with_odd_sides_is_dropped(tmp_path):
+    save_clip(tmp_path / "odd.mp4", play(water(image_size=(47, 27)), 0.1, 20), 20)
+    assert drawn_size(tmp_path / "odd.mp4", timing=False) == (47, 27)
+
+
+def test_other_waves_are_matched_by_their_texture_where_flip_would_flatten_them():
+    settings = {"image_size": (128, 72), "normal_scale": 0}
+    target = water(wave_seed=7, wave_height=0.4, **settings).render()
+    keywords = {"wave_height": [0, 0.1, 0.4, 1], "timing": False, "progress": False}
+    found = {
+        distance: wakelab.fit(water(**settings), target=target, distance=distance, **keywords)
+        for distance in ("flip", "texture")
+    }
+    assert wakelab.best(found["flip"]).wave_height < 0.4
+    assert wakelab.best(found["texture"]).wave_height == 0.4
+
+
 @pytest.mark.parametrize(
     ("target", "message"),
     [

@@ -113,6 +113,9 @@ def fit(
     budget_ms: Annotated[float | None, typer.Option(help="The most a frame may take.")] = None,
     samples: Annotated[int, typer.Option(help="How many points to try.")] = 150,
     seed: Annotated[int, typer.Option(help="The same seed gives the same search.")] = 0,
+    distance: Annotated[
+        str, typer.Option(help="flip compares pixels; texture is for a target with other waves.")
+    ] = "flip",
     clip_seconds: Annotated[
         float | None,
         typer.Option(help="How long to compare for. [default: 4 of a clip; one frame of a scene]"),
@@ -136,6 +139,7 @@ def fit(
     from wakelab.reports.outputs import save_views
     from wakelab.study.fitting.fit import make_fit
     from wakelab.study.fitting.run import run_fit
+    from wakelab.study.results import best
 
     planned = make_fit(
         scene,
@@ -144,6 +148,7 @@ def fit(
         samples=samples,
         budget_ms=budget_ms,
         seed=seed,
+        distance=distance,
         clip_seconds=clip_seconds,
         fps=fps,
         timing=timing,
@@ -152,10 +157,11 @@ def fit(
         allow_shaders=allow_shaders,
         **as_keywords(settings if time is None else settings | {"time": [time]}),
     )
-    path = [planned.target.comparison.digest(), planned.space.description(), budget_ms, seed]
-    out = out or own_folder(f"{Path(scene).stem}-fit", [planned.study], path)
+    aim = planned.target.comparison.digest(), planned.description()
+    out = out or own_folder(f"{Path(scene).stem}-fit", [planned.study], aim)
     with executor_at(scheduler) as executor:
         results = run_fit(planned, out, executor, progress=True, overwrite=overwrite)
     kept = save_views(results, overwrite)
     _print(results, out, as_json)
     print_files(out, kept)
+    best(results)  # It raises if no sample met the budget, so that the command fails.

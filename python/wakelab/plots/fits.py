@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 
 from wakelab.plots.figures import PALETTE, Plot, new_plot, panel_grid, plain, source_of
 from wakelab.plots.sweeps import pareto_front
+from wakelab.study.fitting.distances import DISTANCES
 from wakelab.study.fitting.ranking import about, ranked
 from wakelab.study.results import plan_of, short
 
@@ -17,25 +18,31 @@ MAX_FRAMES_SHOWN = 3
 LEAST_ERROR_SCALE = 0.1  # Stretching fainter errors over all the colors would make them look bad.
 
 
+def _first(rows: pd.DataFrame) -> str:
+    """What to call the first of the ranked samples."""
+    return "cheapest" if rows["excess_ms"].iloc[0] else "best"
+
+
 def beside_target(results: xr.Dataset) -> Plot:
-    """Shows the target, the best sample, and the FLIP error between them. A clip has three rows."""
+    """Shows the target, the best sample, and the error between them. A clip has three rows."""
     file = Path(results.attrs["folder"], about(results)["illustration"])
     with np.load(file) as stored:
         target, best, error, time = (stored[name] for name in ("target", "best", "error", "time"))
     frames = np.linspace(0, len(time) - 1, min(len(time), MAX_FRAMES_SHOWN)).round().astype(int)
-    height = np.clip(3.3 * error.shape[1] / error.shape[2], 1, 5)
+    height = np.clip(3.3 * best.shape[1] / best.shape[2], 1, 5)
     figure, panels = new_plot(source_of(results), (11, 0.7 + height * len(frames)), 3, len(frames))
     top = max(float(np.quantile(error.astype(float), 0.999)), LEAST_ERROR_SCALE)
     for row, frame in enumerate(frames):
         left, middle, right = panels[3 * row : 3 * row + 3]
         left.imshow(target[frame])
-        middle.imshow(best[frame])
-        shown = right.imshow(error[frame].astype(float), cmap="magma", vmin=0, vmax=top)
+        extent = middle.imshow(best[frame]).get_extent()
+        shown = right.imshow(error[frame].astype(float), "magma", vmin=0, vmax=top, extent=extent)
         left.set_ylabel(f"after {time[frame]:.3g} s" if len(time) > 1 else "")
     for axes in panels:
         axes.set(xticks=[], yticks=[], frame_on=False)
-    for axes, title in zip(panels, ("Target", "Best", "FLIP error"), strict=False):
-        axes.set_title(title)
+    titles = "target", _first(ranked(results)), DISTANCES[about(results)["distance"]].title
+    for axes, title in zip(panels, titles, strict=False):
+        axes.set_title(title[0].upper() + title[1:])
     figure.colorbar(shown, ax=panels[2::3], aspect=12 * len(frames))
     return figure
 
@@ -46,10 +53,12 @@ def _scatter(axes: Axes, rows: pd.DataFrame, x: pd.Series) -> None:
     for chosen, color, name in ((~over, PALETTE[0], "samples"), (over, "#bbbbbb", "over budget")):
         if chosen.any():
             axes.scatter(x[chosen], distance[chosen], 14, color, alpha=0.7, lw=0, label=name)
-    axes.scatter(x.iloc[0], distance.iloc[0], 190, PALETTE[1], marker="*", zorder=3, label="best")
+    axes.scatter(
+        x.iloc[0], distance.iloc[0], 190, PALETTE[1], marker="*", zorder=3, label=_first(rows)
+    )
     if distance.max() > 20 * distance.min() and distance.max() > 1e-3:
         axes.set_yscale("symlog", linthresh=1e-3, linscale=0.3)  # It has room for a distance of 0.
-    axes.set_ylabel("distance, in mean FLIP")
+    axes.set_ylabel("distance")
     axes.grid(color="#e8e8e8")
 
 
@@ -94,7 +103,8 @@ def _components(results: xr.Dataset, rows: pd.DataFrame) -> dict[str, pd.Series]
                 values = [steps[sample][name][index] for sample in rows["sample"]]
                 columns[f"{name}[{index}]"] = pd.Series(values, rows.index)
         else:
-            columns[name] = rows[name] if each["is_interval"] else rows[name].map(short).map(plain)
+            is_number = rows[name].dtype.kind in "if"
+            columns[name] = rows[name] if is_number else rows[name].map(short).map(plain)
     return columns
 
 

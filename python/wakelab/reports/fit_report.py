@@ -6,6 +6,7 @@ from typing import Any
 import xarray as xr
 
 from wakelab import plots
+from wakelab.study.fitting.distances import DISTANCES
 from wakelab.study.fitting.ranking import about, ranked
 from wakelab.study.plan import label
 from wakelab.study.results import plan_of, short, swept
@@ -26,7 +27,12 @@ def facts(results: xr.Dataset) -> dict[str, str]:
     fit = about(results)
     ranges = (_range_text(name, **each) for name, each in fit["ranges"].items())
     budget = "none" if fit["budget_ms"] is None else f"{fit['budget_ms']:g} ms a frame"
-    return {"Ranges": "; ".join(ranges), "Budget": budget, "Seed": str(fit["seed"])}
+    return {
+        "Ranges": "; ".join(ranges),
+        "Distance": f"mean {DISTANCES[fit['distance']].title}",
+        "Budget": budget,
+        "Seed": str(fit["seed"]),
+    }
 
 
 def best_first(results: xr.Dataset) -> xr.Dataset:

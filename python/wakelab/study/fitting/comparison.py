@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import PIL.Image
 from numpy.typing import NDArray
 
+from wakelab.bindings.parameters import unknown
 from wakelab.formats.picture import Image
 from wakelab.scene.scene import Scene
+from wakelab.study.fitting.distances import DISTANCES
 from wakelab.study.fitting.footage import (
     MAX_PIXELS,
     Footage,
@@ -25,9 +26,6 @@ from wakelab.study.fitting.footage import (
     within,
 )
 from wakelab.study.metrics import LUMA
-
-RESIDUAL_PIXELS = 96 * 54  # In each frame. Every sample keeps its residual on the disk.
-RESIDUAL_LEVELS = 4
 
 Colors = NDArray[np.float32]  # (height, width, 3) sRGB from 0 to 1.
 
@@ -41,42 +39,31 @@ def frames_of(scene: Scene, first: Image, count: int, interval: float) -> Iterat
         yield shrunk(scene.render().pixels)
 
 
-def _flip_map(reference: Colors, test: Colors) -> NDArray[np.float32]:
-    import flip_evaluator
-
-    errors = flip_evaluator.evaluate(reference, test, "LDR", applyMagma=False, parameters={})[0]
-    return np.asarray(errors).reshape(reference.shape[:2])
-
-
-def _pyramid(difference: Colors) -> Iterator[NDArray[np.float32]]:
-    """A difference at several scales that weigh alike. The coarse ones see past shifted detail."""
-    for plane in map(PIL.Image.fromarray, np.moveaxis(difference, -1, 0)):
-        size = within(plane.size, RESIDUAL_PIXELS)
-        for level in range(RESIDUAL_LEVELS):
-            plane = plane.reduce(2) if level else plane.resize(size, PIL.Image.Resampling.BOX)
-            yield np.ravel(np.asarray(plane)) * 2**level
-
-
 def read_residual(path: Path) -> NDArray[np.float64]:
     return np.asarray(np.load(path), float)
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The mean FLIP error from a target's frames. Their transparent parts do not count."""
+    """The mean error from a target's frames. Their transparent parts do not count."""
 
     frames: NDArray[np.uint8]  # (count, height, width, 4)
     interval: float
+    distance: str  # One of DISTANCES.
     gray: bool  # The target has no color, so the scene's is left out too.
 
     @classmethod
-    def of(cls, footage: Footage, drawn_size: Size) -> Self:
+    def of(cls, footage: Footage, drawn_size: Size, distance: str = "flip") -> Self:
         """Compares at the smaller of the target's size and the size at which scenes are drawn."""
         size = min(size_of(footage.frames[0]), within(drawn_size, MAX_PIXELS), key=math.prod)
         frames = np.stack([resized(frame, size) for frame in footage.frames])
+        if distance not in DISTANCES:
+            raise ValueError(unknown("distance", str(distance), DISTANCES))
         if not frames[..., 3].any():
             raise ValueError("the target is wholly transparent, so there is nothing to match")
-        return cls(frames, footage.interval, gray=not np.ptp(frames[..., :3], axis=-1).any())
+        return cls(
+            frames, footage.interval, distance, gray=not np.ptp(frames[..., :3], axis=-1).any()
+        )
 
     def digest(self) -> str:
         layout = repr((self.frames.shape, round(self.interval, 6))).encode()
@@ -95,23 +82,24 @@ class Comparison:
 
     def __call__(self, scene: Scene, first: Image) -> tuple[float, tuple[str, bytes]]:
         """The distance, and the frames' differences as a file."""
-        pairs = list(self._pairs(scene, first))
-        error = np.mean([_flip_map(*pair) for pair in pairs], dtype=float)
-        levels = [level for target, own in pairs for level in _pyramid(own - target)]
+        compare = DISTANCES[self.distance].compare
+        errors, residuals = zip(
+            *(compare(*pair) for pair in self._pairs(scene, first)), strict=True
+        )
         residual = io.BytesIO()
-        np.save(residual, np.concatenate(levels, dtype=np.float16))
+        np.save(residual, np.concatenate(residuals, dtype=np.float16))
         opaque_share = self.frames[..., 3].mean() / 255
-        return float(error / opaque_share), (".npy", residual.getvalue())
+        return float(np.mean(errors, dtype=float) / opaque_share), (".npy", residual.getvalue())
 
     def illustrate(self, scene: Scene) -> tuple[str, bytes]:
         """A file of arrays, by frame: the `target`, the scene as `best`, `error` and `time`."""
-        pairs = list(self._pairs(scene, scene.render()))
+        compare, pairs = DISTANCES[self.distance].compare, list(self._pairs(scene, scene.render()))
         arrays = io.BytesIO()
         np.savez_compressed(
             arrays,
             target=self.frames,
             best=np.round(np.array([own for _, own in pairs]) * 255).astype(np.uint8),
-            error=np.array([_flip_map(*pair) for pair in pairs], np.float16),
+            error=np.array([compare(*pair)[0] for pair in pairs], np.float16),
             time=np.arange(len(pairs)) * self.interval,
         )
         return ".npz", arrays.getvalue()

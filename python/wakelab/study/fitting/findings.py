@@ -20,7 +20,7 @@ EDGE = 0.02  # A value within this share of its range from an end is on the edge
 FAINT = 0.01
 # The search was still under way if its last fifth took over this share off the distance.
 UNSETTLED = 0.2
-INVISIBLE = 0.005  # A mean FLIP error that is not worth more samples.
+INVISIBLE = 0.005  # A distance that is not worth more samples.
 
 
 def _best(row: pd.Series, settings: Point, count: int) -> Finding:
@@ -62,7 +62,7 @@ def _setting(
     where = "at both ends of its range" if isinstance(tried, Interval) else "with its other choices"
     figures = {"setting": name, "effect": effect}
     if effect == 0:
-        text = f"{name} made no difference: {where}, the best is just as near."
+        text = f"{name} made no difference: {where}, the best sample is just as near."
         yield Finding("no_difference", f"{text} Its value is arbitrary.", figures)
     elif effect < FAINT * distance:
         text = f"{name} made almost no difference: {where}, the distance moves by {effect:.2g}."
@@ -99,7 +99,8 @@ def fit_findings(
     found = [_best(best, settings, count)]
     if budget is not None:
         found.append(_budget(rows, budget))
-    for name, value in settings.items():
+    # If the best is merely the cheapest, its place in the ranges says nothing of the target.
+    for name, value in settings.items() if not best["excess_ms"] else ():
         found += _setting(name, space, value, best["distance"], probed[name])
     if count < space.size:
         found += _unsettled(rows, count)

@@ -60,6 +60,7 @@ def make_fit(
     samples: int = 150,
     budget_ms: float | None = None,
     seed: int = 0,
+    distance: str = "flip",
     clip_seconds: float | None = None,
     fps: float = 30,
     timing: bool | Timing = True,
@@ -83,6 +84,7 @@ def make_fit(
     aim = open_target(
         target,
         study,
+        distance=distance,
         has_budget=budget_ms is not None,
         seconds=clip_seconds,
         fps=fps,
@@ -124,14 +126,16 @@ def fit(
     `ranges` gives each setting to find (low, high), or a list of choices. As in a sweep, any
     setting can be a keyword too: one value is a constant, and several are choices. The rest are:
 
+    - `distance`: "flip" compares pixels. "texture" compares the color and contrast of patches, for
+      a target whose waves are not the scene's own, such as a screenshot from elsewhere.
     - `seed`: the same one gives the same search.
     - `clip_seconds`: how much of a clip to compare, or for how long to play a target scene.
     - `fps`: the rate of a folder or a list of frames.
     - `timing`: False for no costs, or a `wakelab.Timing` to time every sample by.
     - `device`, `threads`, `allow_shaders` and `metrics`: as in a sweep, but no metrics by default.
 
-    The results are a sweep's, along `sample`, with a `distance`: the mean FLIP error. The same call
-    with the same `out` resumes, and more `samples` go on from there.
+    The results are a sweep's, along `sample`, with a `distance`. The same call with the same `out`
+    resumes, and more `samples` go on from there.
     """
     planned = make_fit(
         scene,

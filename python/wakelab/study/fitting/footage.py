@@ -44,7 +44,7 @@ def resized(pixels: Pixels, size: Size) -> Pixels:
     return np.asarray(PIL.Image.fromarray(pixels).resize(size, PIL.Image.Resampling.HAMMING))
 
 
-def within(size: Size, pixel_count: int) -> Size:
+def within(size: Size, pixel_count: float) -> Size:
     """A size of the same shape, with about `pixel_count` pixels at most."""
     scale = min(math.sqrt(pixel_count / math.prod(size)), 1)
     return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)

@@ -14,7 +14,7 @@ def is_fit(results: xr.Dataset) -> bool:
 
 
 def about(results: xr.Dataset) -> dict[str, Any]:
-    """A fit's `target`, `ranges`, `budget_ms`, `seed` and `illustration`."""
+    """A fit's `target`, `distance`, `ranges`, `budget_ms`, `seed` and `illustration`."""
     if not is_fit(results):
         raise ValueError("these are the results of a sweep, and not of a fit")
     return dict(json.loads(results.attrs["fit"]))

@@ -31,6 +31,14 @@ def _linear_model(offsets: Array, values: Array) -> tuple[Array, Array]:
     return coefficients[0], coefficients[1:].T
 
 
+def _clear_slopes(offsets: Array, times: Array) -> Array:
+    """The slopes of noisy times, with 0 for any that is within two standard errors of it."""
+    time, slopes = _linear_model(offsets, times)
+    noise = np.std(times - time - offsets @ slopes)
+    errors = noise * np.linalg.norm(np.linalg.pinv(offsets - offsets.mean(axis=0)), axis=1)
+    return np.where(np.abs(slopes) > 2 * errors, slopes, 0)
+
+
 def _weighted_model(offsets: Array, residuals: Array) -> tuple[Array, Array, Array]:
     """A linear model with each pixel weighted by how well it fits, and the weights.
 
@@ -65,7 +73,7 @@ def _moves(
     """Moves of the `ordered` coordinates from the first sample, which is at `start` in them."""
     unknowns = offsets.shape[1] + 1
     overruns = np.array([sample.overrun_ms for sample in samples])
-    costs = _linear_model(offsets, overruns)[1][ordered]
+    costs = _clear_slopes(offsets, overruns)[ordered]
     nearest = np.argsort([sample.distance for sample in samples], kind="stable")
     candidates = np.union1d(0, nearest[: CANDIDATES * unknowns])
     residuals = np.array([samples[index].residual() for index in candidates])
@@ -79,7 +87,7 @@ def _moves(
         steepness = np.maximum(np.linalg.norm(slopes[:, ordered], axis=0), 1e-12)
         reach = np.clip(np.linalg.norm(weights * residuals[0]) / steepness, MIN_MOVE, MAX_MOVE)
         moves += [step, step + JITTER * reach * random.standard_normal(len(step))]
-    # The least residual is not quite the least FLIP, so one move only looks around the best.
+    # The least residual is not quite the least distance, so one move only looks around the best.
     spread = np.maximum(offsets[: 2 * unknowns, ordered].std(axis=0), MIN_MOVE)
     return [*moves, spread * random.standard_normal(len(spread))]
 

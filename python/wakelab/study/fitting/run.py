@@ -68,6 +68,7 @@ class Fit:
         """What decides its path, besides its study."""
         return {
             "target": self.target.name,
+            "distance": self.target.comparison.distance,
             "ranges": self.space.description(),
             "budget_ms": self.budget_ms,
             "seed": self.seed,
@@ -165,6 +166,7 @@ def run_fit(
 ) -> xr.Dataset:
     with opened(fit.study, out, executor, overwrite) as (store, runners):
         store.pin("target", fit.target.comparison.digest())
+        store.pin("distance", fit.target.comparison.distance)
         run = _Run(fit, store, runners, progress)
         steps, ranked = run.search()
         run.time_some(ranked)

@@ -104,6 +104,7 @@ def open_target(
     target: Any,
     study: Study,
     *,
+    distance: str,
     has_budget: bool,
     seconds: float | None,
     fps: float,
@@ -130,4 +131,4 @@ def open_target(
         size = own if fixed else _following(footage.size, own)
     for each in sizes if fixed else ():
         _check_shape(each, footage.size)
-    return Target(_name_of(target), Comparison.of(footage, size), size)
+    return Target(_name_of(target), Comparison.of(footage, size, distance), size)

@@ -1,5 +1,6 @@
 """The frames of a clip's file, decoded by ffmpeg."""
 
+import itertools
 import re
 import subprocess
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 CLIP_SUFFIXES = (".mp4", ".gif", ".mov", ".m4v", ".mkv", ".webm", ".avi")
 MAX_FPS = 240
+MAX_PADDING_LEVEL = 32  # Of 255. Compression bleeds some of the picture into black padding.
 
 
 def _command(path: Path, output: str) -> list[str]:
@@ -31,6 +33,21 @@ def _size_and_rate(path: Path) -> tuple[int, int, float]:
     return width, height, min(frames / seconds, MAX_FPS)
 
 
+def _ends_in_black(lines: NDArray[np.uint8]) -> bool:
+    """Whether the last row is black, and the one before it is far brighter."""
+    before, last = lines[-2:, :, :3].mean(axis=(1, 2)) if len(lines) > 1 else (0, 0)
+    return bool(last < min(MAX_PADDING_LEVEL, before / 3))
+
+
+def _unpadded(frames: Iterator[NDArray[np.uint8]]) -> Iterator[NDArray[np.uint8]]:
+    """Drops the black row or column that gives an MP4 even sides, as in wakelab's own clips."""
+    for first in itertools.islice(frames, 1):
+        rows, columns = (
+            len(lines) - _ends_in_black(lines) for lines in (first, first.swapaxes(0, 1))
+        )
+        yield from (frame[:rows, :columns] for frame in itertools.chain([first], frames))
+
+
 @contextmanager
 def decoding(path: Path, seconds: float) -> Iterator[tuple[Iterator[NDArray[np.uint8]], float]]:
     """The RGBA frames of a clip's first `seconds`, as they come, and their rate."""
@@ -41,4 +58,5 @@ def decoding(path: Path, seconds: float) -> Iterator[tuple[Iterator[NDArray[np.u
         stream = ffmpeg.stdout
         assert stream
         chunks = iter(lambda: stream.read(4 * width * height), b"")
-        yield (np.frombuffer(chunk, np.uint8).reshape(height, width, 4) for chunk in chunks), fps
+        frames = (np.frombuffer(chunk, np.uint8).reshape(height, width, 4) for chunk in chunks)
+        yield _unpadded(frames), fps
