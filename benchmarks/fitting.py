@@ -24,7 +24,7 @@ TOLERANCE = 0.1  # Of each range.
 IMAGE_SIZE = (96, 54)
 SMALL: dict[str, Any] = {"flow_resolution": 128, "settle_time": 3, "threads": 1, "device": "cpu"}
 ERRORS = ["first", "second", "third"]
-RECOVERY = ["All three found", "Settings found", "Median error"]
+SUMMARY = ["All three found", "Settings found", "Nearer than Sobol", "Median distance"]
 
 Ranges = dict[str, tuple[float, float]]
 
@@ -46,6 +46,7 @@ class Task(NamedTuple):
     ranges: Ranges
     target: Any
     seed: int
+    distance: str
 
     def settings(self, shares: Any) -> dict[str, Any]:
         pairs = zip(self.ranges.items(), shares, strict=True)
@@ -54,7 +55,7 @@ class Task(NamedTuple):
     def objective(self) -> Callable[[Any], float]:
         """The fit's own distance, as a function of a share of each range."""
         scene = wakelab.Scene(self.scene, image_size=IMAGE_SIZE, **SMALL)
-        compare = Comparison.of(read_footage(self.target, 1, 1), IMAGE_SIZE)
+        compare = Comparison.of(read_footage(self.target, 1, 1), IMAGE_SIZE, self.distance)
         simulated = any(wakelab.parameters()[name].affects == "simulation" for name in self.ranges)
 
         def distance(shares: Any) -> float:
@@ -69,14 +70,14 @@ class Task(NamedTuple):
 Found = tuple[float, dict[str, float]]  # The least distance, and the settings there.
 
 
-def by_fit(task: Task, distance: str = "flip") -> Found:
+def by_fit(task: Task) -> Found:
     results = wakelab.fit(
         task.scene,
         target=task.target,
         ranges=task.ranges,
         samples=SAMPLES,
         seed=task.seed,
-        distance=distance,
+        distance=task.distance,
         image_size=IMAGE_SIZE,
         timing=False,
         progress=False,
@@ -127,51 +128,42 @@ def other_waves(scene: str, settings: dict[str, Any]) -> wakelab.Image:
 
 
 def attempts(
-    search: Callable[[Task], Found], make_target: Callable[[str, dict[str, Any]], Any], seeds: int
+    search: Callable[[Task], Found],
+    make_target: Callable[[str, dict[str, Any]], Any],
+    seeds: int,
+    distance: str = "flip",
 ) -> pd.DataFrame:
     """A row for each problem and seed: the distance, and each error as a share of its range."""
     rows = []
     for (index, (scene, ranges)), seed in itertools.product(enumerate(PROBLEMS), range(seeds)):
-        task = Task(scene, ranges, None, seed)
+        task = Task(scene, ranges, None, seed, distance)
         hidden = task.settings(np.random.default_rng([index, seed]).uniform(0.05, 0.95, 3))
-        distance, found = search(task._replace(target=make_target(scene, hidden)))
+        least, found = search(task._replace(target=make_target(scene, hidden)))
         errors = [abs(found[name] - hidden[name]) / np.ptp(ranges[name]) for name in ranges]
-        rows.append([distance, *errors])
+        rows.append([least, *errors])
         print(scene, *ranges, seed, np.round(rows[-1], 4), file=sys.stderr)
     return pd.DataFrame(rows, columns=["distance", *ERRORS])
 
 
-def recovery(rows: pd.DataFrame) -> list[str]:
+def summary(rows: pd.DataFrame, sobol: pd.DataFrame) -> list[str]:
     near = rows[ERRORS] <= TOLERANCE
-    counts = (near.all(axis=1), near.stack())
-    return [
-        *(f"{each.sum()} of {len(each)}" for each in counts),
-        f"{rows[ERRORS].stack().median():.2%}",
-    ]
+    counts = (near.all(axis=1), near.stack(), rows["distance"] < sobol["distance"])
+    return [*(f"{each.sum()} of {len(each)}" for each in counts), figure(rows["distance"].median())]
 
 
 def compare_searches(seeds: int) -> str:
     runs = {name: attempts(search, own_picture, seeds) for name, search in SEARCHES.items()}
-    sobol = runs["Sobol points"]["distance"]
-    body = [
-        [
-            name,
-            *recovery(rows),
-            figure(rows["distance"].median()),
-            str((rows["distance"] < sobol).sum()),
-        ]
-        for name, rows in runs.items()
-    ]
-    return markdown_table(["Search", *RECOVERY, "Median distance", "Nearer than Sobol"], body)
+    body = [[name, *summary(rows, runs["Sobol points"])] for name, rows in runs.items()]
+    return markdown_table(["Search", *SUMMARY], body)
 
 
 def compare_targets(seeds: int) -> str:
     targets = {"A JPEG of twice the size": larger_jpeg, "Other waves": other_waves}
-    body = [
-        [name, distance, *recovery(attempts(partial(by_fit, distance=distance), make, seeds))]
-        for (name, make), distance in itertools.product(targets.items(), ("flip", "texture"))
-    ]
-    return markdown_table(["Target", "Distance", *RECOVERY], body)
+    body = []
+    for (name, make), distance in itertools.product(targets.items(), ("flip", "texture")):
+        fit, sobol = (attempts(search, make, seeds, distance) for search in (by_fit, by_sobol))
+        body.append([name, distance, *summary(fit, sobol)])
+    return markdown_table(["Target", "Distance", *SUMMARY], body)
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 
 from wakelab.plots.figures import PALETTE, Plot, new_plot, panel_grid, plain, source_of
 from wakelab.plots.sweeps import pareto_front
+from wakelab.study.findings import findings
 from wakelab.study.fitting.distances import DISTANCES
 from wakelab.study.fitting.ranking import about, ranked
 from wakelab.study.results import plan_of, short
@@ -109,13 +110,16 @@ def _components(results: xr.Dataset, rows: pd.DataFrame) -> dict[str, pd.Series]
 
 
 def distance_by_setting(results: xr.Dataset) -> Plot:
-    """Plots the distance against each setting. A narrow valley shows one that is well found."""
+    """Plots the distance against each setting. Those that made no difference are marked."""
     rows = ranked(results)
     columns = _components(results, rows)
+    idle = [each.figures["setting"] for each in findings(results) if each.kind == "no_difference"]
     across = 4 if len(columns) in (4, 7, 8) else 3  # Whichever leaves the fewest gaps.
     figure, panels = panel_grid(source_of(results), len(columns), (10.7 / across, 2.9), across)
     for axes, (name, values) in zip(panels, columns.items(), strict=True):
         _scatter(axes, rows, values)
-        axes.set_xlabel(plain(name))
+        axes.set_xlabel(
+            plain(name) + "\n(little or no difference)" * (name.partition("[")[0] in idle)
+        )
     figure.suptitle("Distance by setting")
     return figure

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,14 +59,20 @@ def min_jacobian(scene: Scene) -> float:
     return scene.min_jacobian
 
 
-def flip_between(reference: Image, test: Image) -> float:
+def flip_map(reference: NDArray[Any], test: NDArray[Any]) -> NDArray[np.float32]:
+    """The FLIP error at each pixel. It takes sRGB as (height, width, 3) floats from 0 to 1."""
     import flip_evaluator
 
     # flip_evaluator exits the process on bad arguments, so the shapes are checked here.
-    if reference.pixels.shape != test.pixels.shape:
-        raise ValueError(f"FLIP needs pictures of one size, not {reference} and {test}")
+    if reference.shape != test.shape:
+        raise ValueError(f"FLIP needs pictures of one size, not {reference.shape} and {test.shape}")
+    errors = flip_evaluator.evaluate(reference, test, "LDR", applyMagma=False, parameters={})[0]
+    return np.reshape(errors, test.shape[:2])
+
+
+def flip_between(reference: Image, test: Image) -> float:
     pair = (image.pixels[..., :3].astype(np.float32) / 255 for image in (reference, test))
-    return float(flip_evaluator.evaluate(*pair, "LDR", applyMagma=False, parameters={})[1])
+    return float(flip_map(*pair).mean(dtype=float))
 
 
 def flip(scene: Scene) -> float:

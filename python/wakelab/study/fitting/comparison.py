@@ -55,15 +55,14 @@ class Comparison:
     @classmethod
     def of(cls, footage: Footage, drawn_size: Size, distance: str = "flip") -> Self:
         """Compares at the smaller of the target's size and the size at which scenes are drawn."""
-        size = min(size_of(footage.frames[0]), within(drawn_size, MAX_PIXELS), key=math.prod)
-        frames = np.stack([resized(frame, size) for frame in footage.frames])
         if distance not in DISTANCES:
             raise ValueError(unknown("distance", str(distance), DISTANCES))
+        size = min(size_of(footage.frames[0]), within(drawn_size, MAX_PIXELS), key=math.prod)
+        frames = np.stack([resized(frame, size) for frame in footage.frames])
         if not frames[..., 3].any():
             raise ValueError("the target is wholly transparent, so there is nothing to match")
-        return cls(
-            frames, footage.interval, distance, gray=not np.ptp(frames[..., :3], axis=-1).any()
-        )
+        gray = not np.ptp(frames[..., :3], axis=-1).any()
+        return cls(frames, footage.interval, distance, gray)
 
     def digest(self) -> str:
         layout = repr((self.frames.shape, round(self.interval, 6))).encode()
@@ -82,10 +81,8 @@ class Comparison:
 
     def __call__(self, scene: Scene, first: Image) -> tuple[float, tuple[str, bytes]]:
         """The distance, and the frames' differences as a file."""
-        compare = DISTANCES[self.distance].compare
-        errors, residuals = zip(
-            *(compare(*pair) for pair in self._pairs(scene, first)), strict=True
-        )
+        compare, pairs = DISTANCES[self.distance].compare, self._pairs(scene, first)
+        errors, residuals = zip(*(compare(*pair) for pair in pairs), strict=True)
         residual = io.BytesIO()
         np.save(residual, np.concatenate(residuals, dtype=np.float16))
         opaque_share = self.frames[..., 3].mean() / 255

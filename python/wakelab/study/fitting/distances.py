@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
 from wakelab.study.fitting.footage import Size, size_of, within
-from wakelab.study.metrics import LUMA
+from wakelab.study.metrics import LUMA, flip_map
 
 RESIDUAL_PIXELS = 96 * 54  # In each frame. Every sample keeps its residual on the disk.
 RESIDUAL_LEVELS = 4
@@ -35,10 +35,7 @@ def _pyramid(difference: Array) -> Iterator[Array]:
 
 
 def flip(target: Array, own: Array) -> tuple[Array, Array]:
-    import flip_evaluator
-
-    errors = flip_evaluator.evaluate(target, own, "LDR", applyMagma=False, parameters={})[0]
-    return np.reshape(errors, own.shape[:2]), np.concatenate(list(_pyramid(own - target)))
+    return flip_map(target, own), np.concatenate(list(_pyramid(own - target)))
 
 
 def _statistics(frame: Array) -> Array:

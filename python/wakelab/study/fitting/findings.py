@@ -16,8 +16,7 @@ from wakelab.study.plan import Point, label
 from wakelab.study.results import plan_of, short
 
 EDGE = 0.02  # A value within this share of its range from an end is on the edge.
-# A setting hardly matters if it moves the distance by less than this share of the least distance.
-FAINT = 0.01
+FAINT = 0.01  # A change of the best distance by less than this share hardly matters.
 # The search was still under way if its last fifth took over this share off the distance.
 UNSETTLED = 0.2
 INVISIBLE = 0.005  # A distance that is not worth more samples.
@@ -38,10 +37,10 @@ def _budget(rows: pd.DataFrame, budget: float) -> Finding:
     best, nearest = rows.iloc[0], rows.loc[rows["distance"].idxmin()]
     met = int((rows["excess_ms"] == 0).sum())
     if not met:
-        text = f"No sample met the budget of {budget:g} ms."
+        text = f"No sample met the budget of {short(budget)} ms."
     else:
-        text = f"{met} of {len(rows)} samples met the budget of {budget:g} ms."
-    if nearest["distance"] < best["distance"]:
+        text = f"{met} of {len(rows)} samples met the budget of {short(budget)} ms."
+    if nearest["distance"] < (1 - FAINT) * best["distance"]:
         text += (
             f" Without it, sample {nearest['sample']} comes to a distance of "
             f"{nearest['distance']:.3g}, at {nearest['frame_ms']:.3g} ms."

@@ -111,7 +111,6 @@ def refinements(
     if not is_ordered.all():
         # Another choice gets to try the values that were refined for the best's.
         changed = random.choice(np.flatnonzero(~is_ordered))
-        proposals[-1, changed] = (best[changed] + random.integers(1, counts[changed])) % counts[
-            changed
-        ]
+        count = counts[changed]
+        proposals[-1, changed] = (best[changed] + random.integers(1, count)) % count
     return list(map(tuple, proposals.tolist()))

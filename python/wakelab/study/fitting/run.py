@@ -103,7 +103,6 @@ class _Run:
         """The samples' settings in the order of the search, and the successful ones, best first."""
         fit = self._fit
         study = fit.study if fit.times_every_sample else self._untimed
-
         seen: list[Sample] = []
 
         def measure(positions: list[Position]) -> list[Sample]:

@@ -27,8 +27,10 @@ def _size_and_rate(path: Path) -> tuple[int, int, float]:
     first_frame = _command(path, "-frames:v 1 -pix_fmt gray -f yuv4mpegpipe")
     done = subprocess.run(first_frame, capture_output=True, check=False)
     if not (header := re.match(rb"YUV4MPEG2 W(\d+) H(\d+) F(\d+):(\d+)", done.stdout)):
-        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise ValueError(f"{path} cannot be read as a clip: {reason or 'it has no frames'}")
+        raise ValueError(
+            f"{path} cannot be read as a clip: it is damaged, has no video, or is none of "
+            + ", ".join(CLIP_SUFFIXES)
+        )
     width, height, frames, seconds = map(int, header.groups())
     return width, height, min(frames / seconds, MAX_FPS)
 
@@ -53,7 +55,8 @@ def decoding(path: Path, seconds: float) -> Iterator[tuple[Iterator[NDArray[np.u
     """The RGBA frames of a clip's first `seconds`, as they come, and their rate."""
     width, height, fps = _size_and_rate(path)
     # A constant rate evens out a screen recording, whose frames come at uneven times.
-    command = _command(path, f"-t {seconds:f} -vf fps={fps} -pix_fmt rgba -f rawvideo")
+    exact_colors = "-sws_flags bicubic+accurate_rnd+full_chroma_int -pix_fmt rgba"
+    command = _command(path, f"-t {seconds:f} -vf fps={fps} {exact_colors} -f rawvideo")
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as ffmpeg:
         stream = ffmpeg.stdout
         assert stream
