@@ -1,7 +1,10 @@
 """What a sweep measures of a point, apart from its cost. Each takes the settled scene."""
 
+import importlib
 import math
+import os
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,14 +62,24 @@ def min_jacobian(scene: Scene) -> float:
     return scene.min_jacobian
 
 
+@cache
+def _flip_library() -> Any:
+    """FLIP, with OpenMP threads that sleep when idle. Spinning is far slower on a busy machine."""
+    inherited = "OMP_WAIT_POLICY" in os.environ
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # OpenMP reads it once, as it loads.
+    try:
+        return importlib.import_module("flip_evaluator")
+    finally:
+        if not inherited:
+            os.environ.pop("OMP_WAIT_POLICY", None)
+
+
 def flip_map(reference: NDArray[Any], test: NDArray[Any]) -> NDArray[np.float32]:
     """The FLIP error at each pixel. It takes sRGB as (height, width, 3) floats from 0 to 1."""
-    import flip_evaluator
-
     # flip_evaluator exits the process on bad arguments, so the shapes are checked here.
     if reference.shape != test.shape:
         raise ValueError(f"FLIP needs pictures of one size, not {reference.shape} and {test.shape}")
-    errors = flip_evaluator.evaluate(reference, test, "LDR", applyMagma=False, parameters={})[0]
+    errors = _flip_library().evaluate(reference, test, "LDR", applyMagma=False, parameters={})[0]
     return np.reshape(errors, test.shape[:2])
 
 
