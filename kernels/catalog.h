@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flow/fields/table.h"
+#include "flow/pressure_jobs.h"
 #include "frame/jobs.h"
 #include "riders/jobs.h"
 
@@ -19,6 +20,8 @@ enum { WIDEST_LANES = 16 };
 // launcher for them all. They are listed by the file that compiles them.
 #define FLOW_MAP_KERNELS(KERNEL_ROW)                        \
     FIELD_KERNELS(KERNEL_ROW)                               \
+    PRESSURE_KERNELS(KERNEL_ROW)                            \
+    KERNEL_ROW(flow_resample, flow_resample_job)            \
     KERNEL_ROW(stream_words, stream_job)                    \
     KERNEL_ROW(fill_words, fill_job)                        \
     KERNEL_ROW(check_floats, check_job)                     \
@@ -32,6 +35,7 @@ enum { WIDEST_LANES = 16 };
 
 #define FRAME_MAP_KERNELS(KERNEL_ROW)                       \
     KERNEL_ROW(flipbook_blend, flipbook_job)                \
+    KERNEL_ROW(find_wake_slopes, wake_slopes_job)           \
     KERNEL_ROW(surface_vertices, surface_job)               \
     KERNEL_ROW(query_surface, query_job)                    \
     KERNEL_ROW(crests_leave_foam, crests_job)               \
@@ -56,6 +60,14 @@ enum { WIDEST_LANES = 16 };
 #define FRAME_ROW_KERNELS(KERNEL_ROW)     \
     KERNEL_ROW(bloom_gather, resolve_job) \
     KERNEL_ROW(bloom_spread, resolve_job)
+
+#define FLOW_ROW_KERNELS(KERNEL_ROW) KERNEL_ROW(pressure_total, pressure_job)
+
+// A strip kernel is a body `name(job, strip, scratch)` whose strips of columns are independent. Its
+// item_count has the columns in x and the rows in y.
+#define FLOW_STRIP_KERNELS(KERNEL_ROW) \
+    FIELD_STRIP_KERNELS(KERNEL_ROW)    \
+    KERNEL_ROW(fft_columns, fft_job)
 
 #define RIDER_MAP_KERNELS(KERNEL_ROW)          \
     KERNEL_ROW(riders_go_home, rider_planes)   \
@@ -87,6 +99,8 @@ enum { WIDEST_LANES = 16 };
 // Launches are asynchronous and ordered. A job is copied, so it need not outlive the call.
 typedef struct kernel_table {
     FLOW_MAP_KERNELS(KERNEL_POINTER)
+    FLOW_ROW_KERNELS(KERNEL_POINTER)
+    FLOW_STRIP_KERNELS(KERNEL_POINTER)
     FRAME_MAP_KERNELS(KERNEL_POINTER)
     FRAME_ROW_KERNELS(KERNEL_POINTER)
     RIDER_MAP_KERNELS(KERNEL_POINTER)
@@ -99,6 +113,8 @@ typedef struct kernel_table {
     void (*flow_add)(device *, const flow_add_job *);
     bool (*flow_tick)(device *, flow_tick_job *); // False if it leaves the tick to the passes.
     void (*rasterize)(device *, const raster_jobs *);
+
+    int strip_width;
 } kernel_table;
 
 // For a back end's function that fills in a `table`.

@@ -36,6 +36,7 @@ void release_map(device *device, stored_map *map) {
 
 wake_status wake_flow_set_current(wake_flow *flow, const wake_map_desc *map,
                                   const float *velocity) {
+    flow_boundaries_changed(flow);
     if (!map) {
         release_map(flow->device, &flow->current);
         flow->fastest_current = 0;
@@ -55,6 +56,7 @@ wake_status wake_flow_set_current(wake_flow *flow, const wake_map_desc *map,
 // solid.
 wake_status wake_flow_set_obstacles(wake_flow *flow, const wake_map_desc *map,
                                     const uint8_t *solid) {
+    flow_boundaries_changed(flow);
     if (!map) {
         release_map(flow->device, &flow->obstacles);
         buffer_release(flow->device, &flow->solid);
@@ -75,49 +77,64 @@ wake_status wake_flow_set_obstacles(wake_flow *flow, const wake_map_desc *map,
                                          sums, corners * sizeof *sums);
     free(sums);
     TRY(status);
-    flow->solid_stale = true;
     return device_status(flow->device);
 }
 
-static world_map map_over_grid(const wake_flow *flow, const stored_map *stored) {
+static world_map map_over_grid(const wake_flow *flow, const flow_field *field,
+                               const stored_map *stored) {
     const wake_map_desc *desc = &stored->desc;
     world_map map = {.texels = stored->texels.memory, .columns = desc->columns, .rows = desc->rows};
     for (int axis = 0; axis < 2 && map.texels; axis++) {
         const double texels = axis == 0 ? desc->columns : desc->rows;
-        const double scale = flow->cell_size * texels / desc->size[axis];
-        const double middle = flow_to_cells(flow, flow->center_cell, axis, desc->center[axis]);
+        const double scale = field->cell_size * texels / desc->size[axis];
+        const double middle = field_to_cells(flow, field, axis, desc->center[axis]);
         map.scale[axis] = (float)scale;
         map.offset[axis] = (float)((texels - 1) / 2 - middle * scale);
     }
     return map;
 }
 
-static flow_grid solid_grid(const wake_flow *flow) {
-    flow_grid grid = grid_with_planes(flow->grid, 1);
-    grid.members = 1;
-    return grid;
+world_map field_current(const wake_flow *flow, const flow_field *field) {
+    return map_over_grid(flow, field, &flow->current);
 }
 
-static float *first_solid_cell(const wake_flow *flow) {
-    const flow_grid grid = solid_grid(flow);
-    return flow->solid.memory ? flow_first_cell(&grid, flow->solid.memory) : NULL;
+flow_grid solid_grid(const flow_grid *grid) {
+    return make_grid(grid->columns, grid->rows, 1, 1);
+}
+
+static flow_boundaries boundaries_on(const wake_flow *flow, const flow_field *field,
+                                     const buffer *solid) {
+    const flow_grid grid = solid_grid(&field->grid);
+    return (flow_boundaries){field_current(flow, field),
+                             solid->memory && flow->obstacles.texels.memory
+                                 ? flow_first_cell(&grid, solid->memory)
+                                 : NULL};
+}
+
+flow_boundaries field_find_boundaries(wake_flow *flow, const flow_field *field,
+                                      const buffer *solid) {
+    const flow_boundaries found = boundaries_on(flow, field, solid);
+    if (found.solid) {
+        const flow_solids_job job = {solid_grid(&field->grid),
+                                     map_over_grid(flow, field, &flow->obstacles),
+                                     (float *)found.solid};
+        flow->device->run.flow_mark_solids(flow->device, &job, grid_cells(&job.grid));
+    }
+    return found;
 }
 
 wake_status flow_refresh_boundaries(wake_flow *flow) {
     if (!flow->obstacles.texels.memory || !flow->solid_stale)
         return WAKE_OK;
-    const flow_grid grid = solid_grid(flow);
+    const flow_grid grid = solid_grid(&flow->grid);
     TRY(buffer_reserve(flow->device, &flow->solid, field_bytes(&grid)));
-    const flow_solids_job job = {grid, map_over_grid(flow, &flow->obstacles),
-                                 first_solid_cell(flow)};
-    flow->device->run.flow_mark_solids(flow->device, &job,
-                                       (item_count){grid.columns, grid.rows, 1});
+    field_find_boundaries(flow, &flow->velocity, &flow->solid);
     flow->solid_stale = false;
     return WAKE_OK;
 }
 
 flow_boundaries flow_boundaries_of(const wake_flow *flow) {
-    return (flow_boundaries){map_over_grid(flow, &flow->current), first_solid_cell(flow)};
+    return boundaries_on(flow, &flow->velocity, &flow->solid);
 }
 
 double flow_current_reach(const wake_flow *flow, double offset_scale) {

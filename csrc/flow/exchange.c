@@ -72,6 +72,38 @@ wake_status wake_flow_read(wake_flow *flow, float *velocity) {
     return wake_flow_read_layer(flow, WAKE_LAYER_VELOCITY, velocity);
 }
 
+// For a field with a grid of its own, which all members share.
+static wake_status read_resampled(wake_flow *flow, const flow_field *field, int plane,
+                                  float *values) {
+    const flow_grid *grid = &flow->grid;
+    const size_t columns = (size_t)grid->columns, pitch = (size_t)grid->pitch;
+    const int most = rows_at_once(grid);
+    TRY(list_reserve(&flow->staging, pitch * (size_t)most));
+    TRY(buffer_reserve(flow->device, &flow->query_buffer, sizeof(float) * pitch * (size_t)most));
+    flow_resample_job job = {.grid = field->grid,
+                             .plane = field->state.cells + plane * field->grid.pitch,
+                             .scale = (float)(flow->cell_size / field->cell_size),
+                             .to = flow->query_buffer.memory,
+                             .pitch = grid->pitch};
+    for (int first = 0; first < grid->rows; first += most) {
+        const int rows = int_min(most, grid->rows - first);
+        for (int axis = 0; axis < 2; axis++) {
+            const double cells = axis * first - flow_to_cells(flow, flow->center_cell, axis, 0);
+            job.offset[axis] = (float)field_to_cells(flow, field, axis, cells * flow->cell_size);
+        }
+        TRY(device_poll(flow->device));
+        flow->device->run.flow_resample(flow->device, &job, (item_count){grid->columns, rows, 1});
+        flow->device->operations->download(flow->device, flow->staging.items, job.to,
+                                           sizeof(float) * pitch * (size_t)rows);
+        for (size_t i = 0; i < (size_t)grid->members * (size_t)rows; i++) {
+            const size_t member = i / (size_t)rows, row = i % (size_t)rows;
+            memcpy(values + (member * (size_t)grid->rows + (size_t)first + row) * columns,
+                   flow->staging.items + row * pitch, sizeof(float) * columns);
+        }
+    }
+    return device_status(flow->device);
+}
+
 static wake_status read_plane(wake_flow *flow, const flow_field *field, int plane, float *values) {
     const size_t columns = (size_t)flow->grid.columns;
     if (!field_is_on(field)) {
@@ -102,8 +134,9 @@ wake_status wake_flow_read_field(wake_flow *flow, const char *name, float *value
     TRY(flow_refresh_fields(flow));
     for (int i = 0; i < FIELD_COUNT; i++) {
         const int plane = find_word(FIELDS[i].plane_names, name);
+        const bool own_grid = FIELDS[i].kind->layout && field_is_on(&flow->fields[i]);
         if (plane >= 0)
-            return read_plane(flow, &flow->fields[i], plane, values);
+            return (own_grid ? read_resampled : read_plane)(flow, &flow->fields[i], plane, values);
     }
 #define PLANE_NAMES(field, planes, names) " " names
     return fail(WAKE_ERROR_NAME, "there is no field '%.100s', only:" FIELD_TABLE(PLANE_NAMES),
@@ -120,8 +153,8 @@ void flow_begin_change(wake_flow *flow) {
     if (!flow->shared_out)
         return;
     flow_await_writes(flow);
-    field_set_bounds(flow, flow->velocity.state.bounds, INFINITY);
-    field_set_bounds(flow, flow->velocity.spare.bounds, INFINITY);
+    field_set_bounds(flow, &flow->velocity, flow->velocity.state.bounds, INFINITY);
+    field_set_bounds(flow, &flow->velocity, flow->velocity.spare.bounds, INFINITY);
     flow->shared_out =
         buffer_is_shared(&flow->velocity.cells[0]) || buffer_is_shared(&flow->velocity.cells[1]);
 }
@@ -151,9 +184,9 @@ static void import_rows(wake_flow *flow, strided_floats from, int member, int fi
 
 static void start_import(wake_flow *flow) {
     flow_begin_change(flow);
-    field_set_bounds(flow, flow->velocity.spare.bounds,
+    field_set_bounds(flow, &flow->velocity, flow->velocity.spare.bounds,
                      INFINITY); // In case an interrupt leaves it half written.
-    field_set_bounds(flow, flow->velocity.fresh, 0);
+    field_set_bounds(flow, &flow->velocity, flow->velocity.fresh, 0);
 }
 
 static wake_status finish_import(wake_flow *flow) {

@@ -12,6 +12,30 @@ flow_grid grid_with_planes(flow_grid grid, int planes) {
     return grid;
 }
 
+flow_grid make_grid(int columns, int rows, int members, int planes) {
+    flow_grid grid = {.columns = columns, .rows = rows, .members = members};
+    grid.pitch = round_up(columns, FLOW_TILE) + FLOW_MARGIN;
+    grid.tile_columns = round_up(columns, FLOW_TILE) / FLOW_TILE;
+    grid.tile_rows = round_up(rows, FLOW_TILE) / FLOW_TILE;
+    grid.tile_pitch = round_up(grid.tile_columns, WIDEST_LANES);
+    return grid_with_planes(grid, planes);
+}
+
+double field_to_cells(const wake_flow *flow, const flow_field *field, int axis, double world) {
+    const int cells = axis == 0 ? field->grid.columns : field->grid.rows;
+    return world / field->cell_size - rint(flow->center[axis] / field->cell_size) +
+           0.5 * (cells - 1);
+}
+
+bool field_key_changed(flow_field *field, int slot, const double key[FIELD_KEY_WORDS]) {
+    bool changed = false;
+    for (int i = 0; i < FIELD_KEY_WORDS; i++) {
+        changed |= field->keys[slot][i] != key[i];
+        field->keys[slot][i] = key[i];
+    }
+    return changed;
+}
+
 size_t field_bytes(const flow_grid *grid) {
     return sizeof(float) * (size_t)(grid->members * grid->member_floats + 2L * END_FLOATS);
 }
@@ -38,8 +62,9 @@ static wake_status allocate(device *device, flow_field *field) {
     return WAKE_OK;
 }
 
-wake_status field_start(device *device, flow_grid grid, flow_field *field) {
-    field->grid = grid;
+wake_status field_start(device *device, field_layout layout, flow_field *field) {
+    field->grid = layout.grid;
+    field->cell_size = layout.cell_size;
     const wake_status status = allocate(device, field);
     if (status != WAKE_OK)
         field_release(device, field);
@@ -50,6 +75,8 @@ void field_release(device *device, flow_field *field) {
     buffer_release(device, &field->cells[0]);
     buffer_release(device, &field->cells[1]);
     buffer_release(device, &field->tiles);
+    for (int i = 0; i < FIELD_DERIVED_BUFFERS; i++)
+        buffer_release(device, &field->derived[i]);
     *field = (flow_field){0};
 }
 
@@ -58,13 +85,13 @@ buffer *field_state_buffer(flow_field *field) {
                          flow_first_cell(&field->grid, field->cells[0].memory)];
 }
 
-void field_set_bounds(wake_flow *flow, float *bounds, float bound) {
+void field_set_bounds(wake_flow *flow, const flow_field *field, float *bounds, float bound) {
     flow->device->run.fill_words(flow->device, &(fill_job){bounds, bound},
-                                 (item_count){(int)flow_tile_count(&flow->grid), 1, 1});
+                                 (item_count){(int)flow_tile_count(&field->grid), 1, 1});
 }
 
 static void dilate(wake_flow *flow, const flow_field *field, flow_dilate_job job) {
-    job.grid = flow->grid;
+    job.grid = field->grid;
     job.bounds = field->state.bounds;
     flow->device->run.flow_dilate(
         flow->device, &job,
@@ -99,7 +126,7 @@ flow_pass field_pass(wake_flow *flow, flow_field *field) {
                             .to = field->spare,
                             .fresh = field->fresh,
                             .nearby = field->nearby};
-    field_set_bounds(flow, pass.fresh, 0);
+    field_set_bounds(flow, field, pass.fresh, 0);
     field_swap(field);
     return pass;
 }
@@ -113,6 +140,6 @@ void field_move(wake_flow *flow, flow_field *field, const int shift[2]) {
                              .top = (int)ceil((double)shift[1] / FLOW_TILE)});
     const flow_move_job job = {
         field->grid, field->state, field->spare, field->fresh, {shift[0], shift[1]}};
-    flow->device->run.flow_move(flow->device, &job, flow_cells(flow));
+    flow->device->run.flow_move(flow->device, &job, grid_cells(&field->grid));
     field_swap(field);
 }

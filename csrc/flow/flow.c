@@ -28,21 +28,20 @@ double flow_to_cells(const wake_flow *flow, const double center_cell[2], int axi
     return world / flow->cell_size - center_cell[axis] + 0.5 * (cells - 1);
 }
 
+void flow_boundaries_changed(wake_flow *flow) {
+    flow->solid_stale = true;
+    flow->boundaries_revision++;
+}
+
 static void release_fields(wake_flow *flow) {
     for (int i = 0; i < FIELD_COUNT; i++)
         field_release(flow->device, &flow->fields[i]);
 }
 
 wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, double extent) {
-    flow_grid grid = {.columns = columns, .rows = rows, .members = members};
-    grid.pitch = round_up(columns, FLOW_TILE) + FLOW_MARGIN;
-    grid.tile_columns = round_up(columns, FLOW_TILE) / FLOW_TILE;
-    grid.tile_rows = round_up(rows, FLOW_TILE) / FLOW_TILE;
-    grid.tile_pitch = round_up(grid.tile_columns, WIDEST_LANES);
-    grid = grid_with_planes(grid, PLANES_velocity);
-
+    const flow_grid grid = make_grid(columns, rows, members, PLANES_velocity);
     flow_field velocity = {0};
-    TRY(field_start(flow->device, grid, &velocity));
+    TRY(field_start(flow->device, (field_layout){grid, extent / columns}, &velocity));
     release_fields(flow);
     buffer_release(flow->device, &flow->solid);
     buffer_release(flow->device, &flow->history.cells);
@@ -52,7 +51,8 @@ wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, dou
     flow->revision++;
     flow->extent = extent;
     flow->cell_size = extent / columns;
-    flow->rules_stale = flow->solid_stale = true;
+    flow->rules_stale = true;
+    flow_boundaries_changed(flow);
     flow->history.valid = false;
     for (int axis = 0; axis < 2; axis++)
         flow->center_cell[axis] = rint(flow->center[axis] / flow->cell_size);
@@ -120,7 +120,7 @@ void wake_flow_destroy(wake_flow *flow) {
     free(flow);
 }
 
-static double time_of_last_tick(const wake_flow *flow) {
+double flow_time_of_last_tick(const wake_flow *flow) {
     return flow->rate_set_time +
            (double)(flow->ticks - flow->rate_set_tick) / flow->members[0].tick_rate;
 }
@@ -137,7 +137,7 @@ void wake_flow_describe(const wake_flow *flow, wake_flow_info *info) {
                              .center = {flow->center[0], flow->center[1]},
                              .origin = {(flow->center_cell[0] - 0.5 * grid->columns) * cell_size,
                                         (flow->center_cell[1] - 0.5 * grid->rows) * cell_size},
-                             .time = time_of_last_tick(flow) +
+                             .time = flow_time_of_last_tick(flow) +
                                      flow->remainder / flow->members[0].tick_rate,
                              .ticks = flow->ticks};
 }
@@ -145,7 +145,7 @@ void wake_flow_describe(const wake_flow *flow, wake_flow_info *info) {
 void flow_apply_settings(wake_flow *flow, int member, const settings *values) {
     double old_rate = flow->members[0].tick_rate;
     if (member == 0 && values->tick_rate != old_rate) {
-        flow->rate_set_time = time_of_last_tick(flow);
+        flow->rate_set_time = flow_time_of_last_tick(flow);
         flow->rate_set_tick = flow->ticks;
         flow->remainder *= values->tick_rate / old_rate;
         flow->history.valid = false;

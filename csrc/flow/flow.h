@@ -10,15 +10,28 @@ typedef struct waiting_source {
     wake_stir stir;
     source_kind kind;
     double elapsed; // Seconds from its start to the start of the next tick; negative if later.
+    double bow[2];  // From the middle of a hull to its bow, or zeros for a round body.
 } waiting_source;
+
+// A field's cells. They lie around the flow's center, rounded to a whole number of them.
+typedef struct field_layout {
+    flow_grid grid;
+    double cell_size;
+} field_layout;
+
+enum { FIELD_DERIVED_BUFFERS = 5, FIELD_KEYS = 2, FIELD_KEY_WORDS = 4 };
 
 // The memory of one simulated field. Zero-initialized, the field is off.
 typedef struct flow_field {
     flow_grid grid;
+    double cell_size;
     buffer cells[2], tiles;
     field_buffer state, spare;
     float *nearby; // For each tile, above 0 if the last tick worked on it.
     float *fresh;  // Scratch for new bounds.
+    // Whatever else its kind needs, which is no part of the state, and what that was derived from.
+    buffer derived[FIELD_DERIVED_BUFFERS];
+    double keys[FIELD_KEYS][FIELD_KEY_WORDS];
 } flow_field;
 
 // How a row of FIELD_TABLE behaves. Each is defined in its own file in fields/.
@@ -26,7 +39,13 @@ typedef struct field_kind {
     bool (*is_on)(const settings *values);
     // Refuses settings that the field cannot run with cells of this size. It may be NULL.
     wake_status (*check)(const settings *values, double cell_size);
+    // Gives the field a grid of its own, with one member. It may be NULL.
+    field_layout (*layout)(const wake_flow *flow);
+    // Makes room for what a tick needs besides the cells. It may be NULL.
+    wake_status (*prepare)(wake_flow *flow);
     void (*tick)(wake_flow *flow);
+    // At most how many more floats it needs for each of the flow's cells. It may be NULL.
+    double (*extra_floats)(const settings *values);
     // Roughly how many updates of each cell a tick makes, with settings that `check` has passed.
     double (*cost)(const settings *values, double cell_size);
     // Maps each kind of source that the caller adds to the kind that this field gets. Sources act
@@ -82,18 +101,21 @@ struct wake_flow {
     float fastest_current; // The largest magnitude of either component.
     buffer solid;
     bool solid_stale;
+    uint64_t boundaries_revision; // Rises when the maps change, or any grid moves over them.
 
     settings *members;
     buffer rules;
     bool rules_stale;
     int blur_radius;    // The largest of any member.
     float offset_scale; // The largest of any member.
+    bool confines;      // Whether any member has `vorticity`.
 
     double center[2];
     double center_cell[2]; // The center, in whole cells.
 
     // Whole ticks are counted apart from the remainder, so that the clock loses no precision.
     int64_t ticks;
+    double tick_time;      // When the running tick started. A hook may put its own clock here.
     double remainder;      // The fraction of a tick since the last one.
     int64_t rate_set_tick; // When tick_rate last changed...
     double rate_set_time;  // ...and the time then.
@@ -129,7 +151,20 @@ void flow_clear(wake_flow *flow);
 // A world coordinate in cells, where 0 is the center of the first. `axis` is 0 for x.
 double flow_to_cells(const wake_flow *flow, const double center_cell[2], int axis, double world);
 
+// Marks all that is derived from the maps and the window's place as out of date.
+void flow_boundaries_changed(wake_flow *flow);
+double flow_time_of_last_tick(const wake_flow *flow);
+
 // field.c
+
+flow_grid make_grid(int columns, int rows, int members, int planes);
+
+// As flow_to_cells, on a field's own grid.
+double field_to_cells(const wake_flow *flow, const flow_field *field, int axis, double world);
+
+// Whether a key differs from the one that the field last had in that slot. It then keeps the new
+// one.
+bool field_key_changed(flow_field *field, int slot, const double key[FIELD_KEY_WORDS]);
 
 // A grid of the same cells with another number of planes.
 flow_grid grid_with_planes(flow_grid grid, int planes);
@@ -142,14 +177,14 @@ static inline bool field_is_on(const flow_field *field) {
 }
 
 // Turns a field on, with zeros in every cell. On failure it stays off.
-wake_status field_start(device *device, flow_grid grid, flow_field *field);
+wake_status field_start(device *device, field_layout layout, flow_field *field);
 void field_release(device *device, flow_field *field);
 
 // Returns whichever of the two `cells` buffers holds the state.
 buffer *field_state_buffer(flow_field *field);
 
 // Gives every tile the same bound.
-void field_set_bounds(wake_flow *flow, float *bounds, float bound);
+void field_set_bounds(wake_flow *flow, const flow_field *field, float *bounds, float bound);
 
 // The spare cells become the state, with the fresh bounds.
 void field_swap(flow_field *field);
@@ -164,8 +199,12 @@ flow_pass field_pass(wake_flow *flow, flow_field *field);
 // Shifts the state by whole cells.
 void field_move(wake_flow *flow, flow_field *field, const int shift[2]);
 
+static inline item_count grid_cells(const flow_grid *grid) {
+    return (item_count){grid->columns, grid->rows, grid->members};
+}
+
 static inline item_count flow_cells(const wake_flow *flow) {
-    return (item_count){flow->grid.columns, flow->grid.rows, flow->grid.members};
+    return grid_cells(&flow->grid);
 }
 
 // boundaries.c
@@ -174,6 +213,12 @@ void release_map(device *device, stored_map *map);
 // Marks the solid cells, if the obstacles or the window have changed. flow_boundaries_of needs it.
 wake_status flow_refresh_boundaries(wake_flow *flow);
 flow_boundaries flow_boundaries_of(const wake_flow *flow);
+
+// The boundaries on a field's own grid. If there are obstacles, it marks them in `solid`.
+flow_boundaries field_find_boundaries(wake_flow *flow, const flow_field *field,
+                                      const buffer *solid);
+world_map field_current(const wake_flow *flow, const flow_field *field);
+flow_grid solid_grid(const flow_grid *grid);
 
 // The distance in cells that the current can advect from in a tick, plus one for interpolation.
 double flow_current_reach(const wake_flow *flow, double offset_scale);
@@ -189,10 +234,15 @@ wake_status flow_check_reach(const char *name, double value, double cells, doubl
 
 // Turns fields on and off as the settings say, and uploads the members' rules if they have changed.
 wake_status flow_refresh_fields(wake_flow *flow);
+wake_status flow_prepare_fields(wake_flow *flow); // After this, their ticks allocate nothing.
 void flow_tick(wake_flow *flow);
 
 // fields/velocity.c
 wake_status flow_upload_rules(wake_flow *flow);
+
+// projection.c
+wake_status flow_prepare_projection(wake_flow *flow);
+void flow_project(wake_flow *flow);
 
 // step.c
 

@@ -5,7 +5,8 @@
 // A state can be restored only into a flow that matches all of this. It has no padding.
 typedef struct state_shape {
     char version[24];
-    int64_t columns, rows, members, fields;
+    int64_t columns, rows, members;
+    int64_t field_floats[FIELD_COUNT]; // For each member; 0 for a field that is off.
     uint64_t extent_bits, fingerprint;
 } state_shape;
 
@@ -48,7 +49,7 @@ static state_header header_of(const state_owner *owner) {
                            .has_history = flow->history.valid};
     memcpy(&header.shape.extent_bits, &flow->extent, sizeof flow->extent);
     for (int i = 0; i < FIELD_COUNT; i++)
-        header.shape.fields |= field_is_on(&flow->fields[i]) << i;
+        header.shape.field_floats[i] = flow->fields[i].grid.member_floats;
     return header;
 }
 
@@ -71,7 +72,7 @@ static state_copy walk_all(const state_owner *owner, state_header header, state_
         if (field_is_on(field)) {
             state_on_device(&walk, field_state_buffer(field)->memory, field_bytes(&field->grid));
             state_on_device(&walk, field->state.bounds,
-                            sizeof(float) * flow_tile_count(&flow->grid));
+                            sizeof(float) * flow_tile_count(&field->grid));
         }
     if (header.has_history) {
         state_on_host(&walk, flow->history.center_cell, sizeof flow->history.center_cell);
@@ -122,7 +123,7 @@ wake_status state_restore(const state_owner *owner, const state_copy *copy) {
     walk_all(owner, header, STATE_RESTORE, *copy);
     flow->waiting.count = header.waiting;
     flow->history.valid = header.has_history;
-    flow->solid_stale = true;
+    flow_boundaries_changed(flow);
     if (header.tick_rate != flow->members[0].tick_rate) {
         const settings now = flow->members[0];
         flow->members[0].tick_rate = header.tick_rate;

@@ -16,6 +16,7 @@ enum { BATCH_TICKS = 24 };
 static wake_status prepare_ticks(wake_flow *flow, const tick_hook *hook) {
     TRY(flow_reserve_sources(flow, hook ? hook->sources : 0));
     TRY(flow_refresh_boundaries(flow));
+    TRY(flow_prepare_fields(flow));
     if (flow->history.wanted)
         TRY(buffer_reserve(flow->device, &flow->history.cells, field_bytes(&flow->grid)));
     flow_begin_change(flow);
@@ -42,6 +43,7 @@ static void save_history(wake_flow *flow) {
 }
 
 static wake_status tick(wake_flow *flow, const tick_hook *hook, double start, bool keep_history) {
+    flow->tick_time = flow_time_of_last_tick(flow);
     if (hook)
         TRY(hook->run(hook->context, start));
     TRY(flow_refresh_boundaries(flow)); // The hook may have moved the window.
@@ -96,25 +98,38 @@ wake_status wake_flow_step(wake_flow *flow, double seconds) {
     return flow_step(flow, &seconds, NULL);
 }
 
+// The whole cells by which a field moves when the center does. It returns whether there are any.
+static bool find_shift(const wake_flow *flow, const flow_field *field, const double center[2],
+                       int shift[2]) {
+    for (int axis = 0; axis < 2; axis++) {
+        const double all = axis == 0 ? field->grid.columns : field->grid.rows;
+        const double cells =
+            rint(center[axis] / field->cell_size) - rint(flow->center[axis] / field->cell_size);
+        shift[axis] = (int)fmin(fmax(cells, -all), all);
+    }
+    return shift[0] != 0 || shift[1] != 0;
+}
+
 wake_status wake_flow_set_center(wake_flow *flow, double x, double y) {
     const double center[2] = {x, y};
     TRY(check_ranges("center", center, 2, -WORLD_LIMIT, WORLD_LIMIT));
-    int shift[2];
-    for (int axis = 0; axis < 2; axis++) {
-        const double cell = rint(center[axis] / flow->cell_size);
-        const double all = axis == 0 ? flow->grid.columns : flow->grid.rows;
-        shift[axis] = (int)fmin(fmax(cell - flow->center_cell[axis], -all), all);
-        flow->center[axis] = center[axis];
-        flow->center_cell[axis] = cell;
+    bool moved = false;
+    for (flow_field *field = flow->fields; field < flow->fields + FIELD_COUNT; field++) {
+        int shift[2];
+        if (!field_is_on(field) || !find_shift(flow, field, center, shift))
+            continue;
+        if (!moved) {
+            flow_begin_change(flow);
+            flow_boundaries_changed(flow);
+        }
+        moved = true;
+        field_move(flow, field, shift);
     }
-    if (shift[0] == 0 && shift[1] == 0)
-        return WAKE_OK;
-    flow_begin_change(flow);
-    flow->solid_stale = true;
-    for (int i = 0; i < FIELD_COUNT; i++)
-        if (field_is_on(&flow->fields[i]))
-            field_move(flow, &flow->fields[i], shift);
-    return device_status(flow->device);
+    for (int axis = 0; axis < 2; axis++) {
+        flow->center[axis] = center[axis];
+        flow->center_cell[axis] = rint(center[axis] / flow->cell_size);
+    }
+    return moved ? device_status(flow->device) : WAKE_OK;
 }
 
 flow_sampler flow_sampler_at(const wake_flow *flow, const double origin[2]) {
@@ -136,5 +151,13 @@ flow_sampler flow_sampler_at(const wake_flow *flow, const double origin[2]) {
         sampler.origin[1][axis] =
             (float)flow_to_cells(flow, flow->history.center_cell, axis, origin[axis]);
     }
+    const flow_field *waves = &flow->waves;
+    if (field_is_on(waves))
+        sampler.waves = (wave_grid){waves->grid.columns,
+                                    waves->grid.rows,
+                                    waves->grid.pitch,
+                                    (float)(1 / waves->cell_size),
+                                    {(float)field_to_cells(flow, waves, 0, origin[0]),
+                                     (float)field_to_cells(flow, waves, 1, origin[1])}};
     return sampler;
 }

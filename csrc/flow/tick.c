@@ -23,18 +23,31 @@ wake_status flow_check_fields(const settings *values, double cell_size) {
     return WAKE_OK;
 }
 
+static wake_status refresh_field(wake_flow *flow, const field_row *row, flow_field *field) {
+    const bool on = row->kind->is_on(&flow->members[0]);
+    field_layout layout = {0};
+    if (on && row->kind->layout)
+        layout = row->kind->layout(flow);
+    else if (on)
+        layout = (field_layout){grid_with_planes(flow->grid, row->planes), flow->cell_size};
+    if (layout.cell_size == field->cell_size)
+        return WAKE_OK;
+    field_release(flow->device, field);
+    flow->layout++;
+    return on ? field_start(flow->device, layout, field) : WAKE_OK;
+}
+
 wake_status flow_refresh_fields(wake_flow *flow) {
-    for (int i = 0; i < FIELD_COUNT; i++) {
-        flow_field *field = &flow->fields[i];
-        if (FIELDS[i].kind->is_on(&flow->members[0]) == field_is_on(field))
-            continue;
-        if (field_is_on(field))
-            field_release(flow->device, field);
-        else
-            TRY(field_start(flow->device, grid_with_planes(flow->grid, FIELDS[i].planes), field));
-        flow->layout++;
-    }
+    for (int i = 0; i < FIELD_COUNT; i++)
+        TRY(refresh_field(flow, &FIELDS[i], &flow->fields[i]));
     return flow->rules_stale ? flow_upload_rules(flow) : WAKE_OK;
+}
+
+wake_status flow_prepare_fields(wake_flow *flow) {
+    for (int i = 0; i < FIELD_COUNT; i++)
+        if (field_is_on(&flow->fields[i]) && FIELDS[i].kind->prepare)
+            TRY(FIELDS[i].kind->prepare(flow));
+    return WAKE_OK;
 }
 
 void flow_tick(wake_flow *flow) {

@@ -242,7 +242,7 @@ wake_status wake_flow_get(const wake_flow *flow, int member, const char *name, d
 wake_status wake_flow_splat(wake_flow *flow, const wake_splat *splats, size_t count);
 wake_status wake_flow_stir(wake_flow *flow, const wake_stir *stirs, size_t count);
 
-// The parameter `rings` must be on.
+// The parameter `rings` or `wake_waves` must be on.
 wake_status wake_flow_drop(wake_flow *flow, const wake_drop *drops, size_t count);
 
 // A rectangle of the world, cut into equal texels. Row 0 has the lowest y.
@@ -286,7 +286,8 @@ typedef enum wake_layer {
 wake_status wake_flow_read_layer(wake_flow *flow, wake_layer layer, float *pairs);
 
 // One simulated quantity by name, as members x rows x columns floats: velocity_x, velocity_y,
-// rings, ring_rate, foam or silt. It is zeros while its field is off.
+// rings, ring_rate, foam, silt, wake_height, wake_rate, wake_potential or wake_foam. It is zeros
+// while its field is off. The last four are interpolated from the waves' own grid.
 wake_status wake_flow_read_field(wake_flow *flow, const char *name, float *values);
 
 // Writes members x rows x columns x 2 velocities from an array on the flow's own device. Waits for
@@ -735,6 +736,12 @@ wake_status wake_flow_time_copies(wake_flow *flow, int count, bool cold, double 
 // a run as a whole, so that launch overhead does not hide small work.
 wake_status wake_flow_time_tick_runs(wake_flow *flow, int count, int run, bool cold, double *ms);
 wake_status wake_flow_time_copy_runs(wake_flow *flow, int count, int run, bool cold, double *ms);
+
+// Times the 2D Fourier transform that wake_waves uses, `count` times over. `planes` holds rows x
+// columns real parts and then as many imaginary ones, and gets their transform, unscaled. Each side
+// is a power of two from 32 to 1024.
+wake_status wake_time_fft(const wake_device_desc *device, int columns, int rows, bool inverse,
+                          float *planes, int count, double *ms);
 
 // ---- OpenGL -------------------------------------------------------------------------------------
 //

@@ -70,8 +70,11 @@ static double count_planes(const settings *values) {
 
 static double grid_bytes(const settings *values) {
     // Each plane has two buffers. The solid cells and the last tick's velocity take three more.
-    return (2 * count_planes(values) + 3) * sizeof(float) *
-           pow(values->flow_resolution + FLOW_TILE, 2);
+    double floats = 2 * count_planes(values) + 3;
+    for (int i = 0; i < FIELD_COUNT; i++)
+        if (FIELDS[i].kind->extra_floats && FIELDS[i].kind->is_on(values))
+            floats += FIELDS[i].kind->extra_floats(values);
+    return floats * sizeof(float) * pow(values->flow_resolution + FLOW_TILE, 2);
 }
 
 static double frame_bytes(const settings *values, int waters) {
@@ -86,7 +89,7 @@ static double tick_work(const pack_contents *contents, const settings *values) {
     const double cell = values->flow_extent / side, cells = pow(side + FLOW_TILE, 2);
     const packed_parts *movers = &contents->parts[PART_mover],
                        *groups = &contents->parts[PART_riders];
-    double work = 0;
+    double work = values->wake_waves * contents->parts[PART_object].count; // It looks for hulls.
     for (int i = 0; i < FIELD_COUNT; i++)
         if (FIELDS[i].kind->is_on(values))
             work += (cells + LAUNCH) * FIELDS[i].kind->cost(values, cell);

@@ -15,6 +15,12 @@ ROW(blur, flow, SIMULATION, MEMBER, REAL, "m^2/s", (0.05), 0, 100, \
     "How fast motion spreads. Raising it gives wider, softer and slower wakes.") \
 ROW(advection, flow, SIMULATION, MEMBER, REAL, "", (2), 0, 16, \
     "How far motion carries itself. At 2 it travels at its own speed.") \
+ROW(projection, flow, SIMULATION, FLOW, SWITCH, "", (0), 0, 1, \
+    "Keeps the water from bunching up, so that it rolls into eddies. Off, it costs nothing.") \
+ROW(projection_cycles, flow, SIMULATION, FLOW, INTEGER, "", (4), 1, 16, \
+    "Multigrid cycles in each projection. One is enough for the look.") \
+ROW(vorticity, flow, SIMULATION, MEMBER, REAL, "", (0), 0, 4, \
+    "Gives eddies back some of the spin that blur and decay take. 0 costs nothing.") \
 ROW(tick_rate, flow, SIMULATION, FLOW, REAL, "1/s", (60), 1, 1000, \
     "Simulation ticks in a second, whatever the frame rate.") \
 ROW(skip_tiles, flow, SIMULATION, FLOW, SWITCH, "", (1), 0, 1, \
@@ -38,6 +44,19 @@ ROW(ring_decay, rings, SIMULATION, FLOW, REAL, "1/s", (0.5), 0, 100, \
     "How fast rings die away.") \
 ROW(ring_wake, rings, SIMULATION, FLOW, REAL, "", (0.1), 0, 4, \
     "The height of a moving body's bow wave, as a share of its radius.") \
+\
+ROW(wake_waves, wake, SIMULATION, FLOW, SWITCH, "", (0), 0, 1, \
+    "Lets hulls, drops and spray make real gravity waves, and so Kelvin's V. Off, it costs nothing.") \
+ROW(wake_resolution, wake, SIMULATION, FLOW, INTEGER, "cells", (512), 32, 1024, \
+    "The most cells along a side of their grid: a power of two. A wave needs about six.") \
+ROW(wake_depth, wake, SIMULATION, FLOW, REAL, "m", (1000), 0.01, 1e4, \
+    "The depth that those waves feel. Lowering it slows the long ones, and widens the V.") \
+ROW(wake_decay, wake, SIMULATION, FLOW, REAL, "1/s", (0.12), 0, 100, \
+    "How fast they die away.") \
+ROW(wake_breaking, wake, SIMULATION, FLOW, REAL, "", (0.2), 0.01, 10, \
+    "The steepness at which a crest is all foam. Lowering it gives the V longer white arms.") \
+ROW(wake_turbulence, wake, SIMULATION, FLOW, REAL, "", (1), 0, 4, \
+    "With wake_waves, how fast lasting foam and silt spread and break up.") \
 \
 ROW(churn_speed, tracers, SIMULATION, FLOW, REAL, "m/s", (0.8), 0.001, 1000, \
     "The speed at which a wake makes foam and lifts silt at the full rate.") \
@@ -170,6 +189,8 @@ ROW(swell_direction, waves, SURFACE, WATER, REAL, "deg", (0), -360, 360, \
     "Where the swell travels to, counterclockwise from +x.") \
 ROW(ripple_gain, waves, SURFACE, WATER, REAL, "s", (0.05), -2, 2, \
     "How far the flow's speed lifts the surface. Negative values dig a trough.") \
+ROW(wake_gain, waves, SURFACE, WATER, REAL, "", (1), 0, 10, \
+    "Scales the height and the foam of wake_waves on the surface.") \
 ROW(ring_gain, waves, SURFACE, WATER, REAL, "", (1), 0, 10, \
     "Scales the height of rings on the surface.") \
 ROW(fade_distance, waves, SURFACE, WATER, REAL, "m", (200), 1, 1e5, \
@@ -221,6 +242,8 @@ ROW(foam_tile, material, PICTURE, WATER, REAL, "m", (4), 0.01, 1000, \
     "The size of the foam's texture.") \
 ROW(foam_speed, material, PICTURE, WATER, REAL, "m/s", (1.5), 0.001, 1000, \
     "The flow speed that foam covers fully. Lowering it makes longer, whiter wakes.") \
+ROW(wake_glow, material, PICTURE, WATER, REAL, "", (0.8), 0, 4, \
+    "How much lighter the crests of wake_waves are, and how much darker their troughs.") \
 ROW(silt_color, material, PICTURE, WATER, COLOR, "", (0.36, 0.3, 0.16), 0, 4, \
     "The color of water that silt has clouded.") \
 ROW(edge_foam_depth, material, PICTURE, WATER, REAL, "m", (0.25), 0, 100, \

@@ -28,9 +28,25 @@ static double within_world(double coordinate) {
     return fmin(fmax(coordinate, -WORLD_LIMIT), WORLD_LIMIT);
 }
 
+// A mover's hull is as long as the longest of its objects that floats.
+static void measure_hulls(const simulation *sim, double time, waiting_source *stirs) {
+    for (size_t i = 0; i < sim->world->parts.objects.count; i++) {
+        const wake_object_desc *object = &sim->world->parts.objects.items[i].desc;
+        if (object->mover < 0)
+            continue;
+        double *bow = stirs[object->mover].bow;
+        if (object->float_length / 2 > hypot(bow[0], bow[1])) {
+            const double heading = mover_at(sim, (size_t)object->mover, time).heading;
+            bow[0] = object->float_length / 2 * cos(heading);
+            bow[1] = object->float_length / 2 * sin(heading);
+        }
+    }
+}
+
 // Each stir lasts one whole tick, so the wake does not depend on how time is cut into steps.
 wake_status stir_with_movers(simulation *sim, double time) {
     const double tick = 1 / sim->flow->members[0].tick_rate;
+    const size_t first = sim->flow->waiting.count;
     for (size_t i = 0; i < sim->states.movers.count; i++) {
         const wake_mover_desc *mover = &sim->world->parts.movers.items[i].desc;
         const path_point from = mover_at(sim, i, time), to = mover_at(sim, i, time + tick);
@@ -46,5 +62,7 @@ wake_status stir_with_movers(simulation *sim, double time) {
             TRY(wake_flow_set_center(sim->flow, within_world(to.position[0]),
                                      within_world(to.position[1])));
     }
+    if (field_is_on(&sim->flow->waves) && sim->states.movers.count > 0)
+        measure_hulls(sim, time, sim->flow->waiting.items + first);
     return WAKE_OK;
 }

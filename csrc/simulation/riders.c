@@ -119,6 +119,7 @@ static spray_source follow_mover(simulation *sim, const wake_riders_desc *desc, 
                            .chance = (float)(excess_speed * sim->values.spray_rate * tick),
                            .dent = (float)(0.015 * desc->scale),
                            .rings = flow->rings.state,
+                           .waves = flow->waves.state.cells,
                            .tracers =
                                values->foam_rate > 0 ? flow->tracers.state : (field_buffer){0}};
     for (int axis = 0; axis < 2; axis++) {

@@ -49,6 +49,7 @@ void simulation_release(simulation *sim) {
 static wake_status before_tick(void *context, double tick_start) {
     simulation *sim = context;
     const double time = sim->time + tick_start;
+    sim->flow->tick_time = time;
     TRY(stir_with_movers(sim, time));
     leave_crest_foam(sim, time);
     return tick_riders(sim, time);

@@ -60,6 +60,7 @@ enum {
     WORK_MATRICES,
     WORK_PLACED,
     WORK_QUERIES,
+    WORK_WAKE_SLOPES,
     WORK_WAVES // One for each wave_moment.
 };
 
@@ -119,8 +120,9 @@ wake_status blend_flipbook(simulation *sim, wave_moment moment);
 // Call it before launching anything that reads the surface as it is now.
 wake_status prepare_surface(simulation *sim);
 
-// Copies the blended waves for the texture units. Call it after prepare_surface, before shading.
-wake_status prepare_wave_sampler(simulation *sim);
+// Copies the blended waves for the texture units, and finds the slopes of the wake's waves. Call it
+// after prepare_surface, before shading.
+wake_status prepare_shading(simulation *sim);
 wave_field make_wave_field(const simulation *sim, int water, const viewpoint *from,
                            wave_moment moment);
 

@@ -28,7 +28,22 @@ wake_status prepare_surface(simulation *sim) {
     return blend_flipbook(sim, WAVES_NOW);
 }
 
-wake_status prepare_wave_sampler(simulation *sim) {
+static wake_status find_wake_slopes(simulation *sim) {
+    const flow_sampler flow = flow_sampler_at(sim->flow, sim->flow->center);
+    wake_slopes_job job = {
+        .grid = flow.waves, .cells = flow.fields[FIELD_waves], .ahead = flow.ahead};
+    // The slopes do not depend on the origin, and without it a GPU's graph needs no update.
+    job.grid.origin[0] = job.grid.origin[1] = 0;
+    TRY(work_reserve(&sim->work, WORK_WAKE_SLOPES,
+                     sizeof(float[4]) * (size_t)job.grid.pitch * (size_t)job.grid.rows,
+                     &job.records));
+    sim->device->run.find_wake_slopes(sim->device, &job, grid_cells(&sim->flow->waves.grid));
+    return WAKE_OK;
+}
+
+wake_status prepare_shading(simulation *sim) {
+    if (field_is_on(&sim->flow->waves))
+        TRY(find_wake_slopes(sim));
     const int size = sim->world->flipbook.desc.size;
     const uint32_t *blended = sim->work.buffers[WORK_WAVES + WAVES_NOW].memory;
     TRY(sampler_reserve(sim->device, &sim->wave_sampler,
@@ -72,6 +87,10 @@ wave_field make_wave_field(const simulation *sim, int water, const viewpoint *fr
         .swell_wavelength = (float)values->swell_wavelength,
         .ripple_gain = (float)values->ripple_gain,
         .ring_gain = (float)values->ring_gain,
+        .wake_gain = flow.fields[FIELD_waves] ? (float)values->wake_gain : 0,
+        .wake_log2_cell = flow.fields[FIELD_waves] ? (float)log2(sim->flow->waves.cell_size) : 0,
+        .wake_last_place = {(float)flow.waves.columns - 1.001f, (float)flow.waves.rows - 1.001f},
+        .wake_slopes = sim->work.buffers[WORK_WAKE_SLOPES].memory,
         .fade_start = (float)log2(values->fade_distance),
         .fade_rate = values->fade_levels > 0 ? (float)(1 / fmax(values->fade_levels, 1e-6)) : 0,
         .mesh_detail = (float)from->mesh_detail,

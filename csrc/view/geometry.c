@@ -77,7 +77,7 @@ static wake_status project_objects(frame *frame, const viewpoint *from) {
 wake_status surface_stage(frame *frame) {
     const viewpoint from = viewpoint_of(&frame->values);
     TRY(prepare_surface(frame->sim));
-    TRY(prepare_wave_sampler(frame->sim));
+    TRY(prepare_shading(frame->sim));
     for (int water = 0; water < frame->water_count; water++)
         TRY(displace_water(frame, water, &from));
     for (int water = 0; water < frame->water_count; water++)

@@ -47,6 +47,8 @@ static void map_textures(const frame *frame, const settings *values, water_job *
     const double *pan = values->normal_pan, twinkle = values->sparkle_speed;
     job->normal_mapping = make_mapping(frame, values->normal_tile, 0, pan[0], pan[1]);
     job->foam_mapping = make_mapping(frame, values->foam_tile, 0, 0, 0);
+    job->foam_warp = make_mapping(frame, 4.3 * values->foam_tile, 0.6, 0, 0);
+    job->foam_warp_meters = job->waves.wake_gain > 0 ? (float)(0.9 * values->foam_tile) : 0;
     job->panning_normals[0] = make_mapping(frame, values->normal_tile, 0, -0.03, 0);
     job->panning_normals[1] = make_mapping(frame, values->normal_tile, 0, 0.04, 0.04);
     job->panning_foam = make_mapping(frame, values->foam_tile, 0, 0.02, 0.01);

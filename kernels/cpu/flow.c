@@ -4,6 +4,7 @@
 #include "cpu/tick.h"
 #include "flow/exchange.h"
 #include "flow/fields/kernels.h"
+#include "flow/pressure.h"
 #include "flow/sources.h"
 #include "flow/stream.h"
 #include "flow/tiles.h"
@@ -42,9 +43,14 @@ static void launch_flow_add(device *cpu, const flow_add_job *job) {
 }
 
 FLOW_MAP_KERNELS(MAP_LAUNCHER)
+FLOW_ROW_KERNELS(ROW_LAUNCHER)
+FLOW_STRIP_KERNELS(STRIP_LAUNCHER)
 
 void LANE_TARGET(install_flow)(kernel_table *table) {
     FLOW_MAP_KERNELS(KERNEL_INSTALL)
+    FLOW_ROW_KERNELS(KERNEL_INSTALL)
+    FLOW_STRIP_KERNELS(KERNEL_INSTALL)
+    table->strip_width = STRIP_WIDTH;
     table->flow_add = launch_flow_add;
     table->flow_tick = launch_flow_tick;
 }

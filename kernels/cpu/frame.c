@@ -9,6 +9,7 @@
 #include "frame/queries.h"
 #include "frame/resolve.h"
 #include "frame/surface.h"
+#include "frame/wake_slopes.h"
 
 FRAME_MAP_KERNELS(MAP_LAUNCHER)
 FRAME_ROW_KERNELS(ROW_LAUNCHER)

@@ -1,4 +1,4 @@
-// Runs map kernels and row kernels on the CPU's threads.
+// Runs map, row and strip kernels on the CPU's threads.
 #pragma once
 
 #include "cpu/map_task.h"
@@ -45,4 +45,14 @@ static inline void launch_map(device *cpu, loop_body *task, const void *job, ite
     static void launch_##name(device *cpu, const job_type *job, item_count items) {               \
         launch_bands(cpu, task_of_##name, (map_band){.job = job, .spans = 1, .rows_per_task = 1}, \
                      items);                                                                      \
+    }
+
+#define STRIP_LAUNCHER(name, job_type)                                              \
+    static void task_of_##name(const void *job, int strip) {                        \
+        _Alignas(64) float scratch[FFT_SCRATCH_FLOATS];                             \
+        name(job, strip, scratch);                                                  \
+    }                                                                               \
+    static void launch_##name(device *cpu, const job_type *job, item_count items) { \
+        parallel_for(items.x *items.y <= MAP_SERIAL_ITEMS ? 1 : cpu->threads,       \
+                     items.x / STRIP_WIDTH, task_of_##name, job);                   \
     }

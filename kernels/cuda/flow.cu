@@ -2,6 +2,7 @@
 #include "cuda/tick.cuh"
 #include "flow/exchange.h"
 #include "flow/fields/kernels.h"
+#include "flow/pressure.h"
 #include "flow/sources.h"
 #include "flow/stream.h"
 #include "flow/tiles.h"
@@ -61,9 +62,14 @@ static bool launch_flow_tick(device *gpu, flow_tick_job *job) {
 }
 
 FLOW_MAP_KERNELS(MAP_LAUNCHER)
+FLOW_ROW_KERNELS(ROW_LAUNCHER)
+FLOW_STRIP_KERNELS(STRIP_LAUNCHER)
 
 void install_flow_cuda(kernel_table *table) {
     FLOW_MAP_KERNELS(KERNEL_INSTALL)
+    FLOW_ROW_KERNELS(KERNEL_INSTALL)
+    FLOW_STRIP_KERNELS(KERNEL_INSTALL)
+    table->strip_width = STRIP_WIDTH;
     table->flow_add = launch_flow_add;
     table->flow_tick = launch_flow_tick;
 }

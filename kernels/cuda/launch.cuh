@@ -1,4 +1,4 @@
-// The one way in which kernels are launched, and the launchers of map and row kernels.
+// The one way in which kernels are launched, and the launchers of map, row and strip kernels.
 #pragma once
 
 #include "cuda/device.cuh"
@@ -20,7 +20,7 @@ inline unsigned blocks_for(int items, unsigned block) {
     return ((unsigned)items + block - 1) / block;
 }
 
-enum { ROW_THREADS = 1024 };
+enum { ROW_THREADS = 1024, STRIP_THREADS = 256 };
 
 template <typename Job>
 void launch_map(device *gpu, void (*kernel)(map_job<Job>), const Job *job, item_count items) {
@@ -44,4 +44,17 @@ void launch_map(device *gpu, void (*kernel)(map_job<Job>), const Job *job, item_
     static void launch_##name(device *gpu, const job_type *job, item_count items) { \
         launch(gpu, name##_kernel, dim3((unsigned)items.y),                         \
                dim3((unsigned)int_min(round_up(items.x, 32), ROW_THREADS)), *job);  \
+    }
+
+// A strip has a thread for each column of each butterfly of four rows.
+#define STRIP_LAUNCHER(name, job_type)                                                         \
+    static __global__ void __launch_bounds__(STRIP_THREADS)                                    \
+        name##_kernel(const __grid_constant__ job_type job) {                                  \
+        __shared__ float scratch[FFT_SCRATCH_FLOATS];                                          \
+        name(&job, (int)blockIdx.x, scratch);                                                  \
+    }                                                                                          \
+    static void launch_##name(device *gpu, const job_type *job, item_count items) {            \
+        launch(gpu, name##_kernel, dim3((unsigned)items.x / STRIP_WIDTH),                      \
+               dim3(STRIP_WIDTH, (unsigned)int_min(items.y / 4, STRIP_THREADS / STRIP_WIDTH)), \
+               *job);                                                                          \
     }

@@ -67,6 +67,11 @@ KERNEL lane_int flow_nearest_cell(lane_float cells) {
     return lane_to_int(lane_floor(lane_clamp(cells, -BEYOND_ANY_GRID, BEYOND_ANY_GRID) + 0.5f));
 }
 
+// The nearest of `count` cells, or the border beside them.
+KERNEL lane_int flow_nearest_within(lane_float cells, int count) {
+    return lane_whole(lane_clamp(cells + 0.5f, -1.0f, (float)count));
+}
+
 // Walks from a cell to the one (across, up) from it, and tells whether it meets a solid cell or
 // slips between two that touch at a corner. A path over FLOW_MAX_RADIUS counts as blocked.
 KERNEL lane_mask flow_way_is_blocked(const flow_grid *grid, const float *solid, lane_int column,
@@ -115,8 +120,18 @@ KERNEL void flow_add_boundaries(const flow_grid *grid, const flow_boundaries *bo
     flow_current(&boundaries->current, column, row, current);
     lane_mask solid = lane_less(1.0f, 0.0f);
     if (boundaries->solid)
-        solid = flow_is_solid(grid, boundaries->solid, flow_nearest_cell(column),
-                              flow_nearest_cell(row));
+        solid = lane_less(0.0f, lane_gather(boundaries->solid,
+                                            flow_nearest_within(row, grid->rows) * grid->pitch +
+                                                flow_nearest_within(column, grid->columns)));
     for (int p = 0; p < 2; p++)
         velocity[p] = lane_select(solid, 0.0f, velocity[p] + current[p]);
+}
+
+// The sponge layer: it rises from 0 to 1 toward the grid's edge, and absorbs waves there.
+KERNEL lane_float flow_sponge(const flow_grid *grid, int column, int row) {
+    const float width = (float)sponge_cells(grid);
+    const lane_int x = lane_sequence(column);
+    const lane_int to_edge =
+        lane_int_min(lane_int_min(x, grid->columns - 1 - x), int_min(row, grid->rows - 1 - row));
+    return lane_square(lane_saturate(1.0f - lane_to_float(to_edge) * (1.0f / width)));
 }

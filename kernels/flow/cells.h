@@ -74,6 +74,17 @@ KERNEL lane_float flow_interpolate(lane_float4 corners, flow_place place) {
     return flow_weighted_sum(rows, up, 2);
 }
 
+// What cubic interpolation adds to linear along one axis, at `offset` from a cell: from -1 to 1.
+KERNEL lane_float cubic_correction(const float *cell, int step, lane_float offset) {
+    const lane_float before = lane_load(cell - step), here = lane_load(cell),
+                     after = lane_load(cell + step);
+    const lane_float upstream =
+        lane_select(lane_less(offset, 0.0f), (lane_load(cell - 2 * step) + here) - 2.0f * before,
+                    (lane_load(cell + 2 * step) + here) - 2.0f * after);
+    const lane_float t = lane_abs(offset), own = (before + after) - 2.0f * here;
+    return t * (t - 1.0f) * (1.0f / 6) * lane_fma(own, 2.0f - t, upstream * (1.0f + t));
+}
+
 // Linear interpolation weights for three cells in a line, at `error` cells from the middle one.
 // `error` is between -1 and 1.
 KERNEL void flow_spread_weights(lane_float error, lane_float weights[3]) {

@@ -54,6 +54,18 @@ KERNEL void flow_export_boundaries(const flow_boundaries_job *job, int column, i
     lane_store2(job->to + 2 * ((ptrdiff_t)row * job->grid.pitch + column), pair[0], pair[1]);
 }
 
+KERNEL void flow_resample(const flow_resample_job *job, int column, int row, int unused) {
+    (void)unused;
+    const flow_place place =
+        flow_locate(&job->grid, lane_integer(0), lane_integer(0),
+                    lane_to_float(lane_sequence(column)) * job->scale + job->offset[0],
+                    lane((float)row * job->scale + job->offset[1]));
+    lane_float4 corners[2];
+    lane_gather_cells(job->plane, 0, job->grid.planes * job->grid.pitch, -1, place.column,
+                      place.row, corners);
+    lane_store(job->to + (row * job->pitch + column), flow_interpolate(corners[0], place));
+}
+
 KERNEL void flow_sample(const flow_sample_job *job, int point, int unused, int member) {
     (void)unused;
     const lane_float4 record = lane_load4(job->points + point);

@@ -2,9 +2,13 @@
 // CUDA back end can compare their bytes to see that a graph needs no update.
 #pragma once
 
+#include "lanes/integers.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define GRAVITY 9.81f
 
 enum {
     FLOW_TILE_LOG2 = 5,
@@ -26,6 +30,11 @@ typedef struct flow_grid {
     int tile_pitch;
     ptrdiff_t member_floats;
 } flow_grid;
+
+// The width of the rim that absorbs rings and waves.
+ANYWHERE int sponge_cells(const flow_grid *grid) {
+    return int_min(24, int_min(grid->columns, grid->rows) / 4);
+}
 
 // One of a field's two buffers.
 typedef struct field_buffer {
@@ -55,19 +64,23 @@ typedef struct flow_solids_job {
 
 // What one tick does to one member.
 typedef struct flow_rule {
-    float offset_scale; // Cells traced back for each m/s.
-    float gain;         // exp(-decay h) / 2, for the sum of a cell and its upstream sample.
+    float offset_scale;    // Cells traced back for each m/s.
+    float gain;            // exp(-decay h) / 2, for the sum of a cell and its upstream sample.
+    float confinement;     // `vorticity`, scaled for differences of velocity across two cells.
+    float spare_energy[2]; // What confinement may add for each unit of speed^2 and of curl^2.
     int radius;
     float weights[FLOW_MAX_RADIUS + 1]; // From the center outward.
 } flow_rule;
 
-// Splats and stirs add velocity. A drop dents the rings field, and a hull drags its dent along.
+// Splats and stirs add velocity. A drop dents the surface. A hull drags a dent along in the rings,
+// and in the waves displaces water at its bow and gives it back at its stern.
 typedef enum source_kind {
     SOURCE_NONE,
     SOURCE_SPLAT,
     SOURCE_STIR,
     SOURCE_DROP,
     SOURCE_HULL,
+    SOURCE_DISPLACEMENT,
     SOURCE_KINDS
 } source_kind;
 
@@ -83,6 +96,10 @@ typedef struct flow_source {
     float velocity[2];
     float gain;
     float push; // Outward push at one radius: a speed for a splat, a share for a stir.
+    float lift; // For a stir, the share of its drag that it adds toward its left.
+    // For a displacement: from the hull's middle to the center of its bow, in radii; the least
+    // width that the grid can carry, in radii; and the radius, and radii moved at 1 m/s.
+    float half_length, narrowest, radius, radii_per_speed;
 } flow_source;
 
 typedef struct flow_add_job {
@@ -169,6 +186,15 @@ typedef struct flow_boundaries_job {
     int first_row;
     float *to; // With grid.pitch pairs in a row.
 } flow_boundaries_job;
+
+// Interpolates one plane of a field at the cells of another grid, into rows of `pitch` floats.
+typedef struct flow_resample_job {
+    flow_grid grid;
+    const float *plane;
+    float scale, offset[2]; // From a cell of the other grid to a place in this one.
+    float *to;
+    int pitch;
+} flow_resample_job;
 
 typedef struct fill_job {
     float *to;

@@ -14,11 +14,14 @@ KERNEL void flow_load_velocity(const flow_grid *grid, const float *cells, int co
         velocity[p] = lane_load(cells + (2 * member_row + p) * grid->pitch + column);
 }
 
-// True in a tile with nothing to do, after zeroing what an earlier pass left there.
+// True in a tile with nothing to do, or inside an obstacle, after zeroing what an earlier pass
+// left.
 KERNEL bool flow_pass_skips(const flow_pass *pass, int column, int row, int member) {
     const flow_grid *grid = &pass->grid;
+    const float *solid = pass->boundaries.solid;
     const int tile = flow_tile(grid, member, column / FLOW_TILE, row / FLOW_TILE);
-    if (pass->nearby[tile] > 0.0f)
+    if (pass->nearby[tile] > 0.0f &&
+        (!solid || lane_any(lane_less(lane_load(solid + (row * grid->pitch + column)), 1.0f))))
         return false;
     if (pass->to.bounds[tile] > 0.0f) {
         float *cell = pass->to.cells + flow_cell(grid, column, row, member);

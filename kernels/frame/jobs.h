@@ -92,13 +92,25 @@ typedef struct wave_field {
     float level;        // The height of the surface at rest.
     float swell[3];     // Its phase in turns is dot(position, swell) + swell[2].
     float swell_amplitude, swell_wavelength;
-    float ripple_gain, ring_gain;
-    float fade_start, fade_rate; // In log2 of distance.
+    float ripple_gain, ring_gain, wake_gain;  // wake_gain is 0 without wake_waves.
+    float wake_log2_cell, wake_last_place[2]; // A lookup stays just short of the last cell.
+    const float *wake_slopes;                 // From find_wake_slopes.
+    float fade_start, fade_rate;              // In log2 of distance.
     float mesh_detail;
     // Detail falls with a distance that is sqrt(lod_weight * (x^2 + y^2) + lod_height^2).
     float lod_weight, lod_height;
     flow_sampler flow;
 } wave_field;
+
+// Makes a record of (slope x, slope y, foam, crest) for each cell of the wake's waves, at a frame's
+// time. Its rows have `pitch` records, and its outermost cells are left as zeros.
+typedef struct wake_slopes_job {
+    wave_grid grid;
+    const float *cells;
+    float *records;
+    float ahead;
+    int unused;
+} wake_slopes_job;
 
 typedef struct patch {
     int32_t x, y; // Of the lower corner, in units from the anchor.
@@ -346,6 +358,8 @@ typedef struct water_job {
     texture normal, mask, detail, foam, sparkle, caustics;
     mapping normal_mapping, foam_mapping, detail_mapping, gust_mapping, sparkle_mapping[2];
     mapping caustic_mapping[2];
+    mapping foam_warp;
+    float foam_warp_meters;                   // 0 without wake_waves.
     mapping panning_normals[2], panning_foam; // For a material with no flow mapping.
     float sparkle_pan[2][2];
     flow_phases phases[2]; // For flow mapping in two phases, and in three.

@@ -32,9 +32,11 @@ KERNEL vec3 blend_water(const water_job *job, const water_pixel *pixel, const at
     const vec3 reflected = vec3_scale(sky_reflection(&job->view, point, &sky), wet);
     if (job->view.settings.scenery_reflection > 0.0f)
         sky = reflect_scenery(job, pixel, surface->normal, sky);
-    vec3 behind = pixel->behind;
+    // The wake's crests are lenses, which brighten the bed a little less than they do the water.
+    lane_float focusing = lane_mix(1.0f, pixel->wake_light, 0.6f * wet);
     if (job->view.settings.caustics > 0.0f)
-        behind = vec3_scale(behind, caustic_gain(job, pixel));
+        focusing *= caustic_gain(job, pixel);
+    const vec3 behind = vec3_scale(pixel->behind, focusing);
     const vec3 entering = vec3_sub(vec3_all(1.0f), reflected);
     const vec3 transmitted = vec3_scale(entering, 1.0f - surface->opacity);
 

@@ -1,4 +1,4 @@
-// What displaces the water: the flipbook, the swell, and the flow's ripples and rings.
+// What displaces the water: the flipbook, the swell, and the flow's ripples, rings and waves.
 #pragma once
 
 #include "flow/sampler.h"
@@ -111,6 +111,11 @@ KERNEL vec3 displace(const wave_field *waves, lane_float x, lane_float y, bool a
         lift += swell_at(waves, point.site, 0.0f);
     if (waves->flow.fields[FIELD_rings])
         lift += rings_at(&waves->flow, x, y) * waves->ring_gain;
+    // The mesh would turn the wake's waves into noise where its cells are longer than they are.
+    if (waves->wake_gain > 0.0f)
+        lift += wake_height_at(&waves->flow, x, y) * waves->wake_gain *
+                lane_saturate(2.0f - lane_exp2(point.site.log2_footprint) *
+                                         (waves->flow.waves.cells_per_meter / 6));
     return vec3_make(point.moved.x, point.moved.y, lift * point.fade + waves->level);
 }
 

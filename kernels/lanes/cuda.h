@@ -118,6 +118,14 @@ KERNEL void lane_store4(void *to, lane_float x, lane_float y, lane_float z, lane
     *(float4 *)to = make_float4(x.value, y.value, z.value, w.value);
 }
 
+KERNEL lane_float4 lane_load_across(const float *first, int) {
+    return lane_load4(first);
+}
+
+KERNEL void lane_store_across(float *first, int, lane_float4 words) {
+    lane_store4(first, words.x, words.y, words.z, words.w);
+}
+
 KERNEL void lane_copy4(void *to, const void *from) {
     *(float4 *)to = *(const float4 *)from;
 }
@@ -134,6 +142,10 @@ KERNEL void lane_store2(void *to, lane_float x, lane_float y) {
 
 KERNEL lane_float lane_gather(const void *words, lane_int index) {
     return lane_load((const float *)words + index.value);
+}
+
+KERNEL lane_float lane_pick(const float *window, lane_int index) {
+    return lane_gather(window, index);
 }
 
 KERNEL void lane_scatter(float *words, lane_int index, lane_mask mask, float value) {

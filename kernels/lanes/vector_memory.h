@@ -17,6 +17,24 @@ KERNEL lane_float4 lane_load_records(const float *base, const int32_t *offset) {
                           lane_load_groups(base, offset + 2), lane_load_groups(base, offset + 3));
 }
 
+// Each lane's four consecutive words, where those of the next lane are `stride` floats further on.
+KERNEL lane_float4 lane_load_across(const float *first, int stride) {
+    const int32_t offsets[16] = {[4] = 4 * stride, [8] = 8 * stride, [12] = 12 * stride};
+    return lane_transpose(lane_load_groups(first, offsets),
+                          lane_load_groups(first + stride, offsets),
+                          lane_load_groups(first + 2 * stride, offsets),
+                          lane_load_groups(first + 3 * stride, offsets));
+}
+
+KERNEL void lane_store_across(float *first, int stride, lane_float4 words) {
+    const int32_t offsets[16] = {[4] = 4 * stride, [8] = 8 * stride, [12] = 12 * stride};
+    const lane_float4 records = lane_transpose(words.x, words.y, words.z, words.w);
+    lane_store_groups(first, offsets, records.x);
+    lane_store_groups(first + stride, offsets, records.y);
+    lane_store_groups(first + 2 * stride, offsets, records.z);
+    lane_store_groups(first + 3 * stride, offsets, records.w);
+}
+
 // Four consecutive words from base + offset, at any alignment.
 KERNEL lane_float4 lane_gather_words(const float *base, lane_int offset) {
     int32_t offsets[LANE_COUNT];

@@ -20,6 +20,8 @@ KERNEL attributes water_attributes(const water_job *job, const water_pixel *pixe
                                    lane_float opacity, vec3 normal) {
     const kernel_settings *settings = &job->view.settings;
     opacity *= settings->opacity;
+    // Light scatters out through a crest. From above, little else shows a wave.
+    color = vec3_scale(color, pixel->wake_light);
     if (job->waves.flow.fields[FIELD_tracers] &&
         lane_any(pixel->active & lane_less(0.0f, pixel->tracers[1]))) {
         const lane_float cloud = silt_cloud(job, pixel, silt_mapping, phases);
@@ -71,6 +73,16 @@ KERNEL attributes over(attributes top, attributes bottom) {
     both.metallic = lane_mix(bottom.metallic, top.metallic, top.opacity);
     both.foam = lane_mix(bottom.foam, top.foam, top.opacity);
     return both;
+}
+
+// Where to sample the foam's texture. Two zigzags bend it, so that a straight trail shows no tile.
+KERNEL texture_site foam_site(const water_job *job, const water_pixel *pixel) {
+    texture_site site = pixel->site;
+    const lane_float turns[2] = {map_u(&job->foam_warp, site.x, site.y),
+                                 map_v(&job->foam_warp, site.x, site.y)};
+    site.x += lane_abs(lane_fraction(turns[0]) - 0.5f) * job->foam_warp_meters;
+    site.y += lane_abs(lane_fraction(turns[1]) - 0.5f) * job->foam_warp_meters;
+    return site;
 }
 
 // Foam from 0 in still water to 1 in a fast wake, or the lasting foam tracer if that is greater.

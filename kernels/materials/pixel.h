@@ -16,11 +16,13 @@ typedef struct water_pixel {
     lane_float fade;
 
     wave_sample waves;
-    lane_float slope[2];    // The sum over waves, swell, ripples and rings.
-    lane_float flow[2];     // The flow's velocity, with the current.
-    lane_float wake_speed;  // The flow's speed, without the current.
-    lane_float tracers[2];  // Lasting foam, and silt.
-    lane_float velocity[2]; // The velocity that advects textures.
+    lane_float slope[2];        // The sum over waves, swell, ripples and rings.
+    lane_float flow[2];         // The flow's velocity, with the current.
+    lane_float wake_speed;      // The flow's speed, without the current.
+    lane_float speed_beside[2]; // The same, one cell further along x and along y.
+    lane_float wake_light;      // Over 1 on a crest of the wake's waves, and under 1 in a trough.
+    lane_float tracers[2];      // Lasting foam, and silt.
+    lane_float velocity[2];     // The velocity that advects textures.
 
     // The color behind the water, along the view ray at first and the bent ray after `refract`.
     vec3 behind;
@@ -46,40 +48,97 @@ KERNEL void add_swell_and_ripples(const wave_field *waves, water_pixel *pixel) {
         pixel->slope[0] -= rate * waves->swell[0];
         pixel->slope[1] -= rate * waves->swell[1];
     }
-    const lane_mask moving = lane_less(0.0f, pixel->wake_speed);
-    if (waves->ripple_gain == 0.0f || !lane_any(moving))
-        return;
     // Finite differences over a whole cell are continuous, unlike the bilinear derivative.
-    const float cell = waves->flow.cell_size;
-    const lane_float gain = lane_select(moving, pixel->fade * (waves->ripple_gain / cell), 0.0f);
-    lane_float beside[2][2];
-    flow_beside(&waves->flow, site.x, site.y, 0, 2, beside);
+    const lane_float gain =
+        lane_select(lane_less(0.0f, pixel->wake_speed),
+                    pixel->fade * (waves->ripple_gain * waves->flow.cells_per_meter), 0.0f);
     for (int axis = 0; axis < 2; axis++)
-        pixel->slope[axis] -= (speed_of(beside[axis]) - pixel->wake_speed) * gain;
+        pixel->slope[axis] -= (pixel->speed_beside[axis] - pixel->wake_speed) * gain;
 }
 
 // Rings are a few cells wide, so they fade as a pixel comes to cover more than one.
 KERNEL void add_rings(const wave_field *waves, water_pixel *pixel) {
-    const float cell = waves->flow.cell_size;
-    const lane_float x = pixel->site.x - 0.5f * cell, y = pixel->site.y - 0.5f * cell;
-    const lane_float here = rings_at(&waves->flow, x, y);
-    const lane_mask rippled = lane_less(0.0f, lane_abs(here));
-    if (!lane_any(rippled))
-        return;
+    const float half_cell = 0.5f * waves->flow.cell_size, per_meter = waves->flow.cells_per_meter;
+    const lane_float x = pixel->site.x - half_cell, y = pixel->site.y - half_cell;
+    const flow_place place = flow_place_of(&waves->flow, 0, x, y);
     const lane_float resolved =
-        lane_saturate(1.5f - lane_exp2(pixel->site.log2_footprint) * (0.5f / cell));
-    const lane_float gain =
-        lane_select(rippled, pixel->fade * resolved * (waves->ring_gain / cell), 0.0f);
-    for (int axis = 0; axis < 2; axis++)
-        pixel->slope[axis] -= (rings_beside(&waves->flow, x, y, axis) - here) * gain;
+        lane_saturate(1.5f - lane_exp2(pixel->site.log2_footprint) * (0.5f * per_meter));
+    lane_float here = lane(0.0f), gain = pixel->fade * resolved * (waves->ring_gain * per_meter);
+    LANE_KEEP_LOOP
+    for (int axis = NO_AXIS; axis < 2; axis++) {
+        const lane_float height = rings_beside(&waves->flow, place, axis);
+        if (axis == NO_AXIS) {
+            // Most water has no rings, and there the first sample is the only one.
+            const lane_mask rippled = lane_less(0.0f, lane_abs(height));
+            if (!lane_any(rippled))
+                return;
+            here = height;
+            gain = lane_select(rippled, gain, 0.0f);
+        } else if (axis == 0) {
+            pixel->slope[0] -= (height - here) * gain;
+        } else {
+            pixel->slope[1] -= (height - here) * gain;
+        }
+    }
+}
+
+// Adds the slopes of the wake's waves, their foam and their crests.
+KERNEL void add_wake_waves(const wave_field *waves, float glow, water_pixel *pixel) {
+    const wave_grid *grid = &waves->flow.waves;
+    const flow_place place =
+        flow_split(lane_clamp(pixel->site.x * grid->cells_per_meter + grid->origin[0], 0.0f,
+                              waves->wake_last_place[0]),
+                   lane_clamp(pixel->site.y * grid->cells_per_meter + grid->origin[1], 0.0f,
+                              waves->wake_last_place[1]));
+    const lane_int first = place.row * grid->pitch + place.column;
+    lane_float4 found = float4_all(0.0f);
+    for (int corner = 0; corner < 4; corner++) {
+        const lane_float4 record = lane_gather4(waves->wake_slopes + 4 * (corner & 1),
+                                                first + (corner >> 1) * grid->pitch);
+        const lane_float weight = (corner & 1 ? place.across : 1.0f - place.across) *
+                                  (corner & 2 ? place.up : 1.0f - place.up);
+        found.x += record.x * weight;
+        found.y += record.y * weight;
+        found.z += record.z * weight;
+        found.w += record.w * weight;
+    }
+    // Most of the waves are over six cells long, so they fade as a pixel grows from four cells to
+    // eight.
+    const lane_float resolved =
+        lane_saturate(waves->wake_log2_cell + 3.0f - pixel->site.log2_footprint) * pixel->fade *
+        waves->wake_gain;
+    pixel->slope[0] += found.x * resolved;
+    pixel->slope[1] += found.y * resolved;
+    pixel->tracers[0] = lane_max(pixel->tracers[0], lane_saturate(found.z * waves->wake_gain));
+    pixel->wake_light = lane_max(1.0f + found.w * resolved * glow, 0.2f);
+}
+
+// Samples the flow at the pixel, and where it makes ripples, one cell further along each axis.
+KERNEL void sample_wake(const wave_field *waves, water_pixel *pixel) {
+    pixel->flow[0] = pixel->flow[1] = lane(0.0f);
+    pixel->wake_speed = pixel->speed_beside[0] = pixel->speed_beside[1] = lane(0.0f);
+    LANE_KEEP_LOOP
+    for (int axis = NO_AXIS; axis < 2; axis++) {
+        lane_float velocity[2];
+        flow_beside(&waves->flow, pixel->site.x, pixel->site.y, axis, velocity);
+        const lane_float speed = speed_of(velocity);
+        if (axis == NO_AXIS) {
+            pixel->flow[0] = velocity[0];
+            pixel->flow[1] = velocity[1];
+            pixel->wake_speed = speed;
+            if (waves->ripple_gain == 0.0f || !lane_any(lane_less(0.0f, speed)))
+                return;
+        }
+        pixel->speed_beside[0] = pixel->speed_beside[1];
+        pixel->speed_beside[1] = speed;
+    }
 }
 
 // Fills in what comes from the waves and the flow at the pixel's site.
 KERNEL void sample_surface(const water_job *job, water_pixel *pixel) {
     const kernel_settings *settings = &job->view.settings;
     pixel->waves = sample_waves(&job->waves, pixel->site);
-    flow_at(&job->waves.flow, pixel->site.x, pixel->site.y, pixel->flow);
-    pixel->wake_speed = speed_of(pixel->flow);
+    sample_wake(&job->waves, pixel);
     flow_with_boundaries(&job->waves.flow, pixel->site.x, pixel->site.y, pixel->flow);
     const lane_float slide =
         lane_mix(settings->wave_velocity_bottom, settings->wave_velocity_top, pixel->waves.height);
@@ -123,9 +182,12 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
     add_swell_and_ripples(&job->waves, &pixel);
     if (job->waves.flow.fields[FIELD_rings])
         add_rings(&job->waves, &pixel);
+    pixel.wake_light = lane(1.0f);
     pixel.tracers[0] = pixel.tracers[1] = lane(0.0f);
     if (job->waves.flow.fields[FIELD_tracers])
         tracers_at(&job->waves.flow, rest.x, rest.y, pixel.flow, pixel.tracers);
+    if (job->waves.wake_gain > 0.0f)
+        add_wake_waves(&job->waves, job->view.settings.wake_glow, &pixel);
 
     pixel.behind = vec3_xyz(behind);
     pixel.thickness = thickness_to(&pixel, behind.w);

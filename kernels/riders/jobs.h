@@ -27,6 +27,7 @@ typedef struct spray_source {
     float chance;   // That a droplet is thrown in this tick.
     float dent;     // The depth of the dent that a landing droplet makes.
     field_buffer rings, tracers;
+    float *waves;
 } spray_source;
 
 typedef struct riders_tick_job {

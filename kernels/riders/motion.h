@@ -144,6 +144,20 @@ KERNEL void mark_cells(const flow_sampler *flow, field_buffer field, vec3 place,
     }
 }
 
+// A landing droplet gives the wave cell under it an impulse. All write the same value, as above.
+KERNEL void splash_waves(const riders_tick_job *job, vec3 place, lane_mask landed) {
+    const wave_grid *grid = &job->flow.waves;
+    const flow_place cell = wave_place_of(grid, place.x, place.y);
+    const lane_mask inside = landed & lane_int_less(-1, cell.column | cell.row) &
+                             lane_int_less(cell.column, grid->columns) &
+                             lane_int_less(cell.row, grid->rows);
+    // The impulse is that of a dent as wide as the droplet is large, spread over the cell.
+    const float share = fminf(4.0f * job->spray.dent * grid->cells_per_meter, 1.0f);
+    lane_scatter(job->spray.waves,
+                 (cell.row * PLANES_waves + WAVE_SPLASH) * grid->pitch + cell.column, inside,
+                 0.5f * job->spray.dent * share);
+}
+
 // A droplet's z is its height above the water under it.
 KERNEL void throw_spray(const riders_tick_job *job, rider *self) {
     const float gravity = 9.81f;
@@ -158,6 +172,8 @@ KERNEL void throw_spray(const riders_tick_job *job, rider *self) {
     if (lane_any(was_flying & ~flying)) {
         mark_cells(&job->flow, source->rings, place, was_flying & ~flying, -source->dent);
         mark_cells(&job->flow, source->tracers, place, was_flying & ~flying, 0.55f);
+        if (source->waves)
+            splash_waves(job, place, was_flying & ~flying);
     }
 
     const lane_mask thrown =

@@ -6,7 +6,7 @@
 KERNEL attributes ocean_foam(const water_job *job, const water_pixel *pixel, lane_float whitecaps,
                              lane_float edge, vec3 water_color) {
     const kernel_settings *settings = &job->view.settings;
-    texture_site site = pixel->site;
+    texture_site site = foam_site(job, pixel);
     site.x += pixel->waves.slope[0] * settings->foam_distortion;
     site.y += pixel->waves.slope[1] * settings->foam_distortion;
     const lane_float4 texel =

@@ -19,7 +19,7 @@ KERNEL attributes stylized_material(const water_job *job, water_pixel *pixel) {
         return water;
     const lane_float mask =
         job->mask.mean[0] + sample_flow_mapped(&job->mask, &job->foam_mapping, job->phases, 2,
-                                               pixel->site, pixel->velocity)
+                                               foam_site(job, pixel), pixel->velocity)
                                 .x;
     // Coarse mip levels average the mask toward its mean, so the rim widens to keep the coverage.
     const lane_float averaged =

@@ -32,15 +32,6 @@ KERNEL lane_float ring_rise(ring_neighbors around, int across, int up) {
     return lane_select(there | beside | over, mirrored, rise);
 }
 
-// The sponge layer: it rises from 0 to 1 toward the grid's edge, and absorbs rings there.
-KERNEL lane_float ring_sponge(const flow_grid *grid, int column, int row) {
-    const float width = (float)int_min(24, int_min(grid->columns, grid->rows) / 4);
-    const lane_int x = lane_sequence(column);
-    const lane_int to_edge =
-        lane_int_min(lane_int_min(x, grid->columns - 1 - x), int_min(row, grid->rows - 1 - row));
-    return lane_square(lane_saturate(1.0f - lane_to_float(to_edge) * (1.0f / width)));
-}
-
 KERNEL void flow_spread_rings(const flow_rings_job *job, int column, int row, int member) {
     const flow_pass *pass = &job->pass;
     if (flow_pass_skips(pass, column, row, member))
@@ -61,7 +52,7 @@ KERNEL void flow_spread_rings(const flow_rings_job *job, int column, int row, in
     const lane_float level =
         lane_load(height) + rate * job->seconds + curvature * (0.04f * job->cells);
     const lane_float retained =
-        job->retained * (1.0f - ring_sponge(&pass->grid, column, row) * (0.4f * job->cells));
+        job->retained * (1.0f - flow_sponge(&pass->grid, column, row) * (0.4f * job->cells));
     // The height and the rate are zeroed only when both are tiny, because in a wave each passes
     // through zero while the other is largest.
     const lane_mask alive = lane_less(2e-6f, lane_abs(level) + 0.1f * lane_abs(rate));

@@ -191,7 +191,7 @@ class Flow(Closable):
         self._handle.call(lib.wake_flow_stir, *as_sources("wake_stir", fields))
 
     def drop(self, position: ArrayLike, radius: ArrayLike, depth: ArrayLike = _DROP.depth) -> None:
-        """Dents the surface at the next tick, so that rings spread. It needs `rings` to be on."""
+        """Dents the surface at the next tick to make waves. It needs `rings` or `wake_waves`."""
         fields = {"position": position, "radius": radius, "depth": depth}
         self._handle.call(lib.wake_flow_drop, *as_sources("wake_drop", fields))
 
@@ -276,6 +276,11 @@ class Flow(Closable):
     def rings(self) -> NDArray[np.float32]:
         """The height of the rings in meters, as a read-only (rows, columns)."""
         return self.field("rings")
+
+    @property
+    def wake_height(self) -> NDArray[np.float32]:
+        """The height of `wake_waves` in meters, as a read-only (rows, columns) over the window."""
+        return self.field("wake_height")
 
     @property
     def foam(self) -> NDArray[np.float32]:
