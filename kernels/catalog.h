@@ -114,7 +114,7 @@ typedef struct kernel_table {
     bool (*flow_tick)(device *, flow_tick_job *); // False if it leaves the tick to the passes.
     void (*rasterize)(device *, const raster_jobs *);
 
-    int strip_width;
+    int strip_lanes;
 } kernel_table;
 
 // For a back end's function that fills in a `table`.

@@ -25,11 +25,11 @@ wake_status fft_upload_tables(device *device, buffer *tables) {
 }
 
 fft_array fft_planes(const device *device, float *real, float *imaginary, int row_stride) {
-    return (fft_array){real, imaginary, row_stride, device->run.strip_width};
+    return (fft_array){real, imaginary, row_stride, device->run.strip_lanes};
 }
 
 fft_array fft_blocked(const device *device, float *memory, int rows) {
-    const int width = device->run.strip_width;
+    const int width = device->run.strip_lanes;
     return (fft_array){memory, memory + width, 2 * width, 2 * width * rows};
 }
 

@@ -54,5 +54,5 @@ static inline void launch_map(device *cpu, loop_body *task, const void *job, ite
     }                                                                               \
     static void launch_##name(device *cpu, const job_type *job, item_count items) { \
         parallel_for(items.x *items.y <= MAP_SERIAL_ITEMS ? 1 : cpu->threads,       \
-                     items.x / STRIP_WIDTH, task_of_##name, job);                   \
+                     items.x / STRIP_LANES, task_of_##name, job);                   \
     }

@@ -69,7 +69,7 @@ void install_flow_cuda(kernel_table *table) {
     FLOW_MAP_KERNELS(KERNEL_INSTALL)
     FLOW_ROW_KERNELS(KERNEL_INSTALL)
     FLOW_STRIP_KERNELS(KERNEL_INSTALL)
-    table->strip_width = STRIP_WIDTH;
+    table->strip_lanes = STRIP_LANES;
     table->flow_add = launch_flow_add;
     table->flow_tick = launch_flow_tick;
 }

@@ -54,7 +54,7 @@ void launch_map(device *gpu, void (*kernel)(map_job<Job>), const Job *job, item_
         name(&job, (int)blockIdx.x, scratch);                                                  \
     }                                                                                          \
     static void launch_##name(device *gpu, const job_type *job, item_count items) {            \
-        launch(gpu, name##_kernel, dim3((unsigned)items.x / STRIP_WIDTH),                      \
-               dim3(STRIP_WIDTH, (unsigned)int_min(items.y / 4, STRIP_THREADS / STRIP_WIDTH)), \
+        launch(gpu, name##_kernel, dim3((unsigned)items.x / STRIP_LANES),                      \
+               dim3(STRIP_LANES, (unsigned)int_min(items.y / 4, STRIP_THREADS / STRIP_LANES)), \
                *job);                                                                          \
     }

@@ -13,7 +13,7 @@ typedef struct fft_tables {
     int32_t reversed[FFT_MAX_SIZE]; // Each index with its bits reversed.
 } fft_tables;
 
-// A complex array, whose columns lie in strips of the back end's strip_width. In an ordinary array
+// A complex array, whose columns lie in strips of the back end's strip_lanes. In an ordinary array
 // the strips are side by side, and in a blocked one each is contiguous.
 typedef struct fft_array {
     float *real, *imaginary;

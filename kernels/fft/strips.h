@@ -8,7 +8,7 @@
 #include "fft/jobs.h"
 #include "lanes/lanes.h"
 
-enum { FFT_SCRATCH_FLOATS = 2 * STRIP_WIDTH * FFT_MAX_SIZE };
+enum { FFT_SCRATCH_FLOATS = 2 * STRIP_LANES * FFT_MAX_SIZE };
 
 typedef struct lane_complex {
     lane_float real, imaginary;
@@ -27,8 +27,8 @@ KERNEL fft_strip strip_of(const fft_array *array, int strip) {
 }
 
 KERNEL fft_strip scratch_strip(float *scratch) {
-    const fft_strip found = {scratch + STRIP_COLUMN, scratch + STRIP_COLUMN + STRIP_WIDTH,
-                             2 * STRIP_WIDTH};
+    const fft_strip found = {scratch + STRIP_COLUMN, scratch + STRIP_COLUMN + STRIP_LANES,
+                             2 * STRIP_LANES};
     return found;
 }
 
@@ -164,9 +164,9 @@ KERNEL void fft_transform(const fft_tables *tables, int log2_size, fft_strip fro
 
 // Where four consecutive columns from `column` lie, in the rows that match a strip's columns.
 KERNEL int across_offset(const fft_array *array, int strip, int column) {
-    return (strip * STRIP_WIDTH + STRIP_COLUMN) * array->row_stride +
-           (int)((unsigned)column / STRIP_WIDTH) * array->strip_stride +
-           (int)((unsigned)column % STRIP_WIDTH);
+    return (strip * STRIP_LANES + STRIP_COLUMN) * array->row_stride +
+           (int)((unsigned)column / STRIP_LANES) * array->strip_stride +
+           (int)((unsigned)column % STRIP_LANES);
 }
 
 // Writes four rows of a strip, transposed.

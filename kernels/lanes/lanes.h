@@ -37,14 +37,14 @@
 #define row_barrier() (void)0
 #endif
 
-// A strip kernel works down STRIP_WIDTH columns at once: on a CPU a lane for each, and on a GPU a
+// A strip kernel works down STRIP_LANES columns at once: on a CPU a lane for each, and on a GPU a
 // block with a thread across for each. Its passes are parted by row_barrier too.
 #if defined(LANES_CUDA)
-#define STRIP_WIDTH 4
+#define STRIP_LANES 4
 #define STRIP_COLUMN ((int)threadIdx.x)
 #define STRIP_EACH(i, count) for (int i = (int)threadIdx.y; (i) < (count); (i) += (int)blockDim.y)
 #else
-#define STRIP_WIDTH LANE_COUNT
+#define STRIP_LANES LANE_COUNT
 #define STRIP_COLUMN 0
 #define STRIP_EACH(i, count) for (int i = 0; (i) < (count); (i)++)
 #endif

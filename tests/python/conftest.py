@@ -16,15 +16,25 @@ settings.load_profile("seeded")
 INSTRUCTION_SETS = ["baseline", "avx2", "avx512"]
 
 
+def _use(back_end, monkeypatch):
+    if back_end == "cuda":
+        return back_end
+    monkeypatch.setenv("WAKELAB_ISA", back_end)
+    if not wakelab.devices()[0].available:
+        pytest.skip(f"this CPU lacks {back_end}")
+    return "cpu"
+
+
 @pytest.fixture(params=[*INSTRUCTION_SETS, pytest.param("cuda", marks=pytest.mark.cuda)])
 def device(request, monkeypatch):
     """Each back end in turn. Under scripts/stand-in, "cuda" is the host stand-in."""
-    if request.param == "cuda":
-        return request.getfixturevalue("gpu")
-    monkeypatch.setenv("WAKELAB_ISA", request.param)
-    if not wakelab.devices()[0].available:
-        pytest.skip(f"this CPU lacks {request.param}")
-    return "cpu"
+    return _use(request.param, monkeypatch)
+
+
+@pytest.fixture(params=[*INSTRUCTION_SETS, pytest.param("cuda", marks=pytest.mark.gpu)])
+def fast_device(request, monkeypatch):
+    """Each back end but the stand-in, which would take minutes over thousands of ticks."""
+    return _use(request.param, monkeypatch)
 
 
 @pytest.fixture

@@ -97,7 +97,7 @@ static void find_turn(const wake_flow *flow, double seconds, int x, int y, doubl
 
 static wake_status upload_turns(wake_flow *flow, double seconds) {
     const flow_grid *grid = &flow->waves.grid;
-    const int width = flow->device->run.strip_width, count = grid->columns / 2 + 1;
+    const int width = flow->device->run.strip_lanes, count = grid->columns / 2 + 1;
     const size_t floats = 3 * (size_t)count * (size_t)(grid->rows / 2);
     TRY(list_reserve(&flow->staging, floats));
     for (int y = 0; y < grid->rows / 2; y++)

@@ -42,7 +42,7 @@ KERNEL void waves_turn_modes(const wave_spectrum_job *given, int strip, float *m
     const fft_strip scratch = scratch_strip(memory);
     const fft_strip heights = strip_of(&job.spectra[0], strip),
                     potentials = strip_of(&job.spectra[1], strip);
-    const float *turns = job.turns + (strip * (columns / 2 + 1) * 3 * STRIP_WIDTH + STRIP_COLUMN);
+    const float *turns = job.turns + (strip * (columns / 2 + 1) * 3 * STRIP_LANES + STRIP_COLUMN);
     LANE_KEEP_LOOP
     for (int pass = 0; pass < 4; pass++) {
         const fft_strip plane = pass & 1 ? potentials : heights,
@@ -51,14 +51,14 @@ KERNEL void waves_turn_modes(const wave_spectrum_job *given, int strip, float *m
         if (pass != 1)
             continue;
         STRIP_EACH(k, columns) {
-            const float *turn = turns + int_min(k, columns - k) * 3 * STRIP_WIDTH;
+            const float *turn = turns + int_min(k, columns - k) * 3 * STRIP_LANES;
             const lane_complex height = strip_load(heights, k),
                                potential = strip_load(potentials, k);
             const lane_float kept = lane_load(turn);
             strip_store(heights, k,
-                        mix_modes(height, kept, potential, lane_load(turn + STRIP_WIDTH)));
+                        mix_modes(height, kept, potential, lane_load(turn + STRIP_LANES)));
             strip_store(potentials, k,
-                        mix_modes(potential, kept, height, lane_load(turn + 2 * STRIP_WIDTH)));
+                        mix_modes(potential, kept, height, lane_load(turn + 2 * STRIP_LANES)));
         }
         row_barrier();
     }

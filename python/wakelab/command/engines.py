@@ -89,7 +89,9 @@ def export(
     format: FormatOption = "png16",
     field: Annotated[
         str,
-        typer.Option(help="flow, current, foam, silt, rings, ring_rate, obstacles or depth."),
+        typer.Option(
+            help="flow, current, foam, silt, rings, ring_rate, wake_height, obstacles or depth."
+        ),
     ] = "flow",
     frames: Annotated[int, typer.Option(help="More than 1 makes a sequence of maps.")] = 1,
     fps: Annotated[float, typer.Option(help="A sequence's frame rate.")] = 30,

@@ -70,6 +70,13 @@ FIELDS = {
         Field("silt", _plane("silt"), "a silt_rate above 0, and a wake"),
         Field("rings", _plane("rings"), _RINGS_NEED, "m", signed=True),
         Field("ring_rate", _plane("ring_rate"), _RINGS_NEED, "m/s", signed=True),
+        Field(
+            "wake_height",
+            _plane("wake_height"),
+            "wake_waves to be on, and a mover or a drop",
+            "m",
+            signed=True,
+        ),
         Field("obstacles", _obstacles, "[obstacles] with a mask, land or solid props"),
         Field("depth", _depth, "water that is above its terrain", "m"),
     )

@@ -22,7 +22,7 @@ def touch(scene: Scene, orbit: Orbit, point: Vector, move_grid: bool) -> None:
         flow.center = point
     radius = _reach(scene, orbit, point)
     flow.splat(point, 0.1 * radius * orbit.forward[:2], 1.3 * radius, push=80)
-    if flow.get("rings"):
+    if flow.get("rings") or flow.get("wake_waves"):
         flow.drop(point, 1.3 * radius, depth=min(0.4 * radius, 100))
 
 

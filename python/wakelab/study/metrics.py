@@ -49,6 +49,11 @@ def wake_half_life(scene: Scene) -> float:
     return math.inf if first > 0 else math.nan
 
 
+def wake_wave_height(scene: Scene) -> float:
+    """From the lowest trough of `wake_waves` to the highest crest: 0 if they are off."""
+    return float(np.ptp(scene.flow.wake_height)) if scene.get("wake_waves") else 0.0
+
+
 def active_tiles(scene: Scene) -> float:
     return float(scene.flow.active_tiles)
 
@@ -122,6 +127,7 @@ BUILT_IN = {
         Metric(active_tiles, "the share of moving tiles", of_flow=True),
         Metric(energy, "the wake's energy", "m^4/s^2", of_flow=True),
         Metric(wake_area, "the wake's area", "m^2", of_flow=True),
+        Metric(wake_wave_height, "the height of the wake's waves", "m", of_flow=True),
         Metric(wake_half_life, "the wake's half-life", "s", of_flow=True),
         Metric(foam_cover, "the share of foam"),
         Metric(min_jacobian, "the crests' least area (below 0 they fold)"),
