@@ -99,27 +99,37 @@ def test_a_deep_wake_lies_within_kelvin_s_wedge(fast_device):
     assert share_within(flow, end, 15) < 0.6
 
 
-@pytest.mark.parametrize(("froude", "wedge"), [(0.7, 20.5), (0.8, 24.3), (0.9, 34.6), (1.5, 41.8)])
-def test_shallow_water_widens_the_wedge(fast_device, froude, wedge):
-    """The highest waves lie a little inside the wedge, and they die away just outside it."""
-    flow = wavy(
-        256, 160.0, fast_device, tick_rate=8, wake_depth=(3 / froude) ** 2 / G, wake_decay=0.01
-    )
+def shallow_wake(froude, device):
+    """Heights on rays from the hull: their angles from its track, and a row for each."""
+    flow = wavy(256, 160.0, device, tick_rate=8, wake_depth=(3 / froude) ** 2 / G, wake_decay=0.01)
     end, _ = sail(flow, 3, 0, 100, 1.5, follow=True)
-    angles = np.arange(0, 60, 0.5)
+    angles = np.arange(0, 60, 0.25)
     directions = np.stack([-np.cos(np.radians(angles)), np.sin(np.radians(angles))], -1)
     rays = end + directions[:, None] * np.linspace(45, 70, 100)[:, None]
-    envelope = np.abs(heights_at(flow, rays.reshape(-1, 2))).reshape(len(angles), -1).max(1)
+    return angles, heights_at(flow, rays.reshape(-1, 2)).reshape(len(angles), -1)
+
+
+@pytest.mark.parametrize(("froude", "wedge"), [(0.7, 20.5), (0.8, 24.3), (0.9, 34.6)])
+def test_shallow_water_widens_the_wedge(fast_device, froude, wedge):
+    angles, heights = shallow_wake(froude, fast_device)
+    envelope = np.abs(heights).max(1)
     # At a caustic, an Airy function has fallen to two thirds of its last peak.
     edge = angles[np.flatnonzero(envelope > 0.66 * envelope[angles > wedge - 8].max())[-1]]
     assert edge == pytest.approx(wedge, abs=2)
 
 
+@pytest.mark.parametrize("froude", [1.5, 2.5])
+def test_a_hull_that_outruns_every_wave_has_its_first_crest_at_mach_s_angle(fast_device, froude):
+    angles, heights = shallow_wake(froude, fast_device)
+    crests, _ = signal.find_peaks(heights[:, 50], height=0.1 * heights[:, 50].max())
+    assert angles[crests[-1]] == pytest.approx(np.degrees(np.arcsin(1 / froude)), abs=1)
+
+
 def test_a_drop_s_long_waves_run_ahead(fast_device):
-    flow, seconds = wavy(256, 64.0, fast_device, tick_rate=10), 12
+    flow, seconds = wavy(512, 128.0, fast_device, tick_rate=10), 30
     flow.drop((0, 0), radius=1.0)
     flow.step(seconds)
-    radii = np.linspace(7, 15, 800)
+    radii = np.linspace(26, 40, 4000)
     heights = heights_at(flow, np.stack([0.6 * radii, 0.8 * radii], -1))
     crossings = radii[np.flatnonzero(np.diff(np.sign(heights)))]
     middles = np.sqrt(crossings[2:] * crossings[:-2])
@@ -136,10 +146,12 @@ def test_each_mode_turns_by_its_own_angle(device):
     x, y = centers(flow)
     squared = np.minimum(((x - 3) ** 2 + (y + 1) ** 2) / 16, 1)
     k = 2 * np.pi * np.hypot(*np.meshgrid(np.fft.fftfreq(128, 0.5), np.fft.fftfreq(64, 0.5)))
-    turned = np.cos(np.sqrt(G * k * np.tanh(1.5 * k)) * 0.3) * np.exp(-0.3 * 0.3)
+    angle = np.sqrt(G * k * np.tanh(1.5 * k)) * 0.3
+    turned = np.cos(angle) * np.exp(-0.3 * 0.3 - 0.25 * angle * (k * 0.5 / np.pi) ** 4)
+    turned[32] = 0  # The highest frequency along y is dropped.
     dent = -0.1 * (1 - squared) ** 2 * (1 - 4 * squared)
     np.testing.assert_allclose(
-        flow.wake_height, np.fft.ifft2(np.fft.fft2(dent) * turned).real, atol=3e-4
+        flow.wake_height, np.fft.ifft2(np.fft.fft2(dent) * turned).real, atol=2e-5
     )
 
 
