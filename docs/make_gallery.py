@@ -51,8 +51,55 @@ def draw_toon() -> None:
     wakelab.Image(np.hstack(pictures)).save(PICTURES / "toon.jpg")
 
 
+def sailing(speed: float, extent: float, turning: bool = False) -> wakelab.Scene:
+    """A boat on calm water, from above."""
+    center = (-5, 12) if turning else (-0.2 * extent, 0)
+    scene = wakelab.Scene(
+        None,
+        wake_waves=True,
+        flow_extent=extent,
+        flow_center=center,
+        settle_time=min(20, extent / speed),
+        wave_height=0.06,
+        normal_scale=0.2,
+        foam_rate=1.2,
+        decay=1.2,
+        sun_elevation=45,
+        sun_azimuth=40,
+        **seen_from((center[0], center[1] - extent / 8, extent / 2), (*center, 0)),
+    )
+    angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+    circle = [(16 * np.sin(angle), 16 - 16 * np.cos(angle)) for angle in angles]
+    boat = wakelab.Mover(
+        shape="boat",
+        path=circle if turning else [(-400, 0), (400, 0)],
+        closed=turning,
+        start=0 if turning else 400,
+        speed=speed,
+        radius=0.75,
+        float_length=3,
+        height=0.08,
+    )
+    scene.add(wakelab.Water(), boat, wakelab.Spray(count=360, size=(3.3, 1.4), scale=1.7))
+    scene.settle()
+    return scene
+
+
+def draw_wakes() -> None:
+    scenes = [sailing(*each) for each in ((1, 24), (3, 64), (8, 96), (15, 128), (8, 96, True))]
+    views = [wakelab.View(scene, image_size=(800, 450)) for scene in scenes]
+    astern = seen_from((-12, -9, 4.5), (-5, 0, 0))
+    views.append(wakelab.View(scenes[1], image_size=(800, 450), **astern))
+    pictures = [view.render().pixels for view in views]
+    rows = [np.hstack(pictures[first : first + 2]) for first in (0, 2, 4)]
+    wakelab.Image(np.vstack(rows)).save(PICTURES / "wakes.jpg")
+    near = wakelab.View(scenes[1], **seen_from((-14, -9, 30), (-14, 0, 0)))
+    near.render().save(PICTURES / "wake.jpg")
+
+
 if __name__ == "__main__":
     for name, (scene, settings) in VIEWS.items():
         wakelab.Scene(scene, **settings).render().save(PICTURES / f"{name}.jpg")
     draw_views()
     draw_toon()
+    draw_wakes()

@@ -11,9 +11,11 @@ import wakelab
 
 CELL = (300, 169)
 WAKE = seen_from((0, -12, 6), (0, -3, 0))
+ABOVE = seen_from((0, -9, 16), (0, -3, 0))
 CRESTS = seen_from((0, -45, 4.5), (0, -10, 0))
 POOL = seen_from((1, -7.5, 3), (-0.3, -2, 0))
 CALM = seen_from((3, -13, 4), (0, -1, 0)) | {
+    "wake_waves": False,
     "wave_height": 0.02,
     "normal_scale": 0.03,
     "ring_wake": 0.25,
@@ -28,6 +30,9 @@ STRIPS: dict[str, tuple[str, dict[str, Any], list[Any]]] = {
     "blur": ("lagoon", WAKE | {"decay": 0.3}, [0, 0.05, 0.2, 0.6]),
     "advection": ("lagoon", WAKE | {"decay": 0.3}, [0, 1, 2, 5]),
     "ring_speed": ("lagoon", CALM, [0.4, 0.8, 1.4, 2.2]),
+    "vorticity": ("forest", seen_from((0, -3, 11), (0, -1, 0)), [0, 0.5, 1.5, 4]),
+    "wake_depth": ("lagoon", ABOVE, [0.1, 0.3, 0.6, 1000]),
+    "wake_breaking": ("lagoon", ABOVE, [0.05, 0.1, 0.2, 1]),
     "foam_decay": ("lagoon", WAKE | {"foam_rate": 1.5}, [0.05, 0.2, 0.5, 2]),
     "silt_rate": ("forest", POOL, [0, 0.3, 1, 4]),
     "spray_lift": ("ocean", seen_from((24, -12, 5), (11, 2, 1.5)), [0.3, 0.8, 1.15, 1.8]),
