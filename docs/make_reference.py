@@ -30,8 +30,6 @@ STRIPS: dict[str, tuple[str, dict[str, Any], list[Any]]] = {
     "blur": ("lagoon", WAKE | {"decay": 0.3}, [0, 0.05, 0.2, 0.6]),
     "advection": ("lagoon", WAKE | {"decay": 0.3}, [0, 1, 2, 5]),
     "ring_speed": ("lagoon", CALM, [0.4, 0.8, 1.4, 2.2]),
-    "vorticity": ("forest", seen_from((0, -3, 11), (0, -1, 0)), [0, 0.5, 1.5, 4]),
-    "wake_depth": ("lagoon", ABOVE, [0.1, 0.3, 0.6, 1000]),
     "wake_breaking": ("lagoon", ABOVE, [0.05, 0.1, 0.2, 1]),
     "foam_decay": ("lagoon", WAKE | {"foam_rate": 1.5}, [0.05, 0.2, 0.5, 2]),
     "silt_rate": ("forest", POOL, [0, 0.3, 1, 4]),

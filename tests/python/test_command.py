@@ -235,7 +235,7 @@ def test_listings_come_as_tables_and_as_json(capsys):
         ("bake --format jpg", "png8, png16, exr"),
         ("bake --grid 8", "as in 8x6"),
         ("bake --grid 2x2 --wave-resolution 16", "a grid of 2x2 cannot hold"),
-        ("export --field wake --settle-time 0", "unknown field 'wake'; there are flow"),
+        ("export --field speed --settle-time 0", "unknown field 'speed'; there are flow"),
         ("params chopiness", "did you mean 'choppiness'"),
         ("bench --rounds 2", "rounds: input should be greater than or equal to 6"),
         ("rendr", "render"),

@@ -50,7 +50,7 @@ def shore():
     """It has every field, and a window that follows its boat."""
     boat = wakelab.Mover(path=[(-3, -4), (30, -6)], closed=False, speed=6, radius=1, followed=True)
     rock = wakelab.Prop(shape="rock", position=(3, 0, -0.3), scale=2, solid=True)
-    living = {"rings": True, "foam_rate": 4, "silt_rate": 2}
+    living = {"rings": True, "foam_rate": 4, "silt_rate": 2, "wake_waves": True}
     scene = pond(wakelab.Water(), slope((60, 16)), rock, boat, flow_extent=16, **living)
     scene.obstacles = wakelab.Obstacles(resolution=48)
     scene.current = wakelab.Current(velocity=(1, 0.5), resolution=1)
@@ -151,7 +151,8 @@ def test_every_plane_of_the_flow_is_exported_and_the_command_lists_them():
     with pytest.raises(TypeError, match="only:") as refusal:
         wakelab.Flow(8).field("")
     planes = set(str(refusal.value).partition("only:")[2].split())
-    assert planes - set(FIELDS) == {"velocity_x", "velocity_y"}
+    inner = {"wake_potential", "wake_splash"}  # Only the solver has a use for these.
+    assert planes - set(FIELDS) == {"velocity_x", "velocity_y"} | inner
     listed = export_command.__annotations__["field"].__metadata__[0].help
     assert re.split(r", | or ", listed.rstrip(".")) == list(FIELDS)
 

@@ -10,6 +10,7 @@ from nbclient import NotebookClient
 SMALL = {
     "IMAGE_SIZE": "(96, 54)",
     "TIMING": "wakelab.Timing(seconds=0, min_rounds=6)",
+    "SAMPLES": "16",
     "CASES": '"tick/1024"',
 }
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))

@@ -111,7 +111,7 @@ def test_fish_keep_together_and_flee_from_a_mover(device):
 
 def test_silt_rises_in_a_wake_alone_and_settles(device):
     silt = Silt(homes=[(-3, 0), (-3, 4)])
-    scene = calm(silt, passing(2), decay=3, silt_sink=0.3, flow_resolution=32, device=device)
+    scene = calm(silt, passing(2), decay=3, silt_sink=0.3, flow_resolution=96, device=device)
     homes = scene.positions(silt)
     scene.step(0.7)
     risen = scene.positions(silt) - homes

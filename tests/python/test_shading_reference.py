@@ -14,9 +14,9 @@ from stages import pond
 import wakelab
 
 # Every other group counts as shading, so that a new group is varied too.
-OTHER_GROUPS = ("flow", "riders", "frame", "bake")
+OTHER_GROUPS = ("wake", "flow", "riders", "frame", "bake")
 # The reference has no mesh, so it knows where a pixel's water rests only if none moves sideways.
-FIXED = {"choppiness": 0}
+FIXED = {"choppiness": 0, "wake_gain": 1, "wake_glow": 0}
 # A parameter that has no range here is its default, multiplied or divided by up to 1.4.
 RANGES = {
     "sun_azimuth": (60, 120),

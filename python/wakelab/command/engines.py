@@ -90,7 +90,8 @@ def export(
     field: Annotated[
         str,
         typer.Option(
-            help="flow, current, foam, silt, rings, ring_rate, wake_height, obstacles or depth."
+            help="flow, current, foam, silt, rings, ring_rate, wake_height, wake_rate, wake_foam, "
+            "obstacles or depth."
         ),
     ] = "flow",
     frames: Annotated[int, typer.Option(help="More than 1 makes a sequence of maps.")] = 1,

@@ -51,7 +51,8 @@ def export(
 ) -> list[Path]:
     """Writes a map, its sidecar and settings.json into the folder `out`, and lists the files.
 
-    `field` is flow, current, foam, silt, rings, ring_rate, wake_height, obstacles or depth.
+    `field` is flow, current, foam, silt, rings, ring_rate, wake_height, wake_rate, wake_foam,
+    obstacles or depth.
     `format` is png8, png16 or exr. More than one of `frames` makes a folder of maps, and steps the
     scene by 1 / `fps` between them. `scale` is in meters and seconds. By default it is 1 for a
     field that has no unit, and otherwise the least that clips nothing.

@@ -60,6 +60,7 @@ def _depth(scene: Scene) -> Array:
 
 
 _RINGS_NEED = "rings to be on, and a mover or a drop"
+_WAVES_NEED = "wake_waves to be on, and a mover or a drop"
 FIELDS = {
     field.name: field
     for field in (
@@ -70,13 +71,9 @@ FIELDS = {
         Field("silt", _plane("silt"), "a silt_rate above 0, and a wake"),
         Field("rings", _plane("rings"), _RINGS_NEED, "m", signed=True),
         Field("ring_rate", _plane("ring_rate"), _RINGS_NEED, "m/s", signed=True),
-        Field(
-            "wake_height",
-            _plane("wake_height"),
-            "wake_waves to be on, and a mover or a drop",
-            "m",
-            signed=True,
-        ),
+        Field("wake_height", _plane("wake_height"), _WAVES_NEED, "m", signed=True),
+        Field("wake_rate", _plane("wake_rate"), _WAVES_NEED, "m/s", signed=True),
+        Field("wake_foam", _plane("wake_foam"), "wake_waves to be on, and crests that break"),
         Field("obstacles", _obstacles, "[obstacles] with a mask, land or solid props"),
         Field("depth", _depth, "water that is above its terrain", "m"),
     )

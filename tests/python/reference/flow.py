@@ -9,7 +9,7 @@ import wakelab
 from reference import rings, tracers
 from reference.basin import Map, blur, upstream
 from reference.grid import Grid, cut, lookup, nearest, neighbor
-from reference.sources import Stir, dropped, splatted
+from reference.sources import Stir, dropped, splatted, widened
 
 
 class ReferenceFlow:
@@ -81,14 +81,17 @@ class ReferenceFlow:
         return self.tracers[..., 1]
 
     def splat(self, position, velocity, radius, intensity=1.0, push=0.0):
-        self.splats.append((position, velocity, radius, intensity, push))
+        radius, share = widened(radius, self.grid.dx)
+        self.splats.append((position, velocity, radius, intensity * share**2, push))
 
     def stir(self, position, velocity, radius, duration, intensity=1.0, push=0.0):
         path = np.array(position), np.array(velocity)
-        self.stirs.append(Stir(self.time, *path, radius, duration, intensity, push))
+        radius, share = widened(radius, self.grid.dx)
+        self.stirs.append(Stir(self.time, *path, radius, duration, intensity, push, share))
 
     def drop(self, position, radius, depth=0.05):
-        self.drops.append((position, radius, depth))
+        radius, share = widened(radius, self.grid.dx)
+        self.drops.append((position, radius, depth * share**2))
 
     def step(self, dt):
         self.time += dt

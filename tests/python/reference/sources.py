@@ -14,6 +14,12 @@ def dimple(q):
     return bump(q) * (1 - 4 * (q * q).sum(-1, keepdims=True))
 
 
+def widened(radius, dx):
+    """The radius that the grid can hold, and the source's own as a share of that."""
+    wide = max(radius, 2 * dx)
+    return wide, radius / wide
+
+
 def splatted(x, position, velocity, radius, intensity, push):
     q = (x - position) / radius
     return intensity * bump(q) * (velocity + push * np.hypot(*velocity) * q)
@@ -34,6 +40,7 @@ class Stir:
     duration: float
     intensity: float
     push: float
+    share: float  # The body's own radius, over the one that it is widened to.
 
     def age(self, time):
         return np.clip(time - self.start, 0, self.duration)
@@ -60,9 +67,10 @@ class Stir:
         through = np.linalg.norm(w, axis=-1, keepdims=True)
         left = w[..., ::-1] * (-1, 1) / np.maximum(through, 1e-30)
         thrown = self.push * through * (self.q(x, t0) * left).sum(-1, keepdims=True) * left
-        gain = self.intensity * 15 / 16 * through / self.radius
+        gain = self.intensity * self.share * 15 / 16 * through / self.radius
         return gain * self.exposure(x, t0, t1) * (w + thrown)
 
     def bow_wave(self, x, t0, t1):
         """The hull takes its dimple from where it was to where it is. This lacks `ring_wake`."""
-        return self.intensity * self.radius * (dimple(self.q(x, t1)) - dimple(self.q(x, t0)))
+        depth = self.intensity * self.radius * self.share**3
+        return depth * (dimple(self.q(x, t1)) - dimple(self.q(x, t0)))
