@@ -230,6 +230,8 @@ FEATURES = (
     Feature("flow/tick 23 and 231 taps", lambda b: _ticks(_moving(1000, blur=b)), 0.85, 96, 10),
     Feature("flow/tick still", lambda size: _ticks(wakelab.Flow(size)), *GRIDS),
     Feature("flow/rings", partial(_living, rings=True), *GRIDS),
+    Feature("flow/waves", partial(_living, wake_waves=True, wake_resolution=1024), 256, 1024, 16),
+    Feature("flow/eddies", partial(_living, projection=True, vorticity=1), *GRIDS),
     Feature("flow/tracers", partial(_living, foam_rate=1, silt_rate=1), *GRIDS),
     Feature("flow/current", partial(_in_basin, current=np.ones((256, 256, 2))), *GRIDS),
     Feature("flow/obstacles", partial(_in_basin, obstacles=_rocks(256)), *GRIDS),
