@@ -69,10 +69,10 @@ def sailing(speed: float, extent: float, turning: bool = False) -> wakelab.Scene
         **seen_from((center[0], center[1] - extent / 8, extent / 2), (*center, 0)),
     )
     angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-    circle = [(16 * np.sin(angle), 16 - 16 * np.cos(angle)) for angle in angles]
+    circle = tuple((16 * np.sin(angle), 16 - 16 * np.cos(angle)) for angle in angles)
     boat = wakelab.Mover(
         shape="boat",
-        path=circle if turning else [(-400, 0), (400, 0)],
+        path=circle if turning else ((-400, 0), (400, 0)),
         closed=turning,
         start=0 if turning else 400,
         speed=speed,

@@ -61,4 +61,5 @@ class WaveWork:
     def rim(self) -> Floats:
         to_edge = np.minimum(np.arange(self.size), np.arange(self.size)[::-1])
         sponge = np.maximum(1 - np.minimum(to_edge[:, None], to_edge) / 24, 0) ** 2
-        return np.exp(-sponge * 1.5 * np.sqrt(GRAVITY / (24 * CELL)) * SECONDS, dtype=np.float32)
+        rate = 1.5 * np.sqrt(GRAVITY / (24 * CELL))
+        return np.array(np.exp(-sponge * rate * SECONDS), np.float32)
