@@ -97,11 +97,11 @@ KERNEL vec3 inspect(const water_job *job, bool detailed, const water_pixel *pixe
 
 // A launch's pixels in one set of lanes, before and after they are shaded.
 typedef struct water_target {
-    ptrdiff_t index;
     pixel_key key;
-    lane_float4 behind;
-    lane_mask active;
     vec3 color;
+    lane_float4 behind;
+    ptrdiff_t index;
+    lane_mask active;
 } water_target;
 
 // Returns false if there is nothing to store.
@@ -118,7 +118,7 @@ KERNEL bool load_target(const water_job *job, int x, int y, bool inspecting, wat
     vec3 color = vec3_xyz(job->fills ? behind : lane_load4(job->colors + 4 * index));
     if (inspecting && job->fills)
         color = vec3_all(job->channel == WAKE_CHANNEL_VIEW_DEPTH ? behind.w : lane(0.0f));
-    const water_target loaded = {index, key, behind, active, color};
+    const water_target loaded = {key, color, behind, index, active};
     *target = loaded;
     return true;
 }

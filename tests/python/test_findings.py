@@ -12,6 +12,7 @@ from wakelab.scene.drawing import STAGES
 from wakelab.study import default_study
 
 LAMPS = {"light_count": [0, 16, 64, 256], "lighting": ["matte", "sparkle", "forward"]}
+AXES = "lighting", "light_count", "image_size", "haze", "decay", "silt_decay"
 ROUNDS = wakelab.Timing(seconds=0, min_rounds=12)
 
 
@@ -22,9 +23,7 @@ def clock(monkeypatch):
 
     def time_frames(scene, count, cold):
         # Each point has its own noise, so the order in which points are timed does not matter.
-        point = repr(
-            [scene.get(name) for name in ("lighting", "light_count", "image_size", "haze")]
-        )
+        point = repr([scene.get(name) for name in AXES])
         rng = streams.setdefault(point, np.random.default_rng(list(point.encode())))
         per_lamp = 0.05 * scene.get("image_size")[0] / 32
         adds = {
