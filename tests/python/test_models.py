@@ -453,7 +453,7 @@ def test_an_obj_names_what_it_lacks(tmp_path):
         read_meshes(painted_obj(tmp_path, library="gone.mtl"), "y")
     with pytest.warns(UserWarning, match="without bump maps; partial transparency"):
         read_meshes(painted_obj(tmp_path, "d 0.5", "bump b.png"), "y")
-    for face in ("1 2 9", "1 2 3 9", "1 2 3 4 9"):
+    for face in ("1 2 9", "1 2 3 9", "1 2 3 4 9", "1 2 3 4 600000000"):
         (tmp_path / "m.obj").write_text(f"{OBJ_SQUARE}f 1 2 3\nf {face}\n")
         with pytest.raises(ValueError, match="a vertex that the file does not"):
             read_meshes(tmp_path / "m.obj", "y")

@@ -125,12 +125,21 @@ def _colors(written: Array) -> Array | None:
     return srgb_to_linear(np.clip(written / (255 if written.max() > 2 else 1), 0, 1))
 
 
+def _parsed(text: str, libraries: str) -> Any:
+    """tinyobjloader triangulates without checking indices, so a first pass only checks them."""
+    config = tinyobjloader.ObjReaderConfig()
+    for config.triangulate in (False, True):
+        reader = tinyobjloader.ObjReader()
+        if not reader.ParseFromString(text, libraries, config):
+            raise ValueError(reader.Error().strip())
+        if re.search("Vertex indices out of bounds|invalid vertex index", reader.Warning()):
+            raise ValueError("a face has a vertex that the file does not")
+    return reader
+
+
 def read_model(content: bytes, assets: Assets, upright: Array) -> list[Mesh]:
-    text, reader = _text(content), tinyobjloader.ObjReader()
-    if not reader.ParseFromString(text, "\n".join(_libraries(text, assets))):
-        raise ValueError(reader.Error().strip())
-    if "invalid vertex index" in reader.Warning():
-        raise ValueError("a face has a vertex that the file does not")
+    text = _text(content)
+    reader = _parsed(text, "\n".join(_libraries(text, assets)))
     if not assets.omitted:
         for name in re.findall(r"material \[ '(.+)' \] not found", reader.Warning()):
             assets.omit(f"the material {name}, which is in no MTL file")
