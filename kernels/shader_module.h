@@ -10,7 +10,7 @@
 #define EXPORT(name) extern "C" MAP_KERNEL(name##_kernel, name, water_job)
 #else
 #include "cpu/map_task.h"
-#define EXPORT(name) MAP_TASK(name##_kernel, name)
+#define EXPORT(name) MAP_TASK(name##_kernel, name, water_job)
 #endif
 
 #include "frame/water.h"

@@ -53,7 +53,7 @@ class WaveWork:
         rate = np.sqrt(GRAVITY * np.pi * shortness / CELL)
         angle = rate * SECONDS
         kept = np.exp(-DECAY * SECONDS - 0.25 * angle * shortness**4)
-        kept[self.size // 2] = 0
+        kept[:, self.size // 2] = 0
         lowered = -GRAVITY * SECONDS * np.sinc(angle / np.pi)
         return np.array(kept * [np.cos(angle), np.sin(angle) * rate / GRAVITY, lowered], np.float32)
 

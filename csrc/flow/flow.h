@@ -19,7 +19,7 @@ typedef struct field_layout {
     double cell_size;
 } field_layout;
 
-enum { FIELD_DERIVED_BUFFERS = 5, FIELD_KEYS = 2, FIELD_KEY_WORDS = 4 };
+enum { FIELD_DERIVED_BUFFERS = 6, FIELD_KEYS = 2, FIELD_KEY_WORDS = 4 };
 
 // The memory of one simulated field. Zero-initialized, the field is off.
 typedef struct flow_field {
@@ -123,6 +123,7 @@ struct wake_flow {
     LIST(waiting_source) waiting;
     LIST(flow_source) sources;
     buffer source_buffer;
+    bool splashed; // Whether spray may have left impulses for the waves' next step.
 
     LIST(float) staging;
     buffer query_buffer;
@@ -239,6 +240,11 @@ void flow_tick(wake_flow *flow);
 
 // fields/velocity.c
 wake_status flow_upload_rules(wake_flow *flow);
+
+// fields/waves.c
+
+// For a tick's hook: a plane in which spray leaves its impulses, or NULL if the waves are off.
+float *flow_splash_waves(wake_flow *flow);
 
 // projection.c
 wake_status flow_prepare_projection(wake_flow *flow);

@@ -107,7 +107,7 @@ static void roam(const simulation *sim, const wake_riders_desc *desc, double tim
 // Describes the mover that throws a group's spray, and moves the group's origin along with it.
 static spray_source follow_mover(simulation *sim, const wake_riders_desc *desc, rider_group *group,
                                  double time, double tick) {
-    const wake_flow *flow = sim->flow;
+    wake_flow *flow = sim->flow;
     const size_t mover = (size_t)desc->mover;
     const path_point from = mover_at(sim, mover, time), to = mover_at(sim, mover, time + tick);
     const settings *values = &flow->members[0];
@@ -119,7 +119,7 @@ static spray_source follow_mover(simulation *sim, const wake_riders_desc *desc, 
                            .chance = (float)(excess_speed * sim->values.spray_rate * tick),
                            .dent = (float)(0.015 * desc->scale),
                            .rings = flow->rings.state,
-                           .waves = flow->waves.state.cells,
+                           .waves = flow_splash_waves(flow),
                            .tracers =
                                values->foam_rate > 0 ? flow->tracers.state : (field_buffer){0}};
     for (int axis = 0; axis < 2; axis++) {

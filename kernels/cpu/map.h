@@ -31,10 +31,10 @@ static inline void launch_map(device *cpu, loop_body *task, const void *job, ite
     launch_bands(cpu, task, band, items);
 }
 
-#define MAP_LAUNCHER(name, job_type)                                 \
-    static MAP_TASK(task_of_##name, name) static void launch_##name( \
-        device *cpu, const job_type *job, item_count items) {        \
-        launch_map(cpu, task_of_##name, job, items);                 \
+#define MAP_LAUNCHER(name, job_type)                                           \
+    static MAP_TASK(task_of_##name, name, job_type) static void launch_##name( \
+        device *cpu, const job_type *job, item_count items) {                  \
+        launch_map(cpu, task_of_##name, job, items);                           \
     }
 
 #define ROW_LAUNCHER(name, job_type)                                                              \

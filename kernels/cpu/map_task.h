@@ -3,7 +3,10 @@
 
 #include "lanes/lanes.h"
 
-enum { MAP_SPAN = 2048 }; // The most items of one row in a task.
+enum {
+    MAP_SPAN = 2048,    // The most items of one row in a task.
+    MAP_SMALL_JOB = 512 // Bytes.
+};
 
 // A band of rows of a launch. Each task is a few whole rows, or one span of a long row.
 typedef struct map_band {
@@ -12,9 +15,13 @@ typedef struct map_band {
     int spans, rows_per_task;
 } map_band;
 
-#define MAP_TASK(function, body)                                                              \
+// A store to a field might change the job, for all that the compiler knows, so it would read the
+// job again for each vector. A small job is therefore copied, and stays in registers.
+#define MAP_TASK(function, body, job_type)                                                    \
     void function(const void *context, int task) {                                            \
         const map_band band = *(const map_band *)context;                                     \
+        const job_type copy = *(const job_type *)band.job;                                    \
+        const job_type *job = sizeof copy <= MAP_SMALL_JOB ? &copy : band.job;                \
         const int left = task % band.spans * MAP_SPAN,                                        \
                   right = int_min(left + MAP_SPAN, band.width);                               \
         const int first = task / band.spans * band.rows_per_task;                             \
@@ -22,6 +29,6 @@ typedef struct map_band {
              i++) {                                                                           \
             const int y = band.first_row + i % band.rows, z = i / band.rows;                  \
             for (int x = left; x < right; x += LANE_COUNT)                                    \
-                body(band.job, x, y, z);                                                      \
+                body(job, x, y, z);                                                           \
         }                                                                                     \
     }

@@ -169,6 +169,16 @@ KERNEL int across_offset(const fft_array *array, int strip, int column) {
            (int)((unsigned)column % STRIP_LANES);
 }
 
+// The rows of a strip jump from block to block of a blocked array, which a CPU does not foresee.
+// This asks for as many cache lines as four columns fill, some way ahead.
+KERNEL void prefetch_across(const fft_array *blocked, int strip, int column) {
+    const int within = (int)((unsigned)column % STRIP_LANES), ahead = 32;
+    const float *block = blocked->real + across_offset(blocked, strip, column - within);
+    for (int line = 0; line < STRIP_LANES / 2; line++)
+        lane_prefetch(block, ahead / STRIP_LANES * blocked->strip_stride +
+                                 2 * STRIP_LANES * within + 16 * line);
+}
+
 // Writes four rows of a strip, transposed.
 KERNEL void store_across(const fft_array *to, int strip, int column, const lane_complex x[4]) {
     const int offset = across_offset(to, strip, column);
@@ -188,14 +198,31 @@ KERNEL void load_across(const fft_array *from, int strip, int column, lane_compl
     x[3] = complex_make(real.w, imaginary.w);
 }
 
+// Reads as many rows as a strip has columns, transposed.
+KERNEL void load_rows(const fft_array *from, int strip, int log2_size, fft_strip scratch) {
+    STRIP_EACH(i, 1 << (log2_size - 2)) {
+        lane_complex x[4];
+        load_across(from, strip, 4 * i, x);
+        for (int j = 0; j < 4; j++)
+            strip_store(scratch, 4 * i + j, x[j]);
+    }
+    row_barrier();
+}
+
+// Writes the transform that was left in `scratch` as rows, in its natural order.
+KERNEL void store_rows(const fft_tables *tables, int log2_size, fft_strip scratch,
+                       const fft_array *to, int strip) {
+    STRIP_EACH(i, 1 << (log2_size - 2)) {
+        lane_complex x[4];
+        for (int j = 0; j < 4; j++)
+            x[j] = strip_load(scratch, fft_row_of(tables, log2_size, 4 * i + j));
+        store_across(to, strip, 4 * i, x);
+    }
+}
+
 KERNEL void fft_columns(const fft_job *given, int strip, float *memory) {
     const fft_job job = *given;
     const fft_strip scratch = scratch_strip(memory);
     fft_transform(job.tables, job.log2_size, strip_of(&job.from, strip), scratch, false, scratch);
-    STRIP_EACH(i, 1 << (job.log2_size - 2)) {
-        lane_complex x[4];
-        for (int j = 0; j < 4; j++)
-            x[j] = strip_load(scratch, fft_row_of(job.tables, job.log2_size, 4 * i + j));
-        store_across(&job.to, strip, 4 * i, x);
-    }
+    store_rows(job.tables, job.log2_size, scratch, &job.to, strip);
 }

@@ -153,8 +153,7 @@ KERNEL void splash_waves(const riders_tick_job *job, vec3 place, lane_mask lande
                              lane_int_less(cell.row, grid->rows);
     // The impulse is that of a dent as wide as the droplet is large, spread over the cell.
     const float share = fminf(4.0f * job->spray.dent * grid->cells_per_meter, 1.0f);
-    lane_scatter(job->spray.waves,
-                 (cell.row * PLANES_waves + WAVE_SPLASH) * grid->pitch + cell.column, inside,
+    lane_scatter(job->spray.waves, cell.row * grid->pitch + cell.column, inside,
                  0.5f * job->spray.dent * share);
 }
 

@@ -151,7 +151,7 @@ def test_every_plane_of_the_flow_is_exported_and_the_command_lists_them():
     with pytest.raises(TypeError, match="only:") as refusal:
         wakelab.Flow(8).field("")
     planes = set(str(refusal.value).partition("only:")[2].split())
-    inner = {"wake_potential", "wake_splash"}  # Only the solver has a use for these.
+    inner = {"wake_potential"}  # Only the solver has a use for it.
     assert planes - set(FIELDS) == {"velocity_x", "velocity_y"} | inner
     listed = export_command.__annotations__["field"].__metadata__[0].help
     assert re.split(r", | or ", listed.rstrip(".")) == list(FIELDS)

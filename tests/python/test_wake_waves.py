@@ -148,7 +148,7 @@ def test_each_mode_turns_by_its_own_angle(device):
     k = 2 * np.pi * np.hypot(*np.meshgrid(np.fft.fftfreq(128, 0.5), np.fft.fftfreq(64, 0.5)))
     angle = np.sqrt(G * k * np.tanh(1.5 * k)) * 0.3
     turned = np.cos(angle) * np.exp(-0.3 * 0.3 - 0.25 * angle * (k * 0.5 / np.pi) ** 4)
-    turned[32] = 0  # The highest frequency along y is dropped.
+    turned[:, 64] = 0  # The highest frequency along x is dropped.
     dent = -0.1 * (1 - squared) ** 2 * (1 - 4 * squared)
     np.testing.assert_allclose(
         flow.wake_height, np.fft.ifft2(np.fft.fft2(dent) * turned).real, atol=2e-5

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { FFT_TABLES, SPECTRA, TURNS, SOLID, BOUNDS }; // The derived buffers.
+enum { FFT_TABLES, SPECTRA, TURNS, SOLID, BOUNDS, SPLASHES }; // The derived buffers.
 enum { TURNS_KEY, BOUNDS_KEY };
 enum { MAX_STEPS = 128, MAX_CARRYING_STEPS = 8 }; // In a tick.
 
@@ -68,7 +68,7 @@ static double cost(const settings *values, double cell_size) {
 }
 
 static double extra_floats(const settings *values) {
-    return (2 * PLANES_waves + WAVE_BOUNDS + 8) * cells_for_each_of_the_flow(values);
+    return (2 * PLANES_waves + WAVE_BOUNDS + 9) * cells_for_each_of_the_flow(values);
 }
 
 // The current carries the waves by at most a cell in a step.
@@ -97,15 +97,15 @@ static void find_turn(const wake_flow *flow, double seconds, int x, int y, doubl
 
 static wake_status upload_turns(wake_flow *flow, double seconds) {
     const flow_grid *grid = &flow->waves.grid;
-    const int width = flow->device->run.strip_lanes, count = grid->columns / 2 + 1;
-    const size_t floats = 3 * (size_t)count * (size_t)(grid->rows / 2);
+    const int width = flow->device->run.strip_lanes, count = grid->rows / 2 + 1;
+    const size_t floats = 3 * (size_t)count * (size_t)(grid->columns / 2);
     TRY(list_reserve(&flow->staging, floats));
-    for (int y = 0; y < grid->rows / 2; y++)
-        for (int x = 0; x < count; x++) {
+    for (int y = 0; y < count; y++)
+        for (int x = 0; x < grid->columns / 2; x++) {
             double turn[3];
             find_turn(flow, seconds, x, y, turn);
             for (int i = 0; i < 3; i++)
-                flow->staging.items[((y / width * count + x) * 3 + i) * width + y % width] =
+                flow->staging.items[((x / width * count + y) * 3 + i) * width + x % width] =
                     (float)turn[i];
         }
     return buffer_fill(flow->device, &flow->waves.derived[TURNS], flow->staging.items,
@@ -122,6 +122,7 @@ static wake_status prepare(wake_flow *flow) {
                        sizeof(float[2]) * (size_t)solid.columns * (size_t)solid.rows));
     TRY(buffer_reserve(flow->device, &field->derived[SOLID], field_bytes(&solid)));
     TRY(buffer_reserve(flow->device, &field->derived[BOUNDS], field_bytes(&bounds)));
+    TRY(buffer_reserve(flow->device, &field->derived[SPLASHES], field_bytes(&solid)));
     const double seconds = 1 / (values->tick_rate * steps_per_tick(flow));
     if (!field_key_changed(
             field, TURNS_KEY,
@@ -174,17 +175,22 @@ static void propagate(wake_flow *flow, float *from) {
     const flow_field *field = &flow->waves;
     const int columns = field->grid.columns, rows = field->grid.rows, pitch = field->grid.pitch;
     float *spectra = field->derived[SPECTRA].memory, *to = field->spare.cells;
-    const wave_spectrum_job job = {
-        .tables = field->derived[FFT_TABLES].memory,
-        .from = fft_planes(device, from, from + pitch, PLANES_waves * pitch),
-        .to = fft_planes(device, to, to + pitch, PLANES_waves * pitch),
-        .spectra = {fft_blocked(device, spectra, columns),
-                    fft_blocked(device, spectra + columns * rows, columns)},
-        .turns = field->derived[TURNS].memory,
-        .log2_size = {fft_log2(columns), fft_log2(rows)}};
-    device->run.waves_to_spectrum(device, &job, (item_count){columns, rows, 1});
-    device->run.waves_turn_modes(device, &job, (item_count){rows / 2, columns, 1});
-    device->run.waves_from_spectrum(device, &job, (item_count){columns, rows, 1});
+    const wave_spectrum_job job = {.tables = field->derived[FFT_TABLES].memory,
+                                   .from =
+                                       fft_planes(device, from, from + pitch, PLANES_waves * pitch),
+                                   .to = fft_planes(device, to, to + pitch, PLANES_waves * pitch),
+                                   .spectra = {fft_blocked(device, spectra, rows),
+                                               fft_blocked(device, spectra + columns * rows, rows)},
+                                   .turns = field->derived[TURNS].memory,
+                                   .log2_size = {fft_log2(columns), fft_log2(rows)}};
+    device->run.waves_to_spectrum(device, &job, (item_count){rows, columns, 1});
+    device->run.waves_turn_modes(device, &job, (item_count){columns / 2, rows, 1});
+    device->run.waves_from_spectrum(device, &job, (item_count){rows, columns, 1});
+}
+
+float *flow_splash_waves(wake_flow *flow) {
+    flow->splashed = field_is_on(&flow->waves);
+    return flow->waves.derived[SPLASHES].memory;
 }
 
 static void tick(wake_flow *flow) {
@@ -192,19 +198,23 @@ static void tick(wake_flow *flow) {
     const int steps = steps_per_tick(flow);
     const double seconds = 1 / (flow->members[0].tick_rate * steps);
     const double breaking = flow->members[0].wake_breaking * field->cell_size;
-    const wave_finish_job finish = {.grid = field->grid,
-                                    .bounds = field->derived[BOUNDS].memory,
-                                    .stepped = field->spare.cells,
-                                    .state = field->state.cells,
-                                    .steps_per_second = (float)(1 / seconds),
-                                    .foam_retained = (float)exp(-seconds / WHITECAP_SECONDS),
-                                    .breaking_scale =
-                                        (float)((1 + WHITECAP_ONSET) / (breaking * breaking))};
+    wave_finish_job finish = {
+        .grid = field->grid,
+        .bounds = field->derived[BOUNDS].memory,
+        .stepped = field->spare.cells,
+        .state = field->state.cells,
+        .splashes = flow->splashed ? field->derived[SPLASHES].memory : NULL,
+        .rim = flow->obstacles.texels.memory ? FFT_MAX_SIZE : sponge_cells(&field->grid),
+        .steps_per_second = (float)(1 / seconds),
+        .foam_retained = (float)exp(-seconds / WHITECAP_SECONDS),
+        .breaking_scale = (float)((1 + WHITECAP_ONSET) / (breaking * breaking))};
     refresh_bounds(flow, seconds);
     for (int step = 0; step < steps; step++) {
         propagate(flow, carry(flow));
         flow->device->run.waves_finish(flow->device, &finish, grid_cells(&field->grid));
+        finish.splashes = NULL;
     }
+    flow->splashed = false;
     // A Fourier transform leaves no tile still.
     field_set_bounds(flow, field, field->state.bounds, INFINITY);
     field_set_bounds(flow, field, field->spare.bounds, INFINITY);

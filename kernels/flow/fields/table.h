@@ -13,7 +13,7 @@
     FIELD(velocity, 2, "velocity_x velocity_y") \
     FIELD(rings, 2, "rings ring_rate")          \
     FIELD(tracers, 2, "foam silt")              \
-    FIELD(waves, 5, "wake_height wake_potential wake_rate wake_foam wake_splash")
+    FIELD(waves, 4, "wake_height wake_potential wake_rate wake_foam")
 
 #define FIELD_KERNELS(KERNEL_ROW)                    \
     KERNEL_ROW(flow_blur_up, flow_velocity_job)      \
@@ -62,8 +62,7 @@ typedef struct flow_tracers_job {
     swirl swirls[SWIRLS];
 } flow_tracers_job;
 
-// The planes of the waves. Spray leaves its impulses in the last, for the next step to take.
-enum { WAVE_HEIGHT, WAVE_POTENTIAL, WAVE_RATE, WAVE_FOAM, WAVE_SPLASH };
+enum { WAVE_HEIGHT, WAVE_POTENTIAL, WAVE_RATE, WAVE_FOAM }; // The planes of the waves.
 
 // The planes of their bounds: the share that a step keeps, the meters that it adds, and the cells
 // that the current moves in it along x and y.
@@ -87,8 +86,8 @@ typedef struct wave_carry_job {
 typedef struct wave_spectrum_job {
     const fft_tables *tables;
     fft_array from, to;   // The height and the potential.
-    fft_array spectra[2]; // Of each, with a row for each x and a column for each frequency in y.
-    // For each strip and each frequency in x up to the highest: the share of a mode that stays,
+    fft_array spectra[2]; // Of each, with a row for each y and a column for each frequency in x.
+    // For each strip and each frequency in y up to the highest: the share of a mode that stays,
     // the height that its potential adds, and the potential that its height adds.
     const float *turns;
     int log2_size[2];
@@ -101,8 +100,9 @@ typedef struct wave_finish_job {
     flow_grid grid;
     const float *bounds, *stepped;
     float *state;
+    float *splashes; // A plane of the impulses that spray has left, or NULL. The step clears it.
     float steps_per_second, foam_retained, breaking_scale;
-    int unused;
+    int rim; // Cells that are further than this from every edge have no bounds.
 } wave_finish_job;
 
 #define FIELD_INDEX(name, ...) FIELD_##name,

@@ -72,13 +72,22 @@ KERNEL void waves_finish(const wave_finish_job *job, int column, int row, int un
     (void)unused;
     const int pitch = job->grid.pitch, up = PLANES_waves * pitch;
     const ptrdiff_t cell = flow_cell(&job->grid, column, row, 0);
-    const float *stepped = job->stepped + cell,
-                *bounds = job->bounds + (row * WAVE_BOUNDS * pitch + column);
+    const float *stepped = job->stepped + cell;
     float *state = job->state + cell;
-    const lane_float kept = lane_load(bounds + WAVE_KEPT * pitch), raw = lane_load(stepped);
-    const lane_float splash = lane_load(state + WAVE_SPLASH * pitch);
-    lane_float height = (raw + lane_load(bounds + WAVE_HEAPED * pitch)) * kept;
-    lane_float potential = (lane_load(stepped + pitch) - splash) * kept;
+    const lane_float raw = lane_load(stepped);
+    lane_float height = raw, potential = lane_load(stepped + pitch);
+    if (job->splashes) {
+        float *splash = job->splashes + (row * pitch + column);
+        potential -= lane_load(splash);
+        lane_store(splash, lane(0.0f));
+    }
+    if (int_min(int_min(column, job->grid.columns - LANE_COUNT - column),
+                int_min(row, job->grid.rows - 1 - row)) < job->rim) {
+        const float *bounds = job->bounds + (row * WAVE_BOUNDS * pitch + column);
+        const lane_float kept = lane_load(bounds + WAVE_KEPT * pitch);
+        height = (height + lane_load(bounds + WAVE_HEAPED * pitch)) * kept;
+        potential *= kept;
+    }
     // Both are zeroed only when both are tiny, because in a wave each passes through zero while
     // the other is largest.
     const lane_mask alive = lane_less(1e-7f, lane_abs(height) + lane_abs(potential));
@@ -99,5 +108,4 @@ KERNEL void waves_finish(const wave_finish_job *job, int column, int row, int un
     lane_store(state, height);
     lane_store(state + pitch, potential);
     lane_store(state + WAVE_FOAM * pitch, foam);
-    lane_store(state + WAVE_SPLASH * pitch, lane(0.0f));
 }
