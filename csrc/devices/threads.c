@@ -39,7 +39,7 @@ struct pool {
 
     _Alignas(CACHE_LINE) pthread_mutex_t mutex;
     pthread_cond_t loop_started, loop_finished;
-    atomic_int sleepers;
+    atomic_int sleepers, waking_core;
     atomic_bool caller_sleeps;
 
     int threads; // Includes the caller, which is worker 0.
@@ -71,6 +71,18 @@ static void take_part(pool *pool, int rank) {
     }
 }
 
+// Linux often wakes a thread on the core that woke it, and moves it only some milliseconds later,
+// although another core is idle. Until then the two would take turns.
+static void leave_core(int core) {
+    cpu_set_t allowed;
+    if (sched_getcpu() != core || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)core, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static void await_loop_after(pool *pool, unsigned seen) {
     for (const double end = wall_clock_ms() + SPIN_MS; wall_clock_ms() < end; relax())
         if (pool->loops != seen)
@@ -81,6 +93,7 @@ static void await_loop_after(pool *pool, unsigned seen) {
         pthread_cond_wait(&pool->loop_started, &pool->mutex);
     pool->sleepers--;
     pthread_mutex_unlock(&pool->mutex);
+    leave_core(pool->waking_core);
 }
 
 static void await_members(pool *pool) {
@@ -180,8 +193,10 @@ void parallel_for(int threads, int count, loop_body *body, const void *context) 
     }
     pool->members = OPEN;
     pool->loops++;
-    if (pool->sleepers > 0)
+    if (pool->sleepers > 0) {
+        pool->waking_core = sched_getcpu();
         wake(pool, &pool->loop_started);
+    }
     take_part(pool, 0);
     if (atomic_fetch_sub(&pool->members, OPEN) > OPEN)
         await_members(pool);
