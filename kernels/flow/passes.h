@@ -72,3 +72,38 @@ KERNEL flow_place flow_look_upstream(const flow_pass *pass, int column, int row,
     }
     return place;
 }
+
+// Whether no obstacle lies within two cells along either axis.
+KERNEL lane_mask is_clear(const flow_pass *pass, int column, int row) {
+    lane_float sum = lane(0.0f);
+    for (int i = -2; i <= 2 && pass->boundaries.solid; i++) {
+        const float *solid = pass->boundaries.solid + (row * pass->grid.pitch + column);
+        sum += lane_load(solid + i) + lane_load(solid + i * pass->grid.pitch);
+    }
+    return lane_less(sum, 0.5f);
+}
+
+// Interpolates what flow_look_upstream found in a field of two planes. In open water that moves
+// under a cell in a tick, where linear interpolation smears most, it is cubic, but it makes no new
+// peak.
+KERNEL void flow_interpolate_sharply(const flow_pass *pass, int column, int row, int member,
+                                     flow_place place, const lane_float4 near[2],
+                                     lane_float samples[2]) {
+    const int pitch = pass->grid.pitch;
+    const float *cell = pass->from + flow_cell(&pass->grid, column, row, member);
+    const lane_float x = lane_to_float(place.column - lane_sequence(column)) + place.across;
+    const lane_float y = lane_to_float(place.row - row) + place.up;
+    const lane_mask cubic =
+        lane_less(lane_max(lane_abs(x), lane_abs(y)), 1.0f) & is_clear(pass, column, row);
+    for (int p = 0; p < 2; p++, cell += pitch) {
+        const lane_float most =
+            lane_max(lane_max(near[p].x, near[p].y), lane_max(near[p].z, near[p].w));
+        const lane_float least =
+            lane_min(lane_min(near[p].x, near[p].y), lane_min(near[p].z, near[p].w));
+        const lane_float correction =
+            cubic_correction(cell, 1, x) + cubic_correction(cell, 2 * pitch, y);
+        const lane_float sample =
+            flow_interpolate(near[p], place) + lane_select(cubic, correction, 0.0f);
+        samples[p] = lane_clamp(sample, least, most);
+    }
+}

@@ -101,6 +101,25 @@ def test_a_trail_rolls_up_into_eddies_that_carry_its_foam():
     assert eddying.velocity[..., 0].min() < -0.1
 
 
+def test_with_projection_a_current_carries_foam_without_smearing_it(device):
+    def spreading(projection):
+        settings = {"tick_rate": 10, "decay": 10, "blur": 0, "foam_decay": 0, "foam_rate": 5}
+        flow = wakelab.Flow(
+            (48, 16), 48.0, device=device, projection=projection, projection_cycles=1, **settings
+        )
+        x, variances = cells(flow)[0], []
+        flow.splat((-8, 0), (1.5, 0), 5)
+        for current in (0, 4):
+            flow.current = (current, 0)
+            flow.step(1.5)
+            variances.append(np.cov(x.ravel(), aweights=flow.foam.ravel()))
+        return variances[1] - variances[0]
+
+    # Each linear interpolation at 0.4 of a cell adds 0.24 to the variance.
+    assert spreading(False) == pytest.approx(15 * 0.24, rel=0.05)
+    assert spreading(True) < 0.5
+
+
 def test_vorticity_keeps_eddies_sharp_and_never_adds_energy():
     loose, confined = trail(projection=True), trail(projection=True, vorticity=1)
     assert np.abs(curl(confined)).max() > 1.3 * np.abs(curl(loose)).max()

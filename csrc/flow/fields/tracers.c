@@ -9,7 +9,7 @@ static bool is_on(const settings *values) {
 
 static double cost(const settings *values, double cell_size) {
     (void)cell_size;
-    return 2 + values->wake_waves;
+    return 2 + values->wake_waves + values->projection;
 }
 
 // Gives a job its swirls, and returns their greatest speed. Their sizes and speeds go with
@@ -41,6 +41,7 @@ static void tick(wake_flow *flow) {
         .velocity = flow->velocity.state.cells,
         .offset_scale = (float)(seconds / flow->cell_size),
         .churn_speed = (float)values->churn_speed,
+        .sharp = values->projection != 0,
         .retained = {(float)exp(-values->foam_decay * seconds),
                      (float)exp(-values->silt_decay * seconds)},
         .made = {(float)(values->foam_rate * seconds), (float)(values->silt_rate * seconds)}};

@@ -3,18 +3,7 @@
 
 #include "flow/passes.h"
 
-// Whether no obstacle lies within two cells along either axis.
-KERNEL lane_mask is_clear(const flow_pass *pass, int column, int row) {
-    lane_float sum = lane(0.0f);
-    for (int i = -2; i <= 2 && pass->boundaries.solid; i++) {
-        const float *solid = pass->boundaries.solid + (row * pass->grid.pitch + column);
-        sum += lane_load(solid + i) + lane_load(solid + i * pass->grid.pitch);
-    }
-    return lane_less(sum, 0.5f);
-}
-
-// Advects at the same speed as flow_advect, with no averaging. In open water that moves under a
-// cell in a tick, where linear interpolation smears most, it is cubic, but it makes no new peak.
+// Advects at the same speed as flow_advect, with no averaging.
 KERNEL void flow_advect_cubic(const flow_velocity_job *job, int column, int row, int member) {
     const flow_pass *pass = &job->pass;
     const flow_rule *rule = &job->rules[member];
@@ -27,21 +16,9 @@ KERNEL void flow_advect_cubic(const flow_velocity_job *job, int column, int row,
     const flow_place place =
         flow_look_upstream(pass, column, row, member, velocity, 0.5f * rule->offset_scale,
                            -job->obstacle_drag, 0, near);
-    const lane_float x = lane_to_float(place.column - lane_sequence(column)) + place.across;
-    const lane_float y = lane_to_float(place.row - row) + place.up;
-    const lane_mask cubic =
-        lane_less(lane_max(lane_abs(x), lane_abs(y)), 1.0f) & is_clear(pass, column, row);
-    for (int p = 0; p < 2; p++, cell += pitch) {
-        const lane_float most =
-            lane_max(lane_max(near[p].x, near[p].y), lane_max(near[p].z, near[p].w));
-        const lane_float least =
-            lane_min(lane_min(near[p].x, near[p].y), lane_min(near[p].z, near[p].w));
-        const lane_float correction =
-            cubic_correction(cell, 1, x) + cubic_correction(cell, 2 * pitch, y);
-        const lane_float sample =
-            flow_interpolate(near[p], place) + lane_select(cubic, correction, 0.0f);
-        velocity[p] = flow_cut(lane_clamp(sample, least, most) * (2.0f * rule->gain));
-    }
+    flow_interpolate_sharply(pass, column, row, member, place, near, velocity);
+    for (int p = 0; p < 2; p++)
+        velocity[p] = flow_cut(velocity[p] * (2.0f * rule->gain));
     flow_pass_store(pass, column, row, member, PLANES_velocity, velocity);
 }
 

@@ -59,6 +59,7 @@ typedef struct flow_tracers_job {
     float offset_scale, churn_speed;
     float retained[2], made[2]; // Per tick, for foam and for silt.
     int swirl_count;
+    int sharp; // Whether to keep the thin arms that eddies wind them into.
     swirl swirls[SWIRLS];
 } flow_tracers_job;
 

@@ -39,10 +39,12 @@ KERNEL void flow_carry_tracers(const flow_tracers_job *job, int column, int row,
     // Foam goes with the square of the churn, so a gentle wake lifts silt but makes little foam.
     const lane_float churn = flow_churn(wake, job->churn_speed);
     const lane_float made[2] = {churn * churn, churn};
-    lane_float amounts[2];
-    for (int p = 0; p < 2; p++) {
-        const lane_float carried = flow_interpolate(upstream[p], place) * job->retained[p];
-        amounts[p] = flow_cut(lane_min(carried + made[p] * job->made[p], 1.0f));
-    }
+    lane_float amounts[2] = {flow_interpolate(upstream[0], place),
+                             flow_interpolate(upstream[1], place)};
+    if (job->sharp)
+        flow_interpolate_sharply(pass, column, row, member, place, upstream, amounts);
+    for (int p = 0; p < 2; p++)
+        amounts[p] =
+            flow_cut(lane_min(amounts[p] * job->retained[p] + made[p] * job->made[p], 1.0f));
     flow_pass_store(pass, column, row, member, PLANES_tracers, amounts);
 }
