@@ -61,7 +61,7 @@ endif()
 
 # Kernels whose bits must not depend on how they were inlined spell out their multiply-adds.
 set(exact_kernels flow raster)
-set(shading_kernels frame riders shading)
+set(shading_kernels frame riders sea shading)
 
 file(GLOB host_sources CONFIGURE_DEPENDS csrc/*/*.c csrc/flow/fields/*.c)
 list(FILTER host_sources EXCLUDE REGEX "/no_cuda\\.c$|/csrc/examples/[^/]*$")

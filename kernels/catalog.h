@@ -5,6 +5,7 @@
 #include "flow/pressure_jobs.h"
 #include "frame/jobs.h"
 #include "riders/jobs.h"
+#include "sea/jobs.h"
 
 typedef struct device device;
 
@@ -104,6 +105,8 @@ typedef struct kernel_table {
     FRAME_MAP_KERNELS(KERNEL_POINTER)
     FRAME_ROW_KERNELS(KERNEL_POINTER)
     RIDER_MAP_KERNELS(KERNEL_POINTER)
+    SEA_MAP_KERNELS(KERNEL_POINTER)
+    SEA_STRIP_KERNELS(KERNEL_POINTER)
     SHADING_MAP_KERNELS(KERNEL_POINTER)
 
     // Launches a kernel of a user's shader, which came from the device's load_kernel.
@@ -126,11 +129,13 @@ typedef struct kernel_table {
     void install_raster_##target(kernel_table *table);         \
     void install_frame_##target(kernel_table *table);          \
     void install_riders_##target(kernel_table *table);         \
+    void install_sea_##target(kernel_table *table);            \
     void install_shading_##target(kernel_table *table);        \
     static inline void install_##target(kernel_table *table) { \
         install_flow_##target(table);                          \
         install_raster_##target(table);                        \
         install_frame_##target(table);                         \
         install_riders_##target(table);                        \
+        install_sea_##target(table);                           \
         install_shading_##target(table);                       \
     }

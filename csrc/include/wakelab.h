@@ -61,7 +61,7 @@ typedef enum wake_scope {
 
 // The earliest stage that a parameter changes. The stages listed after it may then change too.
 typedef enum wake_affects {
-    WAKE_AFFECTS_BAKE,       // The flipbook.
+    WAKE_AFFECTS_BAKE,       // The sea's spectrum, and the flipbook that is baked from it.
     WAKE_AFFECTS_SIMULATION, // The state that stepping leaves.
     WAKE_AFFECTS_SURFACE,    // The shape of the water, as queries and floating things find it.
     WAKE_AFFECTS_PICTURE     // Only what is drawn. A view can have its own value of these.
@@ -76,7 +76,7 @@ typedef struct wake_parameter {
     wake_type type;
     wake_scope scope;
     int components;
-    bool needs_bake; // It shapes the flipbook, and acts only through wake_scene_set_flipbook.
+    bool needs_bake; // It shapes the flipbook, which changes only through wake_scene_set_flipbook.
     double initial[3];
     double minimum, maximum; // Inclusive, for each component.
     wake_affects affects;
@@ -443,6 +443,18 @@ typedef struct wake_bed_desc {
     int columns, rows;     // 2 to 16384 each.
 } wake_bed_desc;
 
+// What the sea's spectrum holds at one wave vector.
+typedef struct wake_wave_mode {
+    double frequency; // Radians a second.
+    // The logarithm of the variance for a unit area of wave vectors, in the wind's waves and in the
+    // swell. Each is only up to a constant.
+    double log_variance[2];
+} wake_wave_mode;
+
+// Evaluates the spectrum that a scene with these settings has, at pairs of radians a meter.
+wake_status wake_sea_spectrum(const wake_setting *settings, int count, const double *wave_vectors,
+                              size_t vector_count, wake_wave_mode *modes);
+
 // A looping, tiling sea whose significant height is 1 m, with the wind along x.
 typedef struct wake_flipbook_desc {
     // frames x size x size x 4, each from 0 to 1 over its 16 bits: the slopes -dz/dx and -dz/dy as
@@ -640,6 +652,11 @@ wake_status wake_scene_normal_at(wake_scene *scene, int water, const double *poi
                                  float *normals);
 wake_status wake_scene_velocity_at(wake_scene *scene, int water, const double *points, size_t count,
                                    float *velocities);
+
+// The factor by which the waves stretch the area of the water that rests at each point. It is least
+// on sharp crests, and below 0 the surface folds.
+wake_status wake_scene_jacobian_at(wake_scene *scene, int water, const double *points, size_t count,
+                                   float *jacobians);
 
 // ---- Views: more cameras on one scene ----------------------------------------------------------
 //

@@ -2,6 +2,7 @@
 // hold for any values, and they err on the high side.
 #include "flow/flow.h"
 #include "pack/contents.h"
+#include "view/frame.h"
 
 // Bytes.
 static const double TEXEL = 11; // Two words, plus the mip levels.
@@ -79,7 +80,7 @@ static double grid_bytes(const settings *values) {
 
 static double frame_bytes(const settings *values, int waters) {
     const double pixels = (values->image_size[0] + 16) * values->image_size[1];
-    const double patches = 16 * 3 * pow(values->mesh_detail + 1, 2); // A ring at each level.
+    const double patches = most_patches(values->mesh_detail);
     return pixels * (64 + 8.0 * waters) + 8 * pow(values->volume_resolution, 3) +
            waters * patches * (48.0 * PATCH_VERTICES + DRAWN_TRIANGLE * PATCH_TRIANGLES);
 }

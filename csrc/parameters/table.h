@@ -111,7 +111,7 @@ ROW(orthographic_height, frame, PICTURE, SCENE, REAL, "m", (20), 0.01, 1e4, \
 ROW(lens_shift, frame, PICTURE, SCENE, PAIR, "", (0, 0), -100, 100, \
     "Moves the picture right and up without turning the camera, in its widths and heights.") \
 ROW(mesh_detail, frame, PICTURE, SCENE, REAL, "", (4), 2.5, 16, \
-    "Raising it keeps the water's triangles small farther from the camera.") \
+    "Raising it makes the water's triangles smaller on the screen.") \
 ROW(single_layer, frame, PICTURE, SCENE, SWITCH, "", (0), 0, 1, \
     "Draws only the nearest water where bodies overlap.") \
 ROW(exposure, frame, PICTURE, SCENE, REAL, "", (1), 0, 100, \
@@ -148,6 +148,19 @@ ROW(cloud_shade_color, sky, PICTURE, SCENE, COLOR, "", (0.5, 0.62, 0.8), 0, 100,
 ROW(haze, sky, PICTURE, SCENE, REAL, "1/km", (1), 0, 1000, \
     "How fast things fade into the horizon's color with distance.") \
 \
+ROW(wave_source, sea, SIMULATION, SCENE, CHOICE, "flipbook spectral", (0), 0, 1, \
+    "A baked loop of one tile, or cascades that are computed for each frame and never repeat.") \
+ROW(wave_cascades, sea, SIMULATION, SCENE, INTEGER, "", (3), 1, 4, \
+    "The spectral sea's tiles. Each adds waves that are about eight times as short.") \
+ROW(cascade_tile, sea, SIMULATION, SCENE, REAL, "m", (500), 4, 1e4, \
+    "The size of the first cascade. About 15 times the length of the highest waves is best.") \
+ROW(cascade_resolution, sea, SIMULATION, SCENE, INTEGER, "texels", (256), 32, 512, \
+    "The size of each cascade, a power of two. Raising it widens their bands of waves.") \
+ROW(whitecap_threshold, sea, PICTURE, WATER, REAL, "", (0.6), -1, 1, \
+    "The Jacobian below which a spectral crest foams. Raising it gives more whitecaps.") \
+ROW(surf_foam, sea, PICTURE, WATER, REAL, "", (1), 0, 4, \
+    "How much foam the waves of either source make where the bed breaks them.") \
+\
 ROW(wave_spectrum, bake, BAKE, SCENE, CHOICE, "jonswap phillips", (0), 0, 1, \
     "The wind-wave spectrum. jonswap has the TMA correction for sea_depth.") \
 ROW(wind_speed, bake, BAKE, SCENE, REAL, "m/s", (5), 0.5, 40, \
@@ -158,10 +171,18 @@ ROW(sea_depth, bake, BAKE, SCENE, REAL, "m", (20), 0.1, 5000, \
     "The depth that the waves feel. Shallow water slows long waves.") \
 ROW(wave_spread, bake, BAKE, SCENE, REAL, "deg", (35), 5, 80, \
     "How far waves stray from the wind. Lowering it gives long crests.") \
+ROW(sea_swell, bake, BAKE, SCENE, REAL, "", (0), 0, 1, \
+    "The share of the waves' energy that is swell from far away, and not raised by this wind.") \
+ROW(sea_swell_wavelength, bake, BAKE, SCENE, REAL, "m", (100), 0.5, 1e4, \
+    "The length of that swell's highest waves.") \
+ROW(sea_swell_direction, bake, BAKE, SCENE, REAL, "deg", (0), -360, 360, \
+    "Where that swell travels to, counterclockwise from +x.") \
+ROW(sea_swell_spread, bake, BAKE, SCENE, REAL, "deg", (12), 5, 80, \
+    "How far that swell strays from its direction.") \
 ROW(wave_tile, bake, BAKE, SCENE, REAL, "m", (40), 1, 5000, \
-    "The distance after which the waves repeat.") \
+    "The distance after which the flipbook repeats.") \
 ROW(wave_period, bake, BAKE, SCENE, REAL, "s", (12), 1, 600, \
-    "The time after which the waves repeat.") \
+    "The time after which the flipbook repeats.") \
 ROW(wave_resolution, bake, BAKE, SCENE, INTEGER, "texels", (128), 16, 512, \
     "The flipbook's size, a power of two. Raising it keeps shorter waves.") \
 ROW(wave_frames, bake, BAKE, SCENE, INTEGER, "", (64), 4, 256, \
@@ -193,9 +214,9 @@ ROW(wake_gain, waves, SURFACE, WATER, REAL, "", (1), 0, 10, \
     "Scales the height and the foam of wake_waves on the surface.") \
 ROW(ring_gain, waves, SURFACE, WATER, REAL, "", (1), 0, 10, \
     "Scales the height of rings on the surface.") \
-ROW(fade_distance, waves, SURFACE, WATER, REAL, "m", (200), 1, 1e5, \
-    "Where displacement, detail and foam start to fade.") \
-ROW(fade_levels, waves, SURFACE, WATER, REAL, "", (0), 0, 16, \
+ROW(fade_distance, waves, PICTURE, WATER, REAL, "m", (200), 1, 1e5, \
+    "Where the drawn waves, detail and foam start to fade. Zooming in moves it out.") \
+ROW(fade_levels, waves, PICTURE, WATER, REAL, "", (0), 0, 16, \
     "The levels of detail, each twice as far as the last, that the fade takes. 0 turns it off.") \
 ROW(wave_velocity_bottom, waves, PICTURE, WATER, REAL, "m/s", (0.3), -20, 20, \
     "How fast textures slide down a unit slope in the troughs.") \
@@ -383,4 +404,6 @@ typedef enum lighting {
     LIGHTING_unlit,
     LIGHTING_COUNT
 } lighting;
+typedef enum wave_source { WAVE_SOURCE_flipbook, WAVE_SOURCE_spectral } wave_source;
+typedef enum spectrum_kind { SPECTRUM_jonswap, SPECTRUM_phillips } spectrum_kind;
 typedef enum projection_kind { PROJECTION_perspective, PROJECTION_orthographic } projection_kind;

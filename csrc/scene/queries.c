@@ -1,25 +1,24 @@
 // The calls that ask where the water, the bed, the movers and the riders are.
 #include "scene/scene.h"
 
-static wake_status measure(wake_scene *scene, int water, surface_measure what, const double *points,
-                           size_t count, float *answers) {
-    const viewpoint from = viewpoint_of(&scene->sim.values);
-    return measure_surface(&scene->sim, water, &from, what, points, count, answers);
-}
-
 wake_status wake_scene_height_at(wake_scene *scene, int water, const double *points, size_t count,
                                  float *heights) {
-    return measure(scene, water, MEASURE_HEIGHT, points, count, heights);
+    return measure_surface(&scene->sim, water, MEASURE_HEIGHT, points, count, heights);
 }
 
 wake_status wake_scene_normal_at(wake_scene *scene, int water, const double *points, size_t count,
                                  float *normals) {
-    return measure(scene, water, MEASURE_NORMAL, points, count, normals);
+    return measure_surface(&scene->sim, water, MEASURE_NORMAL, points, count, normals);
 }
 
 wake_status wake_scene_velocity_at(wake_scene *scene, int water, const double *points, size_t count,
                                    float *velocities) {
-    return measure(scene, water, MEASURE_VELOCITY, points, count, velocities);
+    return measure_surface(&scene->sim, water, MEASURE_VELOCITY, points, count, velocities);
+}
+
+wake_status wake_scene_jacobian_at(wake_scene *scene, int water, const double *points, size_t count,
+                                   float *jacobians) {
+    return measure_surface(&scene->sim, water, MEASURE_JACOBIAN, points, count, jacobians);
 }
 
 wake_status wake_scene_bed_at(const wake_scene *scene, const double *points, size_t count,
@@ -54,6 +53,5 @@ wake_status wake_scene_mover_pose(const wake_scene *scene, int mover, double pos
 }
 
 wake_status wake_scene_rider_positions(wake_scene *scene, int riders, double *positions) {
-    const viewpoint from = viewpoint_of(&scene->sim.values);
-    return locate_riders(&scene->sim, riders, &from, positions);
+    return locate_riders(&scene->sim, riders, positions);
 }

@@ -15,12 +15,17 @@ settings scene_settings(const wake_scene *scene) {
     return values;
 }
 
+static wake_status check_power_of_two(const char *name, int value) {
+    return value & (value - 1)
+               ? fail(WAKE_ERROR_VALUE, "%s must be a power of two, not %d", name, value)
+               : WAKE_OK;
+}
+
 // Checks the rules that involve more than one parameter's range.
 static wake_status check_together(const settings *values) {
     TRY(check_camera(values));
-    const int resolution = (int)values->wave_resolution;
-    if (resolution & (resolution - 1))
-        return fail(WAKE_ERROR_VALUE, "wave_resolution must be a power of two, not %d", resolution);
+    TRY(check_power_of_two("wave_resolution", (int)values->wave_resolution));
+    TRY(check_power_of_two("cascade_resolution", (int)values->cascade_resolution));
     return flow_check_fields(values, values->flow_extent / values->flow_resolution);
 }
 

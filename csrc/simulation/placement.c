@@ -133,13 +133,15 @@ wake_status place_vertices(simulation *sim, const viewpoint *from, int lit_lamps
     return WAKE_OK;
 }
 
-wake_status locate_riders(simulation *sim, int group, const viewpoint *from, double *positions) {
+wake_status locate_riders(simulation *sim, int group, double *positions) {
     TRY(check_range("riders", group, 0, (double)sim->states.riders.count - 1));
     const wake_riders_desc *desc = &sim->world->parts.riders.items[group].desc;
     const size_t bytes = sizeof(float[4]) * (size_t)riders_pitch(desc);
     float(*places)[4] = NULL;
-    TRY(prepare_surface(sim));
-    riders_draw_job job = make_riders_job(sim, (size_t)group, from);
+    TRY(prepare_surface(sim, SEA_SHAPE));
+    const double *origin = sim->states.riders.items[group].origin;
+    const viewpoint from = viewpoint_near(origin, origin[2]);
+    riders_draw_job job = make_riders_job(sim, (size_t)group, &from);
     TRY(work_reserve(&sim->work, WORK_QUERIES, bytes, &job.places));
     TRY(work_staging(&sim->work, bytes, &places));
     sim->device->run.riders_locate(sim->device, &job, (item_count){desc->count, 1, 1});
@@ -147,7 +149,7 @@ wake_status locate_riders(simulation *sim, int group, const viewpoint *from, dou
     for (int i = 0; i < desc->count; i++) {
         const bool landed = desc->kind == WAKE_RIDER_SPRAY && places[i][3] == 0;
         for (int axis = 0; axis < 3; axis++)
-            *positions++ = landed ? NAN : places[i][axis] + from->origin[axis];
+            *positions++ = landed ? NAN : places[i][axis] + from.origin[axis];
     }
     return device_status(sim->device);
 }

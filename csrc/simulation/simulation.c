@@ -43,6 +43,7 @@ void simulation_release(simulation *sim) {
     free(sim->checkpoint.on_host.items);
     buffer_release(sim->device, &sim->checkpoint.on_device);
     sampler_release(sim->device, &sim->wave_sampler);
+    sea_release(&sim->sea);
     work_release(&sim->work);
 }
 
@@ -57,6 +58,7 @@ static wake_status before_tick(void *context, double tick_start) {
 
 wake_status simulation_step(simulation *sim, double seconds) {
     TRY(prepare_riders(sim));
+    TRY(prepare_crest_foam(sim));
     const tick_hook hook = {before_tick, sim, sim->states.movers.count};
     const wake_status status = flow_step(sim->flow, &seconds, &hook);
     sim->time += seconds;

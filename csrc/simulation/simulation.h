@@ -3,6 +3,7 @@
 
 #include "devices/workspace.h"
 #include "flow/state.h"
+#include "sea/sea.h"
 #include "world/world.h"
 
 // A mover that has been steered is on an arc, which starts at this point and time.
@@ -37,6 +38,7 @@ typedef struct checkpoint {
 typedef struct viewpoint {
     double origin[3];
     double mesh_detail;
+    double zoom; // How many times as large as in the usual field of view things look, or else 1.
     // 0 if the level of detail depends on the distance from the origin. Otherwise detail is nearly
     // uniform, as if all the water were this far away.
     double even_distance;
@@ -49,8 +51,6 @@ typedef struct placement_key {
     double time;
     viewpoint viewpoint;
 } placement_key;
-
-typedef enum wave_moment { WAVES_NOW, WAVES_SOON } wave_moment; // QUERY_INTERVAL apart.
 
 // The buffers of a simulation's workspace.
 enum {
@@ -76,6 +76,7 @@ typedef struct simulation {
 
     uint64_t surface_revision; // Rises when the flipbook or any parameter of the surface changes.
     sampler wave_sampler;
+    sea sea;
     placed_vertices placed;
     placement_key placed_for;
     workspace work;
@@ -107,6 +108,7 @@ wake_status prepare_riders(simulation *sim); // After this, their ticks allocate
 wake_status tick_riders(simulation *sim, double time);
 
 // crests.c
+wake_status prepare_crest_foam(simulation *sim); // After this, their ticks allocate nothing.
 void leave_crest_foam(simulation *sim, double time);
 
 // checkpoint.c
@@ -115,24 +117,36 @@ wake_status simulation_checkpoint(simulation *sim);
 wake_status simulation_rewind(simulation *sim);
 
 // waves.c
-wake_status blend_flipbook(simulation *sim, wave_moment moment);
+
+// Blends the flipbook, or transforms the cascades.
+wake_status update_waves(simulation *sim, wave_moment moment, sea_use use);
 
 // Call it before launching anything that reads the surface as it is now.
-wake_status prepare_surface(simulation *sim);
-
-// Copies the blended waves for the texture units, and finds the slopes of the wake's waves. Call it
-// after prepare_surface, before shading.
-wake_status prepare_shading(simulation *sim);
+wake_status prepare_surface(simulation *sim, sea_use use);
 wave_field make_wave_field(const simulation *sim, int water, const viewpoint *from,
                            wave_moment moment);
 
-// queries.c: implements wake_scene_height_at, wake_scene_normal_at and wake_scene_velocity_at.
-wake_status measure_surface(simulation *sim, int water, const viewpoint *from,
-                            surface_measure measure, const double *points, size_t count,
-                            float *answers);
+// cascades.c: gives a field the spectral sea, scaled to the body whose settings these are.
+void add_cascades(const sea *sea, const settings *values, const double origin[2],
+                  wave_moment moment, wave_field *field);
+
+// For shoal_gain: 1 over the depth at which waves of a significant height break.
+static inline float breaking_per_depth(double height) {
+    // The highest waves, at 0.78 of the depth, are about 1.7 times the significant height.
+    return (float)(0.45 / fmax(height, 1e-6));
+}
+
+// queries.c
+
+// A viewpoint near a point, for answers that must not depend on any camera.
+viewpoint viewpoint_near(const double point[2], double level);
+
+// Implements wake_scene_height_at and the calls like it.
+wake_status measure_surface(simulation *sim, int water, surface_measure measure,
+                            const double *points, size_t count, float *answers);
 
 // placement.c
 
 // Fills `placed` with the vertices of the world's joined mesh, unless it already holds them.
 wake_status place_vertices(simulation *sim, const viewpoint *from, int lit_lamps);
-wake_status locate_riders(simulation *sim, int group, const viewpoint *from, double *positions);
+wake_status locate_riders(simulation *sim, int group, double *positions);

@@ -9,23 +9,40 @@ static double time_of(const simulation *sim, wave_moment moment) {
     return sim->time + (moment == WAVES_SOON ? QUERY_INTERVAL : 0);
 }
 
-wake_status blend_flipbook(simulation *sim, wave_moment moment) {
+// A Catmull-Rom spline through the frames, so that the surface's speed never jumps.
+static wake_status blend_flipbook(simulation *sim, wave_moment moment) {
     const flipbook *book = &sim->world->flipbook;
     const double position = flipbook_position(book, time_of(sim, moment));
-    flipbook_job job = {
-        .frames = {flipbook_frame(book, position), flipbook_frame(book, floor(position) + 1)},
-        .blend = wrapped(position)};
+    const float t = wrapped(position), rest = 1 - t;
+    flipbook_job job = {.weights = {-0.5f * t * rest * rest, rest * (1 + t - 1.5f * t * t),
+                                    t * (1 + rest - 1.5f * rest * rest), -0.5f * rest * t * t}};
+    for (int i = 0; i < 4; i++)
+        job.frames[i] = flipbook_frame(book, floor(position) + book->desc.frames + i - 1);
     TRY(work_reserve(&sim->work, WORK_WAVES + (int)moment, sizeof(uint32_t) * book->frame_words,
                      &job.blended));
     sim->device->run.flipbook_blend(sim->device, &job, (item_count){(int)book->frame_words, 1, 1});
     return WAKE_OK;
 }
 
-wake_status prepare_surface(simulation *sim) {
-    TRY(flow_refresh_fields(sim->flow));
-    TRY(flow_refresh_boundaries(sim->flow));
-    flow_await_writes(sim->flow);
-    return blend_flipbook(sim, WAVES_NOW);
+static wake_status copy_flipbook_for_texture_units(simulation *sim) {
+    const int size = sim->world->flipbook.desc.size;
+    const uint32_t *blended = sim->work.buffers[WORK_WAVES + WAVES_NOW].memory;
+    TRY(sampler_reserve(sim->device, &sim->wave_sampler,
+                        (sampler_shape){SAMPLER_WAVES, {size, size, 1}}));
+    sampler_fill(
+        sim->device, &sim->wave_sampler,
+        (sampler_source){.planes = {blended, blended + sim->world->flipbook.frame_words / 2}});
+    return WAKE_OK;
+}
+
+wake_status update_waves(simulation *sim, wave_moment moment, sea_use use) {
+    TRY(sea_prepare(&sim->sea, sim->device, &sim->values));
+    if (sea_is_on(&sim->sea)) {
+        sea_update(&sim->sea, moment, time_of(sim, moment), use);
+        return WAKE_OK;
+    }
+    TRY(blend_flipbook(sim, moment));
+    return use == SEA_SHADING ? copy_flipbook_for_texture_units(sim) : WAKE_OK;
 }
 
 static wake_status find_wake_slopes(simulation *sim) {
@@ -41,24 +58,58 @@ static wake_status find_wake_slopes(simulation *sim) {
     return WAKE_OK;
 }
 
-wake_status prepare_shading(simulation *sim) {
-    if (field_is_on(&sim->flow->waves))
+wake_status prepare_surface(simulation *sim, sea_use use) {
+    TRY(flow_refresh_fields(sim->flow));
+    TRY(flow_refresh_boundaries(sim->flow));
+    TRY(world_map_beds(sim->world));
+    flow_await_writes(sim->flow);
+    if (use == SEA_SHADING && field_is_on(&sim->flow->waves))
         TRY(find_wake_slopes(sim));
-    const int size = sim->world->flipbook.desc.size;
-    const uint32_t *blended = sim->work.buffers[WORK_WAVES + WAVES_NOW].memory;
-    TRY(sampler_reserve(sim->device, &sim->wave_sampler,
-                        (sampler_shape){SAMPLER_WAVES, {size, size, 1}}));
-    sampler_fill(
-        sim->device, &sim->wave_sampler,
-        (sampler_source){.planes = {blended, blended + sim->world->flipbook.frame_words / 2}});
-    return WAKE_OK;
+    return update_waves(sim, WAVES_NOW, use);
+}
+
+static void add_flipbook(const simulation *sim, const settings *values, const double origin[2],
+                         wave_moment moment, wave_field *field) {
+    const flipbook *book = &sim->world->flipbook;
+    const uint32_t *blended = sim->work.buffers[WORK_WAVES + moment].memory;
+    field->slopes = (texture){
+        .records = blended, .handle = sim->wave_sampler.handle, .log2_size = book->log2_size};
+    field->heights =
+        (texture){.records = blended + book->frame_words / 2, .log2_size = book->log2_size};
+    field->mapping =
+        mapping_around(origin, book->desc.tile, radians(values->wind_direction), (double[]){0, 0});
+    field->slope_scale = (float)(book->desc.slope_range * values->wave_height);
+    field->height_scale = (float)(book->desc.height_range * values->wave_height);
+    field->chop =
+        (float)(values->choppiness * wake_flipbook_chop_length(&book->desc, values->wave_height));
+}
+
+// The length of the waves, and of the sine swell, weighted by their energy.
+static double mean_wavelength(const simulation *sim, const settings *values, double swell_share) {
+    const sea_state *state = &sim->sea.desc.state;
+    double waves = sim->world->flipbook.desc.peak_wavelength;
+    if (sea_is_on(&sim->sea))
+        waves = radians(360) * ((1 - state->swell_share) / peak_wavenumber(state) +
+                                state->swell_share / state->swell_wavenumber);
+    return waves + (values->swell_wavelength - waves) * swell_share;
+}
+
+static void add_bed(const simulation *sim, const settings *values, const double origin[2],
+                    double level, wave_field *field) {
+    const double swell = 2 * M_SQRT2 * values->swell_amplitude; // Its significant height.
+    const double height = fmax(hypot(values->wave_height, swell), 1e-6);
+    field->bed = bed_sampler_at(sim->world, origin, level);
+    // Waves start to grow where the depth is about a twentieth of their length.
+    field->shoaling_depth = (float)(mean_wavelength(sim, values, pow(swell / height, 2)) / 20);
+    field->per_depth = breaking_per_depth(height);
+    field->per_height = (float)(1 / height);
+    // Waves of under half a meter spill little air into the water.
+    field->surf = field->bed.floats ? (float)(values->surf_foam * fmin(2 * height, 1)) : 0;
 }
 
 wave_field make_wave_field(const simulation *sim, int water, const viewpoint *from,
                            wave_moment moment) {
     const settings body = water_settings(sim->world, water, &sim->values), *values = &body;
-    const wake_flipbook_desc *book = &sim->world->flipbook.desc;
-    const uint32_t *blended = sim->work.buffers[WORK_WAVES + moment].memory;
     const double *origin = from->origin;
     const double wind = radians(values->wind_direction), swell = radians(values->swell_direction);
     const double turns[2] = {cos(swell) / values->swell_wavelength,
@@ -68,17 +119,8 @@ wave_field make_wave_field(const simulation *sim, int water, const viewpoint *fr
     const bool even = from->even_distance > 0;
     flow_sampler flow = flow_sampler_at(sim->flow, origin);
     flow.ahead += (float)(time_of(sim, moment) - sim->time);
-    return (wave_field){
-        .slopes = {.records = blended,
-                   .handle = sim->wave_sampler.handle,
-                   .log2_size = sim->world->flipbook.log2_size},
-        .heights = {.records = blended + sim->world->flipbook.frame_words / 2,
-                    .log2_size = sim->world->flipbook.log2_size},
-        .mapping = mapping_around(origin, book->tile, wind, (double[]){0, 0}),
+    wave_field field = {
         .wind = {(float)cos(wind), (float)sin(wind)},
-        .slope_scale = (float)(book->slope_range * values->wave_height),
-        .height_scale = (float)(book->height_range * values->wave_height),
-        .chop = (float)(values->choppiness * wake_flipbook_chop_length(book, values->wave_height)),
         .level = (float)level,
         .swell = {(float)turns[0], (float)turns[1],
                   wrapped(turns[0] * origin[0] + turns[1] * origin[1] -
@@ -91,10 +133,16 @@ wave_field make_wave_field(const simulation *sim, int water, const viewpoint *fr
         .wake_log2_cell = flow.fields[FIELD_waves] ? (float)log2(sim->flow->waves.cell_size) : 0,
         .wake_last_place = {(float)flow.waves.columns - 1.001f, (float)flow.waves.rows - 1.001f},
         .wake_slopes = sim->work.buffers[WORK_WAKE_SLOPES].memory,
-        .fade_start = (float)log2(values->fade_distance),
+        .fade_start = (float)log2(values->fade_distance * from->zoom),
         .fade_rate = values->fade_levels > 0 ? (float)(1 / fmax(values->fade_levels, 1e-6)) : 0,
         .mesh_detail = (float)from->mesh_detail,
         .lod_weight = even ? (float)(EVEN_FALLOFF * EVEN_FALLOFF) : 1,
         .lod_height = (float)(even ? from->even_distance : level),
         .flow = flow};
+    add_bed(sim, values, origin, level + origin[2], &field);
+    if (sea_is_on(&sim->sea))
+        add_cascades(&sim->sea, values, origin, moment, &field);
+    else
+        add_flipbook(sim, values, origin, moment, &field);
+    return field;
 }

@@ -78,14 +78,17 @@ camera make_camera(const settings *values) {
     return made;
 }
 
-// An orthographic picture gets the detail that a perspective of 45 degrees would give the same
-// water.
+// An orthographic or a zoomed picture gets the detail that a perspective of 45 degrees would give
+// water that looked as large.
 viewpoint viewpoint_of(const settings *values) {
     const double *eye = values->camera_position;
     const double half_side =
         half_height(values) * fmax(1, 0.5 * values->image_size[0] / values->image_size[1]);
+    const double zoom =
+        is_orthographic(values) ? 1 : fmax(tan(radians(22.5)) / half_height(values), 1);
     return (viewpoint){.origin = {eye[0], eye[1], eye[2]},
-                       .mesh_detail = values->mesh_detail,
+                       .mesh_detail = values->mesh_detail * zoom,
+                       .zoom = zoom,
                        .even_distance =
                            is_orthographic(values) ? half_side / tan(radians(22.5)) : 0};
 }

@@ -60,7 +60,17 @@ item_count pixel_items(const camera *camera);
 // Maps a texture `tile` meters wide, rotated by `angle` radians, that pans in tiles per second.
 mapping make_mapping(const frame *frame, double tile, double angle, double pan_u, double pan_v);
 
-// patches.c: lists, in the targets, the patches of a body that the camera may see.
+// patches.c
+
+#define FARTHEST_WATER 262144.0f // Meters from the eye, along x or y.
+
+// At most how many patches a body has: with no zoom, a ring of them at each level.
+static inline double most_patches(double mesh_detail) {
+    return 20 * 3 * pow(mesh_detail + 1, 2);
+}
+
+// Lists, in the targets, the patches of a body that the camera may see. If they would be too many,
+// it lowers the job's mesh_detail.
 wake_status choose_patches(const frame *frame, surface_job *job);
 
 _Static_assert(WAKE_STAGE_COUNT - DEVICE_MARKS < 0, "timing the stages needs more marks");

@@ -39,11 +39,12 @@ static wake_status index_patches(const frame *frame, int needed) {
 static wake_status displace_water(frame *frame, int water, const viewpoint *from) {
     const wake_water_desc *body = &frame->world->parts.waters.items[water].desc;
     surface_job job = {.camera = frame->view.camera,
-                       .waves = make_wave_field(frame->sim, water, from, WAVES_NOW)};
+                       .waves = make_wave_field(frame->sim, water, from, WAVES_NOW),
+                       .horizon = frame->view.camera.orthographic ? INFINITY : FARTHEST_WATER};
     for (int axis = 0; axis < 2; axis++) {
         const double middle = body->center[axis] - frame->values.camera_position[axis];
-        job.low[axis] = (float)(middle - body->size[axis] / 2);
-        job.high[axis] = (float)(middle + body->size[axis] / 2);
+        job.low[axis] = (float)fmax(middle - body->size[axis] / 2, -FARTHEST_WATER);
+        job.high[axis] = (float)fmin(middle + body->size[axis] / 2, FARTHEST_WATER);
     }
     TRY(choose_patches(frame, &job));
     const int patches = (int)frame->targets->patches.count;
@@ -76,8 +77,7 @@ static wake_status project_objects(frame *frame, const viewpoint *from) {
 
 wake_status surface_stage(frame *frame) {
     const viewpoint from = viewpoint_of(&frame->values);
-    TRY(prepare_surface(frame->sim));
-    TRY(prepare_shading(frame->sim));
+    TRY(prepare_surface(frame->sim, SEA_SHADING));
     for (int water = 0; water < frame->water_count; water++)
         TRY(displace_water(frame, water, &from));
     for (int water = 0; water < frame->water_count; water++)

@@ -3,13 +3,17 @@
 // width, which keeps neighbors within one level of each other.
 #include "view/frame.h"
 
-enum { ROOT_STEP = 1 << 15, ROOT_UNITS = ROOT_STEP * PATCH_CELLS }; // 16 km
+enum {
+    ROOT_UNITS = (int)FARTHEST_WATER * PATCH_UNITS_PER_METER,
+    ROOT_STEP = ROOT_UNITS / PATCH_CELLS
+};
 
 typedef struct patch_search {
     view_targets *targets;
     const surface_job *job;
     double planes[5][4]; // The inward normal and the offset of each side of the view's frustum.
     double margin[3];    // How far a vertex can be displaced.
+    size_t most;         // The search stops when it has more patches than this.
 } patch_search;
 
 static bool may_be_seen(const patch_search *search, const double middle[3], double half) {
@@ -17,26 +21,28 @@ static bool may_be_seen(const patch_search *search, const double middle[3], doub
         if (middle[axis] + half <= search->job->low[axis] ||
             middle[axis] - half >= search->job->high[axis])
             return false;
+    // A patch at the horizon reaches up to the eye's level.
+    const bool lifted = fmax(fabs(middle[0]), fabs(middle[1])) + half >= search->job->horizon;
+    const double reach[3] = {half, half, lifted ? fabs(middle[2]) : 0};
     for (int side = 0; side < 5; side++) {
         double inside = search->planes[side][3];
         for (int axis = 0; axis < 3; axis++)
-            inside +=
-                search->planes[side][axis] * middle[axis] +
-                fabs(search->planes[side][axis]) * (search->margin[axis] + (axis < 2 ? half : 0));
+            inside += search->planes[side][axis] * middle[axis] +
+                      fabs(search->planes[side][axis]) * (search->margin[axis] + reach[axis]);
         if (inside < 0)
             return false;
     }
     return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): 16 levels at most.
+// NOLINTNEXTLINE(misc-no-recursion): 20 levels at most.
 static wake_status visit(const patch_search *search, patch square) {
     const surface_job *job = search->job;
     const double half = 0.5 * PATCH_CELLS * square.step / PATCH_UNITS_PER_METER;
     const double middle[3] = {(double)square.x / PATCH_UNITS_PER_METER + job->anchor[0] + half,
                               (double)square.y / PATCH_UNITS_PER_METER + job->anchor[1] + half,
                               job->waves.level};
-    if (!may_be_seen(search, middle, half))
+    if (search->targets->patches.count > search->most || !may_be_seen(search, middle, half))
         return WAKE_OK;
     const double gap[2] = {fmax(fabs(middle[0]) - half, 0), fmax(fabs(middle[1]) - half, 0)};
     const double height = job->waves.lod_height, range = 2 * half * job->waves.mesh_detail;
@@ -70,15 +76,25 @@ static void find_planes(const camera *camera, double planes[5][4]) {
         planes[4][axis] = camera->forward[axis];
 }
 
+// How far the waves can move a vertex sideways.
+static double sideways_reach(const wave_field *waves) {
+    double reach = 0.75 * waves->slope_scale * waves->chop;
+    for (int i = 0; i < waves->sea.count; i++)
+        reach += 0.5 * waves->sea.cascades[i].displacement;
+    return reach;
+}
+
 wake_status choose_patches(const frame *frame, surface_job *job) {
-    const wave_field *waves = &job->waves;
+    wave_field *waves = &job->waves;
     // The host does not know the flow's speed, so the margin for its ripples assumes a fast one.
-    const double fast_flow = 30, sideways = 0.75 * waves->slope_scale * waves->chop;
-    patch_search search = {.targets = frame->targets,
-                           .job = job,
-                           .margin = {sideways, sideways,
-                                      0.5 * waves->height_scale + waves->swell_amplitude +
-                                          fabsf(waves->ripple_gain) * fast_flow}};
+    const double fast_flow = 30, sideways = sideways_reach(waves);
+    const double height =
+        (0.5 * waves->height_scale + waves->swell_amplitude) * (waves->bed.floats ? 1.5 : 1);
+    patch_search search = {
+        .targets = frame->targets,
+        .job = job,
+        .margin = {sideways, sideways, height + fabsf(waves->ripple_gain) * fast_flow},
+        .most = (size_t)most_patches(frame->values.mesh_detail)};
     find_planes(&job->camera, search.planes);
 
     int corner[2];
@@ -87,10 +103,16 @@ wake_status choose_patches(const frame *frame, surface_job *job) {
         job->anchor[axis] = (float)((floor(eye) - eye) / PATCH_UNITS_PER_METER);
         corner[axis] = (int)(floor(eye / ROOT_UNITS) * ROOT_UNITS - floor(eye));
     }
-    frame->targets->patches.count = 0;
-    for (int y = -1; y <= 1; y++)
-        for (int x = -1; x <= 1; x++)
-            TRY(visit(&search,
-                      (patch){corner[0] + x * ROOT_UNITS, corner[1] + y * ROOT_UNITS, ROOT_STEP}));
-    return WAKE_OK;
+    for (;;) {
+        frame->targets->patches.count = 0;
+        for (int root = 0; root < 9; root++)
+            TRY(visit(&search, (patch){corner[0] + (root % 3 - 1) * ROOT_UNITS,
+                                       corner[1] + (root / 3 - 1) * ROOT_UNITS, ROOT_STEP}));
+        if (frame->targets->patches.count <= search.most)
+            return WAKE_OK;
+        // A long lens that looks along the water sees a great length of it.
+        waves->mesh_detail = fmaxf(waves->mesh_detail / 2, (float)frame->values.mesh_detail);
+        if (waves->mesh_detail == (float)frame->values.mesh_detail)
+            search.most = SIZE_MAX;
+    }
 }

@@ -1,8 +1,6 @@
 // The height of the ground.
 #include "world/world.h"
 
-enum { MAX_BED_SIDE = 16384 };
-
 static wake_status check_axis(const char *name, const double *lines, int count) {
     TRY(check_ranges(name, lines, (size_t)count, -WORLD_LIMIT, WORLD_LIMIT));
     for (int i = 1; i < count; i++)
@@ -35,31 +33,28 @@ static void visit(cursor *at, void *desc) {
 
 const part_kind bed_part = {"beds", 1024, .visit = visit, .check = check};
 
-// Finds the line at or before a coordinate, and the share of the way to the next. False if the
-// coordinate is off the grid.
-static bool locate(const double *lines, int count, double at, ptrdiff_t *line, double *past) {
-    if (at < lines[0] || at > lines[count - 1])
-        return false;
+bed_place place_on_axis(const double *lines, int count, double at) {
     const int before = interval_holding(lines, count, at);
-    *line = before;
-    *past = (at - lines[before]) / (lines[before + 1] - lines[before]);
-    return true;
+    return (bed_place){before, (at - lines[before]) / (lines[before + 1] - lines[before])};
+}
+
+double height_of_bed(const wake_bed_desc *bed, bed_place x, bed_place y) {
+    const double *below = bed->heights + y.line * bed->columns + x.line,
+                 *above = below + bed->columns;
+    const double low = below[0] + (below[1] - below[0]) * x.past;
+    const double high = above[0] + (above[1] - above[0]) * x.past;
+    return low + (high - low) * y.past;
 }
 
 double bed_height(const world *world, const double point[2]) {
     double highest = -INFINITY;
     for (size_t i = 0; i < world->parts.beds.count; i++) {
         const wake_bed_desc *bed = &world->parts.beds.items[i].desc;
-        ptrdiff_t column = 0, row = 0;
-        double across = 0, up = 0;
-        if (!locate(bed->x, bed->columns, point[0] - bed->center[0], &column, &across) ||
-            !locate(bed->y, bed->rows, point[1] - bed->center[1], &row, &up))
-            continue;
-        const double *below = bed->heights + row * bed->columns + column,
-                     *above = below + bed->columns;
-        const double low = below[0] + (below[1] - below[0]) * across;
-        const double high = above[0] + (above[1] - above[0]) * across;
-        highest = fmax(highest, low + (high - low) * up);
+        const double x = point[0] - bed->center[0], y = point[1] - bed->center[1];
+        if (x >= bed->x[0] && x <= bed->x[bed->columns - 1] && y >= bed->y[0] &&
+            y <= bed->y[bed->rows - 1])
+            highest = fmax(highest, height_of_bed(bed, place_on_axis(bed->x, bed->columns, x),
+                                                  place_on_axis(bed->y, bed->rows, y)));
     }
     return highest;
 }

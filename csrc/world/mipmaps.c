@@ -5,16 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The number of records before a mip level. A level has size + 1 records in each row.
-static size_t level_start(int log2_size) {
-    const size_t size = (size_t)1 << log2_size;
-    return (size * size - 1) / 3 + size - 1;
-}
-
-size_t texture_words(int log2_size) {
-    return (size_t)round_up(2 * (int)level_start(log2_size + 1), WIDEST_LANES);
-}
-
 // Writes one mip level from the first `fields` of each texel's four floats, in integer units.
 static inline void write_level(const float *texels, int fields, int log2_size, uint32_t *records) {
     const size_t size = (size_t)1 << log2_size, row_words = 2 * (size + 1);

@@ -4,9 +4,6 @@
 #include "frame/jobs.h"
 #include "wakelab.h"
 
-// Words in the records of a texture with all its levels, padded for lanes.
-size_t texture_words(int log2_size);
-
 // Gives the records of a texture that has been checked, on the host, for the caller to free.
 wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, texture *view);
 

@@ -17,6 +17,7 @@ wake_status world_start(world *world, device *device) {
 void world_release(world *world) {
     release_parts(&world->parts);
     release_joined_mesh(world);
+    buffer_release(world->device, &world->bed_map.floats);
     release_textures(world->device, world->textures, &world->flipbook);
 }
 

@@ -121,11 +121,19 @@ typedef struct joined_mesh {
     buffer positions, normals, uvs, triangles, looks, albedo;
 } joined_mesh;
 
+// Every bed, joined into one grid on the device. See bed_sampler.
+typedef struct bed_map {
+    uint64_t revision; // The world's revision when it was made.
+    buffer floats;
+    int size[2];
+} bed_map;
+
 typedef struct world {
     device *device;
     world_parts parts;
     uint64_t revision; // Rises whenever the parts change.
     joined_mesh joined;
+    bed_map bed_map;
     stored_texture textures[TEXTURE_COUNT];
     flipbook flipbook;
 } world;
@@ -172,8 +180,26 @@ wake_status check_mover_index(int index, size_t movers);
 // riders.c: a group's count, padded for lanes.
 int riders_pitch(const wake_riders_desc *desc);
 
-// beds.c: returns the height of the highest bed, or minus infinity where there is none.
+// beds.c
+enum { MAX_BED_SIDE = 16384 };
+
+// The line at or before a coordinate, and the share of the way to the next.
+typedef struct bed_place {
+    ptrdiff_t line;
+    double past;
+} bed_place;
+
+bed_place place_on_axis(const double *lines, int count, double at);
+double height_of_bed(const wake_bed_desc *bed, bed_place x, bed_place y);
+
+// Returns the height of the highest bed, or minus infinity where there is none.
 double bed_height(const world *world, const double point[2]);
+
+// bed_map.c
+
+// Joins the beds again if the parts have changed. bed_sampler_at needs it.
+wake_status world_map_beds(world *world);
+bed_sampler bed_sampler_at(const world *world, const double origin[2], double level);
 
 // joined.c: joins the mesh again if the parts, or the number of lamps that are lit, have changed.
 wake_status world_join(world *world, int lit_lamps);

@@ -71,9 +71,13 @@ KERNEL lane_complex complex_sub_turned(lane_complex a, lane_complex b) {
     return complex_make(a.real + b.imaginary, a.imaginary - b.real);
 }
 
+KERNEL lane_complex complex_product(lane_complex a, lane_complex b) {
+    return complex_make(lane_fma(a.real, b.real, -(a.imaginary * b.imaginary)),
+                        lane_fma(a.real, b.imaginary, a.imaginary * b.real));
+}
+
 KERNEL lane_complex complex_mul(lane_complex a, const float by[2]) {
-    return complex_make(lane_fma(a.real, by[0], -(a.imaginary * by[1])),
-                        lane_fma(a.real, by[1], a.imaginary * by[0]));
+    return complex_product(a, complex_make(lane(by[0]), lane(by[1])));
 }
 
 // The transform of four values, in bit-reversed order.
@@ -209,14 +213,20 @@ KERNEL void load_rows(const fft_array *from, int strip, int log2_size, fft_strip
     row_barrier();
 }
 
-// Writes the transform that was left in `scratch` as rows, in its natural order.
+// Writes four frequencies of the transform that was left in `scratch`, transposed.
+KERNEL void store_four_across(const fft_tables *tables, int log2_size, fft_strip scratch,
+                              const fft_array *to, int strip, int first) {
+    lane_complex x[4];
+    for (int j = 0; j < 4; j++)
+        x[j] = strip_load(scratch, fft_row_of(tables, log2_size, first + j));
+    store_across(to, strip, first, x);
+}
+
+// Writes all of that transform as rows, in its natural order.
 KERNEL void store_rows(const fft_tables *tables, int log2_size, fft_strip scratch,
                        const fft_array *to, int strip) {
     STRIP_EACH(i, 1 << (log2_size - 2)) {
-        lane_complex x[4];
-        for (int j = 0; j < 4; j++)
-            x[j] = strip_load(scratch, fft_row_of(tables, log2_size, 4 * i + j));
-        store_across(to, strip, 4 * i, x);
+        store_four_across(tables, log2_size, scratch, to, strip, 4 * i);
     }
 }
 

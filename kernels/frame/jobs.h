@@ -6,6 +6,7 @@
 
 #include "flow/fields/table.h"
 #include "parameters/table.h"
+#include "sea/jobs.h"
 
 #include <stdbool.h>
 
@@ -60,6 +61,16 @@ typedef struct texture {
     float mean[4];
 } texture;
 
+// The number of records before a mip level. A level has size + 1 records in each row.
+ANYWHERE int level_start(int log2_size) {
+    return ((1 << 2 * log2_size) - 1) / 3 + (1 << log2_size) - 1;
+}
+
+// The words of all the levels, padded for the widest lanes.
+ANYWHERE size_t texture_words(int log2_size) {
+    return (size_t)round_up(2 * level_start(log2_size + 1), 16);
+}
+
 // From a position to texture coordinates: u = dot(position, u) + offset[0].
 typedef struct mapping {
     float u[2], v[2], offset[2];
@@ -75,10 +86,40 @@ typedef struct flow_phases {
 // ---- Surface
 
 typedef struct flipbook_job {
-    const uint32_t *frames[2];
+    const uint32_t *frames[4];
     uint32_t *blended;
-    float blend;
+    float weights[4];
 } flipbook_job;
+
+typedef struct cascade_sampler {
+    const uint32_t *records;   // Of its first texture.
+    texture_handle handles[2]; // Of the two that shade.
+    float tiles_per_meter, offset[2], log2_tile;
+    float height, displacement, slope, strain; // What a channel spans.
+    float per_octave; // The share of its slopes' variance that each mip level loses.
+    float per_depth;  // For shoal_gain.
+} cascade_sampler;
+
+// The spectral sea, as one water body has it. Its count is 0 for the flipbook.
+typedef struct sea_sampler {
+    cascade_sampler cascades[MAX_CASCADES];
+    int count, log2_size;
+    int texture_stride;   // Words from one of a cascade's textures to the next.
+    float missing_slopes; // The variance of those in the cascades that are not used.
+    float held_excess;
+    int unused;
+} sea_sampler;
+
+// Beyond the beds, the ground is taken to fall away at this slope.
+#define BED_RUNOFF 0.25f
+
+// The height of the ground, on a grid with uneven lines.
+typedef struct bed_sampler {
+    const float *floats; // The lines along x, those along y, and the heights. NULL with no bed.
+    int size[2];
+    float origin[2], level; // Of the body, in the grid's coordinates.
+    int unused;
+} bed_sampler;
 
 // Everything that displaces one water body.
 typedef struct wave_field {
@@ -88,7 +129,7 @@ typedef struct wave_field {
     float wind[2];      // The flipbook's x axis in the world.
     float slope_scale;  // For the wave height in use.
     float height_scale; // 2 max|z|
-    float chop;         // choppiness * L
+    float chop;         // For the flipbook, choppiness * L.
     float level;        // The height of the surface at rest.
     float swell[3];     // Its phase in turns is dot(position, swell) + swell[2].
     float swell_amplitude, swell_wavelength;
@@ -97,9 +138,15 @@ typedef struct wave_field {
     const float *wake_slopes;                 // From find_wake_slopes.
     float fade_start, fade_rate;              // In log2 of distance.
     float mesh_detail;
+    float shoaling_depth; // Where the waves start to grow.
+    float per_depth;      // For shoal_gain, of all the waves together.
+    float per_height;     // 1 over their significant height.
+    float surf;           // How much foam they make in breaking.
     // Detail falls with a distance that is sqrt(lod_weight * (x^2 + y^2) + lod_height^2).
     float lod_weight, lod_height;
     flow_sampler flow;
+    sea_sampler sea;
+    bed_sampler bed;
 } wave_field;
 
 // Makes a record of (slope x, slope y, foam, crest) for each cell of the wake's waves, at a frame's
@@ -125,7 +172,7 @@ typedef struct projected_mesh {
     const int32_t *triangles; // Three vertices, and an object with its flags.
     float *clip;              // x and y in pixels times w, depth, and a color's bits.
     float *screen;            // x and y in 1/256 pixels, a key for the depth test, and clip flags.
-    float *varying;           // Water: the undisplaced position. Objects: normal and glow.
+    float *varying; // Water: the undisplaced position and its shoal. Objects: normal and glow.
     int triangle_count;
 } projected_mesh;
 
@@ -135,16 +182,24 @@ typedef struct surface_job {
     const patch *patches;
     float anchor[2];       // The origin of the patches' coordinates.
     float low[2], high[2]; // The edges of the body.
+    float horizon;         // How far off, along x or y, the water is lifted to the eye's level.
+    int unused;
     projected_mesh mesh;
 } surface_job;
 
-typedef enum surface_measure { MEASURE_HEIGHT, MEASURE_NORMAL, MEASURE_VELOCITY } surface_measure;
+typedef enum surface_measure {
+    MEASURE_HEIGHT,
+    MEASURE_NORMAL,
+    MEASURE_VELOCITY,
+    MEASURE_JACOBIAN
+} surface_measure;
 
 #define QUERY_INTERVAL (1.0f / 32) // Seconds over which the waves' velocity is taken.
 
 typedef struct query_job {
     wave_field waves[2]; // Now, and for velocities QUERY_INTERVAL later.
     surface_measure measure;
+    float nudge; // How far apart the samples of a normal or a Jacobian are, and otherwise 0.
     const float *points; // Pairs.
     float *answers;      // A plane for each component.
     int pitch;
@@ -153,10 +208,14 @@ typedef struct query_job {
 typedef struct crests_job {
     flow_grid grid;
     field_buffer tracers;
-    texture whitecaps;
-    mapping mapping; // From flow cells to texture coordinates.
+    texture whitecaps; // The flipbook's.
+    const float *held; // The spectral sea's crests, or NULL.
+    // From flow cells to texture coordinates: of the flipbook, or of each cascade's held crests.
+    mapping mappings[FOAMING_CASCADES];
+    float weights[FOAMING_CASCADES], bias; // From the held crests to the sea's standard deviations.
     float log2_size;
     float made; // Foam added per tick under a breaking crest.
+    int unused;
 } crests_job;
 
 // ---- Objects

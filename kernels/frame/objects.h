@@ -16,7 +16,7 @@ KERNEL lane_float float_radius(lane_float4 pose) {
     return lane_max(pose.z, 1e-3f);
 }
 
-// The height of the drawn surface at one of the FLOAT_PROBES of each object that floats on the
+// The height of the surface at one of the FLOAT_PROBES of each object that floats on the
 // job's water. Finding it takes many dependent loads, so each probe is an item of its own.
 KERNEL void probe_surface(const place_job *job, int object, int probe, int unused) {
     (void)unused;
@@ -29,10 +29,12 @@ KERNEL void probe_surface(const place_job *job, int object, int probe, int unuse
     const bool along = probe < 2;
     const lane_float reach =
         float_radius(pose) * (along ? 1.0f : 0.5f) * (probe & 1 ? -1.0f : 1.0f);
-    const vec3 rest = rest_under(&job->waves, place.x + (along ? pose.x : -pose.y) * reach,
-                                 place.y + (along ? pose.y : pose.x) * reach, true);
+    // A hull does not feel the waves that are much shorter than it is.
+    const texture_site site = {place.x + (along ? pose.x : -pose.y) * reach,
+                               place.y + (along ? pose.y : pose.x) * reach,
+                               lane_log2(float_radius(pose)) - 2.0f};
     float *heights = job->heights + (probe * job->pitch + object);
-    lane_store(heights, lane_select(floats, displace(&job->waves, rest.x, rest.y, true).z,
+    lane_store(heights, lane_select(floats, displace(&job->waves, rest_under(&job->waves, site)).z,
                                     lane_load(heights)));
 }
 

@@ -27,6 +27,10 @@ KERNEL void surface_vertices(const surface_job *job, int vertex, int patch_index
     y = lane_clamp(y, job->low[1], job->high[1]);
 
     const int at = patch_index * PATCH_VERTICES + vertex;
-    project_vertex(&job->camera, &job->mesh, at, displace(&job->waves, x, y, true), lane(0.0f));
-    lane_store4(job->mesh.varying + 4 * (ptrdiff_t)at, x, y, lane(0.0f), lane(0.0f));
+    const shoal here = shoal_at(&job->waves, x, y);
+    vec3 position = displace_as_drawn(&job->waves, x, y, here);
+    position.z =
+        lane_select(lane_less(lane_max(lane_abs(x), lane_abs(y)), job->horizon), position.z, 0.0f);
+    project_vertex(&job->camera, &job->mesh, at, position, lane(0.0f));
+    lane_store4(job->mesh.varying + 4 * (ptrdiff_t)at, x, y, here.depth, here.growth);
 }

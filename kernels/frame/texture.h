@@ -101,11 +101,14 @@ KERNEL lane_float fitting_size(lane_float log2_tiles, lane_float largest) {
     return lane_clamp(-log2_tiles, 0.0f, largest);
 }
 
-// Like fitting_size, but snaps to a whole mip level half the time, which saves the second sample.
+// Snaps to a whole mip level half the time, which saves the second sample.
+KERNEL lane_float snapped_size(lane_float log2_size) {
+    const lane_float whole = lane_floor(log2_size);
+    return whole + lane_saturate(2.0f * (log2_size - whole) - 0.5f);
+}
+
 KERNEL lane_float pixel_size(const texture *texture, lane_float log2_tiles) {
-    lane_float size = fitting_size(log2_tiles, lane((float)texture->log2_size));
-    lane_float whole = lane_floor(size);
-    return whole + lane_saturate(2.0f * (size - whole) - 0.5f);
+    return snapped_size(fitting_size(log2_tiles, lane((float)texture->log2_size)));
 }
 
 #if defined(TEXTURE_UNITS)

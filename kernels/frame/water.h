@@ -51,6 +51,8 @@ KERNEL vec3 blend_water(const water_job *job, const water_pixel *pixel, const at
 
 // The divergence of the horizontal displacement, with the detail waves if the material has them.
 KERNEL lane_float divergence(const water_job *job, bool detailed, const water_pixel *pixel) {
+    if (job->waves.sea.count > 0)
+        return pixel->divergence * pixel->fade;
     const lane_float step = lane_exp2(lane_max(pixel->site.log2_footprint, -6.0f));
     lane_float sum = lane(0.0f);
     LANE_KEEP_LOOP

@@ -100,6 +100,10 @@ KERNEL lane_float lane_fma(lane_float a, lane_float b, lane_float c) {
     return {fmaf(a.value, b.value, c.value)};
 }
 
+KERNEL lane_int lane_int_wrapping_mul(lane_int a, int32_t b) {
+    return {(int32_t)((uint32_t)a.value * (uint32_t)b)};
+}
+
 // The hardware's sine is good to 4e-7 within half a turn of zero.
 KERNEL lane_float lane_sin_turns(lane_float turns) {
     return {__sinf(6.28318531f * (turns.value - rintf(turns.value)))};
@@ -162,6 +166,10 @@ KERNEL lane_float4 lane_gather_pairs(const void *records, lane_int index) {
     lane_load2((const float2 *)records + index.value, &pairs.x, &pairs.y);
     lane_load2((const float2 *)records + index.value + 1, &pairs.z, &pairs.w);
     return pairs;
+}
+
+KERNEL lane_float4 lane_load_pairs(const void *from) {
+    return lane_gather_pairs(from, {0});
 }
 
 KERNEL void lane_gather_cells(const float *base, int plane, int stride, int row_mask,

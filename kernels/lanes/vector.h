@@ -72,6 +72,12 @@ KERNEL lane_float lane_to_float(lane_int x) {
     return __builtin_convertvector(x, lane_float);
 }
 
+// The low 32 bits of the product.
+KERNEL lane_int lane_int_wrapping_mul(lane_int a, int32_t b) {
+    typedef uint32_t lane_unsigned __attribute__((vector_size(4 * LANE_COUNT)));
+    return (lane_int)((lane_unsigned)a * (uint32_t)b);
+}
+
 KERNEL lane_float lane_abs(lane_float x) {
     return lane_from_bits(lane_bits(x) & INT32_MAX);
 }

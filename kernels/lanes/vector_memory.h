@@ -96,6 +96,11 @@ KERNEL void lane_copy4(void *to, const void *from) {
         lane_store((lane_float *)to + i, lane_load((const lane_float *)from + i));
 }
 
+// As lane_load4, from an address that need only be aligned for two words.
+KERNEL lane_float4 lane_load_pairs(const void *from) {
+    return lane_load4(from);
+}
+
 // Consecutive two-word records.
 KERNEL void lane_load2(const void *from, lane_float *x, lane_float *y) {
     *x = lane_pick(from, lane_sequence(0) * 2);

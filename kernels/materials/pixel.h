@@ -15,13 +15,16 @@ typedef struct water_pixel {
     texture_site site; // The undisplaced position.
     lane_float fade;
 
+    shoal shoal;
     wave_sample waves;
+    lane_float divergence;      // Of the spectral sea's displacement.
+    lane_float lost_slopes;     // The variance of the slopes that the pixel averages away.
     lane_float slope[2];        // The sum over waves, swell, ripples and rings.
     lane_float flow[2];         // The flow's velocity, with the current.
     lane_float wake_speed;      // The flow's speed, without the current.
     lane_float speed_beside[2]; // The same, one cell further along x and along y.
     lane_float wake_light;      // Over 1 on a crest of the wake's waves, and under 1 in a trough.
-    lane_float tracers[2];      // Lasting foam, and silt.
+    lane_float tracers[2];      // Foam that any material shows, and silt.
     lane_float velocity[2];     // The velocity that advects textures.
 
     // The color behind the water, along the view ray at first and the bent ray after `refract`.
@@ -44,7 +47,8 @@ KERNEL lane_float thickness_to(const water_pixel *pixel, lane_float backdrop_dep
 KERNEL void add_swell_and_ripples(const wave_field *waves, water_pixel *pixel) {
     const texture_site site = pixel->site;
     if (waves->swell_amplitude > 0.0f) {
-        const lane_float rate = swell_at(waves, site, 0.25f) * pixel->fade * 6.28318531f;
+        const lane_float rate = swell_at(waves, site, 0.25f) * pixel->fade *
+                                shoal_gain(pixel->shoal, waves->per_depth) * 6.28318531f;
         pixel->slope[0] -= rate * waves->swell[0];
         pixel->slope[1] -= rate * waves->swell[1];
     }
@@ -134,10 +138,48 @@ KERNEL void sample_wake(const wave_field *waves, water_pixel *pixel) {
     }
 }
 
+// The spectral sea's slopes, as its horizontal displacement steepens them, and its whitecaps.
+KERNEL void sample_cascades(const water_job *job, water_pixel *pixel) {
+    const cascade_sums sums = sum_cascades(&job->waves.sea, pixel->site, pixel->shoal);
+    const lane_float xx = 1.0f + sums.strain[0], yy = 1.0f + sums.strain[1], xy = sums.strain[2];
+    const lane_float jacobian = xx * yy - xy * xy,
+                     per_area = pixel->fade / lane_max(jacobian, 0.4f);
+    pixel->waves.slope[0] = (sums.slope[0] * yy - sums.slope[1] * xy) * per_area;
+    pixel->waves.slope[1] = (sums.slope[1] * xx - sums.slope[0] * xy) * per_area;
+    pixel->waves.height = lane_saturate(0.5f + sums.height / (job->waves.height_scale + 1e-9f));
+    pixel->waves.foam = lane(0.0f);
+    pixel->divergence = sums.strain[0] + sums.strain[1];
+    pixel->lost_slopes = sums.lost_slopes;
+    // Fresh foam is on the crest, and thinner foam lies where it has passed. A pixel that averages
+    // crests away has a share of their foam.
+    const lane_float onset =
+        job->view.settings.whitecap_threshold + 0.6f * lane_sqrt(sums.lost_strain);
+    const lane_float fresh = onset - jacobian, lasting = onset - (1.0f - 0.8f * sums.held);
+    pixel->tracers[0] = lane_saturate(lane_max(5.0f * fresh, 3.5f * lasting) + 0.15f);
+}
+
+// Foam where the depth breaks the waves. It is thickest on their crests.
+KERNEL lane_float surf_foam(const wave_field *waves, const water_pixel *pixel) {
+    const lane_float broken = lane_saturate(2.4f - 2.0f * pixel->shoal.depth * waves->per_depth);
+    if (waves->surf == 0.0f || !lane_any(pixel->active & lane_less(0.0f, broken)))
+        return lane(0.0f);
+    const lane_float height =
+        (pixel->waves.height - 0.5f) * waves->height_scale + swell_at(waves, pixel->site, 0.0f);
+    return lane_saturate(broken * lane_max(0.25f + 2.2f * height * waves->per_height, 0.2f) *
+                         waves->surf);
+}
+
 // Fills in what comes from the waves and the flow at the pixel's site.
 KERNEL void sample_surface(const water_job *job, water_pixel *pixel) {
     const kernel_settings *settings = &job->view.settings;
-    pixel->waves = sample_waves(&job->waves, pixel->site);
+    if (job->waves.sea.count > 0) {
+        sample_cascades(job, pixel);
+    } else {
+        pixel->waves = sample_flipbook(&job->waves, pixel->site);
+        for (int axis = 0; axis < 2; axis++)
+            pixel->waves.slope[axis] *= shoal_gain(pixel->shoal, job->waves.per_depth);
+        pixel->divergence = pixel->lost_slopes = pixel->tracers[0] = lane(0.0f);
+    }
     sample_wake(&job->waves, pixel);
     flow_with_boundaries(&job->waves.flow, pixel->site.x, pixel->site.y, pixel->flow);
     const lane_float slide =
@@ -169,6 +211,8 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
     pixel.site.x = rest.x;
     pixel.site.y = rest.y;
     pixel.site.log2_footprint = log2_footprint(camera, pixel.view_depth, pixel.direction.z);
+    pixel.shoal.depth = rest.z;
+    pixel.shoal.growth = rest.w;
     pixel.fade = lane(1.0f);
     if (job->waves.fade_rate > 0.0f)
         pixel.fade =
@@ -183,9 +227,12 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
     if (job->waves.flow.fields[FIELD_rings])
         add_rings(&job->waves, &pixel);
     pixel.wake_light = lane(1.0f);
-    pixel.tracers[0] = pixel.tracers[1] = lane(0.0f);
+    lane_float carried[2] = {lane(0.0f), lane(0.0f)};
     if (job->waves.flow.fields[FIELD_tracers])
-        tracers_at(&job->waves.flow, rest.x, rest.y, pixel.flow, pixel.tracers);
+        tracers_at(&job->waves.flow, rest.x, rest.y, pixel.flow, carried);
+    pixel.tracers[0] =
+        lane_max(lane_max(pixel.tracers[0], carried[0]), surf_foam(&job->waves, &pixel));
+    pixel.tracers[1] = carried[1];
     if (job->waves.wake_gain > 0.0f)
         add_wake_waves(&job->waves, job->view.settings.wake_glow, &pixel);
 

@@ -12,15 +12,21 @@ typedef struct rider_pose {
 } rider_pose;
 
 // Debris and spray store undisplaced positions, so the waves' displacement is applied to them here.
-KERNEL void ride_waves(const riders_draw_job *job, const rider *self, rider_pose *pose) {
+// They are too small to show against a coarse mesh unless they are drawn on it.
+KERNEL void ride_waves(const riders_draw_job *job, const rider *self, bool as_drawn,
+                       rider_pose *pose) {
     const float nudge = 0.1f;
     const bool floats = job->riders.kind == WAKE_RIDER_DEBRIS;
     const int probes = floats ? 3 : 1;
+    const shoal here = shoal_at(&job->waves, pose->position.x, pose->position.y);
     vec3 at[3] = {pose->position, pose->position, pose->position};
     LANE_KEEP_LOOP
-    for (int i = 0; i < probes; i++)
-        at[i] = displace(&job->waves, pose->position.x + (i == 1 ? nudge : 0.0f),
-                         pose->position.y + (i == 2 ? nudge : 0.0f), true);
+    for (int i = 0; i < probes; i++) {
+        const texture_site site = {pose->position.x + (i == 1 ? nudge : 0.0f),
+                                   pose->position.y + (i == 2 ? nudge : 0.0f), lane(EVERY_WAVE)};
+        at[i] = as_drawn ? displace_as_drawn(&job->waves, site.x, site.y, here)
+                         : displace_over(&job->waves, site, here, lane(1.0f));
+    }
     pose->position = at[0];
     if (floats) {
         const vec3 along_x = vec3_sub(at[1], at[0]), along_y = vec3_sub(at[2], at[0]);
@@ -31,7 +37,7 @@ KERNEL void ride_waves(const riders_draw_job *job, const rider *self, rider_pose
     }
 }
 
-KERNEL rider_pose pose_rider(const riders_draw_job *job, const rider *self) {
+KERNEL rider_pose pose_rider(const riders_draw_job *job, const rider *self, bool as_drawn) {
     const int kind = job->riders.kind;
     const vec3 place = vec3_add_scaled(self->place, self->velocity, job->waves.flow.ahead);
     rider_pose pose;
@@ -41,7 +47,7 @@ KERNEL rider_pose pose_rider(const riders_draw_job *job, const rider *self) {
     pose.size = job->scale * lane_exp2(job->log2_spread * (2.0f * self->random[0] - 1.0f));
     pose.bend = vec3_all(0.0f);
     if (kind == WAKE_RIDER_DEBRIS || kind == WAKE_RIDER_SPRAY)
-        ride_waves(job, self, &pose);
+        ride_waves(job, self, as_drawn, &pose);
     if (kind == WAKE_RIDER_DEBRIS && job->fades) {
         pose.size *= lane_smoothstep(lane_min(self->age, 1.0f - self->age) * 20.0f);
     } else if (kind == WAKE_RIDER_SILT) {
@@ -65,7 +71,7 @@ KERNEL rider_pose pose_rider(const riders_draw_job *job, const rider *self) {
 KERNEL void riders_locate(const riders_draw_job *job, int index, int unused_y, int unused_z) {
     (void)unused_y, (void)unused_z;
     const rider self = load_rider(&job->riders, index);
-    const rider_pose pose = pose_rider(job, &self);
+    const rider_pose pose = pose_rider(job, &self, false);
     vec3 position = pose.position;
     if (job->riders.kind == WAKE_RIDER_PLANT)
         position = vec3_add_scaled(position, vec3_add(pose.up, pose.bend), pose.size * job->length);
@@ -80,7 +86,7 @@ KERNEL vec3 along_axes(const vec3 axes[3], const float local[3]) {
 KERNEL void rider_vertices(const riders_draw_job *job, int index, int unused_y, int unused_z) {
     (void)unused_y, (void)unused_z;
     const rider self = load_rider(&job->riders, index);
-    const rider_pose pose = pose_rider(job, &self);
+    const rider_pose pose = pose_rider(job, &self, true);
     vec3 axes[3];
     axes[0] = vec3_normalize(pose.ahead);
     axes[1] = vec3_normalize(vec3_cross(pose.up, axes[0]));

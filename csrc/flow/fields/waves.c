@@ -1,8 +1,7 @@
 // The wake's waves: gravity waves that disperse, on a grid of their own.
 #include "fft/fft.h"
+#include "flow/dispersion.h"
 #include "flow/flow.h"
-
-#include <math.h>
 
 enum { FFT_TABLES, SPECTRA, TURNS, SOLID, BOUNDS, SPLASHES }; // The derived buffers.
 enum { TURNS_KEY, BOUNDS_KEY };
@@ -32,10 +31,6 @@ static field_layout layout(const wake_flow *flow) {
     const int columns = power_of_two_from(fmax(flow->grid.columns * scale, FFT_MIN_SIZE));
     const int rows = power_of_two_from(fmax(flow->grid.rows * scale, FFT_MIN_SIZE));
     return (field_layout){make_grid(columns, rows, 1, PLANES_waves), flow->cell_size / scale};
-}
-
-static double angular_frequency(double wavenumber, double depth) {
-    return sqrt(GRAVITY * wavenumber * tanh(wavenumber * depth));
 }
 
 static double steps_for_waves(const settings *values, double cell_size) {

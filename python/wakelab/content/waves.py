@@ -1,15 +1,15 @@
 """Bakes a tiling, looping sea from a wind-wave spectrum by inverse FFT."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelab.bindings.library import ffi, lib, pointer
+from wakelab.bindings.library import check, ffi, lib, pointer
+from wakelab.bindings.parameters import Settings
 
-GRAVITY = 9.81
 Floats = NDArray[Any]
 
 
@@ -28,6 +28,10 @@ class SeaState:
     wave_frames: int
     wave_seed: int
     whitecap_lifetime: float
+    sea_swell: float = 0
+    sea_swell_wavelength: float = 100
+    sea_swell_direction: float = 0  # From the wind, which blows along x.
+    sea_swell_spread: float = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,24 +93,19 @@ class Flipbook:
         return 1 + float((choppiness * reach * (trace + choppiness * reach * determinant)).min())
 
 
-def _frequency(k: Floats, depth: float) -> Floats:
-    return np.asarray(np.sqrt(GRAVITY * k * np.tanh(k * depth)))
-
-
-def _log_spectrum(sea: SeaState, k: Floats) -> Floats:
-    """The log of the variance per unit area of wave vectors, before spreading, up to a constant."""
-    if sea.wave_spectrum == "phillips":
-        return np.asarray(-((GRAVITY / (k * sea.wind_speed**2)) ** 2) - 4 * np.log(k))
-    omega = _frequency(k, sea.sea_depth)
-    limited_by_fetch = 22 * (GRAVITY**2 / (sea.wind_speed * sea.wind_fetch)) ** (1 / 3)
-    peak = max(limited_by_fetch, 0.855 * GRAVITY / sea.wind_speed)
-    width = np.where(omega <= peak, 0.07, 0.09)
-    enhancement = np.log(3.3) * np.exp(-(((omega - peak) / (width * peak)) ** 2) / 2)
-    depth = np.minimum(omega * np.sqrt(sea.sea_depth / GRAVITY), 2)
-    tma = np.where(depth <= 1, depth**2 / 2, 1 - (2 - depth) ** 2 / 2)
-    group_speed = (_frequency(k * 1.001, sea.sea_depth) - omega) / (0.001 * k)
-    shape = -5 * np.log(omega) - 1.25 * (peak / omega) ** 4 + enhancement
-    return np.asarray(shape + np.log(tma * group_speed / k))
+def spectrum(sea: SeaState, kx: Floats, ky: Floats | float) -> tuple[Floats, Floats]:
+    """The frequency at each wave vector, and the logs of its variance in the wind sea and swell."""
+    vectors = np.stack(np.broadcast_arrays(kx, ky), -1).astype(float)
+    settings, modes = Settings(asdict(sea)), np.empty((len(vectors), 3))
+    check(
+        lib.wake_sea_spectrum(
+            *settings.arguments,
+            pointer("double", vectors),
+            len(vectors),
+            pointer("wake_wave_mode", modes),
+        )
+    )
+    return modes[:, 0], modes[:, 1:]
 
 
 def _amplitudes(
@@ -114,26 +113,26 @@ def _amplitudes(
 ) -> tuple[NDArray[np.complex64], Floats, float]:
     """Each wave's complex amplitude and cycles in a period, and the peak wavelength."""
     k = np.maximum(np.hypot(kx, ky), 1e-6)
-    cycles = np.rint(_frequency(k, sea.sea_depth) * sea.wave_period / (2 * np.pi))
-    shortest = 4 * sea.wave_tile / sea.wave_resolution
-    kept = (
-        (k > 1e-6) & (k * shortest <= 2 * np.pi) & (cycles >= 1) & (4 * cycles <= sea.wave_frames)
-    )
+    kept = (k > 1e-6) & (k * (4 * sea.wave_tile / sea.wave_resolution) <= 2 * np.pi)
+    cycles, log_variances = np.zeros_like(k), np.zeros((*k.shape, 2))
+    frequencies, log_variances[kept] = spectrum(sea, kx[kept], ky[kept])
+    cycles[kept] = np.rint(frequencies * sea.wave_period / (2 * np.pi))
+    kept &= (cycles >= 1) & (4 * cycles <= sea.wave_frames)
     if not kept.any():
         raise ValueError(
             f"no wave fits a wave_tile of {sea.wave_tile:g} m and a wave_period of "
             f"{sea.wave_period:g} s with {sea.wave_frames} wave_frames: each needs at least one "
             "cycle in the period, and 4 frames in a cycle"
         )
-    log_variance = np.where(kept, _log_spectrum(sea, k), -np.inf)
-    peak = k.flat[np.argmax(log_variance + np.log(k))]
-    # Longuet-Higgins spreading: cos^2s of half the angle to the wind, about sqrt(2 / (s + 1)) wide.
-    s = 2 / np.radians(sea.wave_spread) ** 2 - 1
-    log_variance = log_variance + s * np.log(np.maximum((1 + kx / k) / 2, 1e-12))
+    k = k[kept]
+    peak = k[np.argmax(spectrum(sea, k, 0)[1][:, 0] + np.log(k))]
     # The spectrum tapers toward the cutoff, which would otherwise ring at one visible wavelength.
-    log_variance -= 2 * (k / k[kept].max()) ** 2
-    noise = np.random.default_rng(sea.wave_seed).standard_normal((2, *k.shape))
-    amplitudes = (noise[0] + 1j * noise[1]) * np.exp((log_variance - log_variance.max()) / 2)
+    tapered = log_variances[kept] - 2 * (k[:, None] / k.max()) ** 2
+    systems = np.exp(tapered - tapered.max(0))
+    variances = np.zeros_like(kx)
+    variances[kept] = (systems / systems.sum(0)) @ (1 - sea.sea_swell, sea.sea_swell)
+    noise = np.random.default_rng(sea.wave_seed).standard_normal((2, *kx.shape))
+    amplitudes = (noise[0] + 1j * noise[1]) * np.sqrt(variances / variances.max())
     return amplitudes.astype(np.complex64), cycles, float(2 * np.pi / peak)
 
 
@@ -198,8 +197,10 @@ def bake(sea: SeaState) -> Flipbook:
 
     z = field(1)
     # Interpolation between texels and frames lowers each wave, so the scale allows for it.
-    steps = (kx * texel, ky * texel, 2 * np.pi * cycles / sea.wave_frames)
-    kept = np.prod([(2 + np.cos(step)) / 3 for step in steps], axis=0)
+    # These are the autocorrelations of the linear kernel and of the Catmull-Rom one.
+    step = 2 * np.pi * cycles / sea.wave_frames
+    kept = (2 + np.cos(kx * texel)) * (2 + np.cos(ky * texel)) / 9
+    kept *= (228 + 71 * np.cos(step) - 20 * np.cos(2 * step) + np.cos(3 * step)) / 280
     variance = np.mean([frame.var(dtype=float) for frame in z])
     variance *= np.average(kept, weights=np.abs(amplitudes) ** 2)
     scale = 1 / (4 * float(np.sqrt(variance)))

@@ -1,5 +1,6 @@
 """Water, what is around it, and a camera."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,33 +11,37 @@ from wakelab.bindings.devices import Device, DeviceRequest, c_count, warn_of_a_g
 from wakelab.bindings.handles import Handle
 from wakelab.bindings.library import ffi, lib, one_number, pointer
 from wakelab.bindings.parameters import Settings, parameter
-from wakelab.bindings.parameters import parameters as table
 from wakelab.bindings.points import as_points
-from wakelab.content.waves import Flipbook, SeaState, bake
+from wakelab.content.waves import Flipbook
 from wakelab.flow.flow import Flow
 from wakelab.formats import scene_file
-from wakelab.formats.flipbooks import read_flipbook
 from wakelab.formats.saving import check_free, write_whole
 from wakelab.formats.scene_writer import write_scene
 from wakelab.scene.drawing import STAGES, Drawing
 from wakelab.scene.ground import bed_at, water_at
 from wakelab.scene.shading import Shading
 from wakelab.scene.sync import Sync
+from wakelab.scene.waves import WAVE_PARAMETERS, Waves
 from wakelab.schema.boundaries import Current, Obstacles
 from wakelab.schema.camera_path import CameraPath
-from wakelab.schema.description import Description, FlipbookFile, checked
+from wakelab.schema.description import Description, checked
 from wakelab.schema.parts import Part
 from wakelab.schema.riders import Riders
 from wakelab.shaders.choices import Choices, concerns_shaders, for_the_library
 from wakelab.shaders.shader import ShaderError
 
 PACK_SUFFIX = ".wakepack"
-_SEA_STATE = frozenset(row.name for row in table().values() if row.affects == "bake")
 _FLOW_WINDOW = frozenset(("flow_resolution", "flow_extent", "flow_center"))
 
 
 def _water_index(water: int | None) -> int:
     return -1 if water is None else c_count("water", water)
+
+
+def _get(handle: Handle, name: str, water: int | None = None) -> Any:
+    row, value = parameter(name), ffi.new("double[3]")
+    handle.call(lib.wake_scene_get, _water_index(water), name.encode(), value)
+    return row.decode(value)
 
 
 class Scene(Drawing):
@@ -87,7 +92,7 @@ class Scene(Drawing):
         warn_of_a_gpu_passed_over()
         self._shading = Shading(self._handle, self._view, self.device, choices)
         try:
-            self._load_flipbook(description.flipbook)
+            self._waves = Waves(self._handle, partial(_get, self._handle), description.flipbook)
             self._sync = Sync(self._handle, self.flow._maps, self._shading, description)
             self.time = description.time
         except ShaderError:
@@ -125,17 +130,12 @@ class Scene(Drawing):
     def device(self) -> Device:
         return self.flow.device
 
-    def _sea_state(self) -> dict[str, Any]:
-        return {name: self.get(name) for name in _SEA_STATE}
-
     def get(self, name: str, *, water: int | None = None) -> Any:
         """A parameter's value, in the scene or in one of its water bodies."""
         if concerns_shaders(name):
             body = None if water is None else self._sync.body_index(water)
             return self._shading.choices(self._view, body).get(name)
-        row, value = parameter(name), ffi.new("double[3]")
-        self._handle.call(lib.wake_scene_get, _water_index(water), name.encode(), value)
-        return row.decode(value)
+        return _get(self._handle, name, water)
 
     def set(self, *, water: int | None = None, **parameters: Any) -> None:
         """Changes parameters: all of them, or none if one is refused.
@@ -162,19 +162,17 @@ class Scene(Drawing):
         self._handle.call(lib.wake_scene_set, -1, *settings.arguments)
 
     def _set_scene(self, values: dict[str, Any]) -> None:
-        if _SEA_STATE.isdisjoint(values) or self._sync.description.flipbook:
+        if WAVE_PARAMETERS.isdisjoint(values):
             return self._apply(values)
         # The waves change first, because on failure they can be restored, and an old grid cannot.
-        sea, flipbook = self._sea_state(), self._flipbook
-        self._apply({name: values[name] for name in _SEA_STATE.intersection(values)})
+        before = {name: self.get(name) for name in WAVE_PARAMETERS.intersection(values)}
+        self._apply({name: values[name] for name in before})
         try:
-            if self._sea_state() != sea:
-                self._load_flipbook(None)
+            self._waves.follow()
             self._apply(values)
         except BaseException:
-            self._apply(sea)
-            if self._flipbook is not flipbook:
-                self._use_flipbook(flipbook)
+            self._apply(before)
+            self._waves.follow()
             raise
 
     @property
@@ -256,28 +254,25 @@ class Scene(Drawing):
         with self._handle.lock:
             self._sync.set_texture(name, source)
 
-    def _load_flipbook(self, file: FlipbookFile | None) -> None:
-        self._use_flipbook(read_flipbook(file) if file else bake(SeaState(**self._sea_state())))
-
-    def _use_flipbook(self, flipbook: Flipbook) -> None:
-        self._handle.call(lib.wake_scene_set_flipbook, flipbook.desc())
-        self._flipbook = flipbook
-
     def set_flipbook(self, image: str | Path | None, **keys: Any) -> None:
         """Takes the waves from an atlas or a folder of frames, or with None bakes them again.
 
         The keywords are the keys of a scene file's [flipbook], and are not needed with a sidecar.
+        An image also sets `wave_source` to "flipbook".
         """
         table = None if image is None else {"image": image, **keys}
         file = checked(flipbook=table).flipbook
         with self._handle.lock:
-            self._load_flipbook(file)
+            self._waves.use(file)
+            if file:
+                self._set_scene({"wave_source": "flipbook"})
             self._sync.note(flipbook=file)
 
     @property
     def flipbook(self) -> Flipbook:
-        """The waves in use, at a significant height of 1 m."""
-        return self._flipbook
+        """The flipbook, at a significant height of 1 m. A spectral sea bakes one from its spectrum."""
+        with self._handle.lock:
+            return self._waves.flipbook
 
     def describe(self) -> Description:
         """What `save` writes: every parameter, the time, the textures, waves and parts."""
@@ -370,14 +365,18 @@ class Scene(Drawing):
 
     @property
     def min_jacobian(self) -> float:
-        """The least Jacobian determinant of the waves' chop. Below 0 the surface folds."""
-        jacobians = (
-            self._flipbook.min_jacobian(
-                self.get("wave_height", water=i), self.get("choppiness", water=i)
-            )
-            for i in range(len(self._sync.description.water))
-        )
-        return min(jacobians, default=1.0)
+        """The least Jacobian determinant of the waves' chop. Below 0 the surface folds.
+
+        For a spectral sea it is the least now, among 65,536 points of the first cascade's tile.
+        """
+        return min(map(self._min_jacobian, range(len(self._sync.description.water))), default=1.0)
+
+    def _min_jacobian(self, water: int) -> float:
+        if self._waves.is_spectral:
+            points = (np.indices((256, 256)).T / 256 - 0.5) * self.get("cascade_tile")
+            return float(self._query(lib.wake_scene_jacobian_at, points, water).min())
+        height, choppiness = (self.get(name, water=water) for name in ("wave_height", "choppiness"))
+        return self.flipbook.min_jacobian(height, choppiness)
 
     def time_frames(self, count: int, *, cold: bool = False) -> NDArray[np.float64]:
         """Runs `count` frames of one tick and one render, with no read-back.

@@ -29,6 +29,7 @@ _NEED_NO_REBUILD = frozenset(
         *("scene_begin_edit", "scene_end_edit", "scene_set_texture", "scene_set_flipbook"),
         *("scene_get", "scene_set", "scene_set_time", "scene_mover_pose", "scene_bed_at"),
         *("scene_water_at", "scene_height_at", "scene_normal_at", "scene_velocity_at"),
+        "scene_jacobian_at",
         *("view_create", "view_get", "view_set", "view_camera", "view_set_camera"),
         *("scene_load_kernel", "view_set_shaders"),
         *("flow_describe", "flow_get", "flow_set", "flow_set_center"),

@@ -1,0 +1,12 @@
+// The spectral sea on CUDA.
+#include "cuda/launch.cuh"
+#include "sea/textures.h"
+#include "sea/transforms.h"
+
+SEA_MAP_KERNELS(MAP_LAUNCHER)
+SEA_STRIP_KERNELS(STRIP_LAUNCHER)
+
+void install_sea_cuda(kernel_table *table) {
+    SEA_MAP_KERNELS(KERNEL_INSTALL)
+    SEA_STRIP_KERNELS(KERNEL_INSTALL)
+}
