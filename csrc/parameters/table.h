@@ -158,6 +158,8 @@ ROW(cascade_resolution, sea, SIMULATION, SCENE, INTEGER, "texels", (256), 32, 51
     "The size of each cascade, a power of two. Raising it widens their bands of waves.") \
 ROW(whitecap_threshold, sea, PICTURE, WATER, REAL, "", (0.6), -1, 1, \
     "The Jacobian below which a spectral crest foams. Raising it gives more whitecaps.") \
+ROW(wave_gusts, sea, PICTURE, WATER, REAL, "", (0.5), 0, 1, \
+    "How much gusts roughen and smooth the spectral sea in patches, as seen from afar.") \
 ROW(surf_foam, sea, PICTURE, WATER, REAL, "", (1), 0, 4, \
     "How much foam the waves of either source make where the bed breaks them.") \
 \
@@ -171,6 +173,8 @@ ROW(sea_depth, bake, BAKE, SCENE, REAL, "m", (20), 0.1, 5000, \
     "The depth that the waves feel. Shallow water slows long waves.") \
 ROW(wave_spread, bake, BAKE, SCENE, REAL, "deg", (35), 5, 80, \
     "How far waves stray from the wind. Lowering it gives long crests.") \
+ROW(wave_ripples, bake, BAKE, SCENE, REAL, "", (1), 0.01, 4, \
+    "Scales the waves that are much shorter than the highest. Lowering it gives a smoother sea.") \
 ROW(sea_swell, bake, BAKE, SCENE, REAL, "", (0), 0, 1, \
     "The share of the waves' energy that is swell from far away, and not raised by this wind.") \
 ROW(sea_swell_wavelength, bake, BAKE, SCENE, REAL, "m", (100), 0.5, 1e4, \
@@ -292,6 +296,8 @@ ROW(crest_color, ocean, PICTURE, WATER, COLOR, "", (0.02, 0.5, 0.42), 0, 4, \
     "The color of light that comes through the top of a wave.") \
 ROW(crest_glow, ocean, PICTURE, WATER, REAL, "", (1), 0, 8, \
     "How far down the wave crest_color reaches.") \
+ROW(crest_overhead, ocean, PICTURE, WATER, REAL, "", (1), 0, 1, \
+    "The share of that glow that is still seen from straight above.") \
 ROW(detail_distance, ocean, PICTURE, WATER, REAL, "m", (400), 0, 1e5, \
     "How far from the camera detail waves are drawn.") \
 ROW(detail_tile, ocean, PICTURE, WATER, REAL, "m", (12), 0.01, 1000, \

@@ -57,7 +57,7 @@ static double share_of(const sea_state *sea, wave_system system) {
 static void find_radial_terms(mode_search *search, int index) {
     const sea_state *sea = &search->desc->state;
     const cascade *band = &search->modes->cascades[index];
-    const double step = 2 * M_PI / band->tile, choppy = CHOPPY_RANGE * peak_wavenumber(sea);
+    const double step = 2 * M_PI / band->tile, choppy = CHOPPY_RANGE * sea->peak_wavenumber;
     double *most = search->log_most[index];
     most[SYSTEM_WIND] = most[SYSTEM_SWELL] = -INFINITY;
     for (int x = 0; x <= search->reach; x++)

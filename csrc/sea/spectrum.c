@@ -5,11 +5,26 @@
 // The standard deviation of the logarithm of a swell's wavenumber.
 static const double SWELL_BANDWIDTH = 0.12;
 
+// wave_ripples is half in effect for waves that are this many times as short as the highest.
+static const double RIPPLE_ONSET = 5;
+
+static void find_peak(sea_state *sea) {
+    // JONSWAP's peak, but never below that of a fully developed sea.
+    sea->peak_frequency = fmax(22 * cbrt(GRAVITY * GRAVITY / (sea->wind_speed * sea->fetch)),
+                               0.855 * GRAVITY / sea->wind_speed);
+    // Eckart's approximation is within 5% at any depth.
+    const double deep = pow(sea->peak_frequency, 2) / GRAVITY;
+    sea->peak_wavenumber = sea->spectrum == SPECTRUM_phillips
+                               ? sqrt(2.0 / 3) * GRAVITY / pow(sea->wind_speed, 2)
+                               : deep / sqrt(tanh(deep * sea->depth));
+}
+
 sea_state sea_state_of(const settings *values) {
     sea_state sea = {.spectrum = values->wave_spectrum,
                      .wind_speed = values->wind_speed,
                      .fetch = values->wind_fetch,
                      .depth = values->sea_depth,
+                     .ripples = values->wave_ripples,
                      .swell_share = values->sea_swell,
                      .swell_wavenumber = 2 * M_PI / values->sea_swell_wavelength};
     const double headings[] = {values->wind_direction, values->sea_swell_direction},
@@ -19,26 +34,13 @@ sea_state sea_state_of(const settings *values) {
         sea.heading[system][1] = sin(headings[system] * (M_PI / 180));
         sea.spreading[system] = 2 / pow(spreads[system] * (M_PI / 180), 2) - 1;
     }
+    find_peak(&sea);
     return sea;
-}
-
-// JONSWAP's peak, but never below that of a fully developed sea.
-static double peak_frequency(const sea_state *sea) {
-    return fmax(22 * cbrt(GRAVITY * GRAVITY / (sea->wind_speed * sea->fetch)),
-                0.855 * GRAVITY / sea->wind_speed);
-}
-
-double peak_wavenumber(const sea_state *sea) {
-    if (sea->spectrum == SPECTRUM_phillips)
-        return sqrt(2.0 / 3) * GRAVITY / pow(sea->wind_speed, 2);
-    // Eckart's approximation, which is within 5% at any depth.
-    const double deep = pow(peak_frequency(sea), 2) / GRAVITY;
-    return deep / sqrt(tanh(deep * sea->depth));
 }
 
 // JONSWAP (Hasselmann et al. 1973), with the TMA correction for depth (Bouws et al. 1985).
 static double log_jonswap(const sea_state *sea, double wavenumber) {
-    const double omega = angular_frequency(wavenumber, sea->depth), peak = peak_frequency(sea);
+    const double omega = angular_frequency(wavenumber, sea->depth), peak = sea->peak_frequency;
     const double off_peak = (omega - peak) / ((omega <= peak ? 0.07 : 0.09) * peak);
     const double enhancement = log(3.3) * exp(-off_peak * off_peak / 2);
     const double depth = fmin(omega * sqrt(sea->depth / GRAVITY), 2);
@@ -55,11 +57,12 @@ double log_radial_spectrum(const sea_state *sea, wave_system system, double wave
         const double off_peak = log(wavenumber / sea->swell_wavenumber) / SWELL_BANDWIDTH;
         return -off_peak * off_peak / 2 - 2 * log(wavenumber);
     }
-    if (sea->spectrum == SPECTRUM_phillips) {
-        const double longness = GRAVITY / (wavenumber * sea->wind_speed * sea->wind_speed);
-        return -longness * longness - 4 * log(wavenumber);
-    }
-    return log_jonswap(sea, wavenumber);
+    const double shortness = pow(wavenumber / (RIPPLE_ONSET * sea->peak_wavenumber), 2);
+    const double ripples = 2 * log((1 + sea->ripples * shortness) / (1 + shortness));
+    if (sea->spectrum == SPECTRUM_jonswap)
+        return log_jonswap(sea, wavenumber) + ripples;
+    const double longness = GRAVITY / (wavenumber * sea->wind_speed * sea->wind_speed);
+    return ripples - longness * longness - 4 * log(wavenumber);
 }
 
 // Longuet-Higgins's spreading: cos^2s of half the angle, which is about sqrt(2 / (s + 1)) wide.

@@ -11,7 +11,8 @@ typedef enum wave_system { SYSTEM_WIND, SYSTEM_SWELL, WAVE_SYSTEMS } wave_system
 
 // Every parameter that shapes the spectrum. Doubles only, so that two can be compared as bytes.
 typedef struct sea_state {
-    double spectrum, wind_speed, fetch, depth;
+    double spectrum, wind_speed, fetch, depth, ripples;
+    double peak_frequency, peak_wavenumber; // About where the wind's waves are highest.
     double swell_share, swell_wavenumber;
     double heading[WAVE_SYSTEMS][2];
     double spreading[WAVE_SYSTEMS]; // Longuet-Higgins's s.
@@ -22,6 +23,3 @@ double log_radial_spectrum(const sea_state *sea, wave_system system, double wave
 
 // `direction` is a unit vector.
 double log_spreading(const sea_state *sea, wave_system system, const double direction[2]);
-
-// About where the wind's waves are highest.
-double peak_wavenumber(const sea_state *sea);

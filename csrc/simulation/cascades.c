@@ -12,10 +12,19 @@ static const double LEAST_CONVERGENCE = 0.004;
 // heights.
 static const double HIGHEST_CREST = 1.1;
 
+// The wind's highest waves, counted across a cascade's tile.
+static double peak_in(const sea *sea, const cascade *band) {
+    return sea->desc.state.peak_wavenumber * band->tile / radians(360);
+}
+
+// A small tile shows its lattice only if no longer waves hide it.
+static double zones_of(const sea *sea, const cascade *band) {
+    return 3 * fmin(fmax(2 * peak_in(sea, band) / band->fewest_waves - 1, 0), 1);
+}
+
 // The octaves over which a cascade has its slopes, as mip levels see them.
 static double octaves_of(const sea *sea, const cascade *band) {
-    const double peak = peak_wavenumber(&sea->desc.state) * band->tile / radians(360);
-    return fmax(log2(sea->desc.size / fmax(band->fewest_waves, peak)) - 1, 1);
+    return fmax(log2(sea->desc.size / fmax(band->fewest_waves, peak_in(sea, band))) - 1, 1);
 }
 
 void add_cascades(const sea *sea, const settings *values, const double origin[2],
@@ -51,6 +60,7 @@ void add_cascades(const sea *sea, const settings *values, const double origin[2]
             .slope = (float)(band->slope * span),
             .strain = (float)(band->convergence * span * pull),
             .per_octave = (float)(1 / octaves_of(sea, band)),
+            .zones = (float)zones_of(sea, band),
             // Short waves live on in shallows that have broken the long ones.
             .per_depth = i > 0 ? breaking_per_depth(4 * sqrt(shorter)) : field->per_depth};
     }

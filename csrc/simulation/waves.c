@@ -89,7 +89,7 @@ static double mean_wavelength(const simulation *sim, const settings *values, dou
     const sea_state *state = &sim->sea.desc.state;
     double waves = sim->world->flipbook.desc.peak_wavelength;
     if (sea_is_on(&sim->sea))
-        waves = radians(360) * ((1 - state->swell_share) / peak_wavenumber(state) +
+        waves = radians(360) * ((1 - state->swell_share) / state->peak_wavenumber +
                                 state->swell_share / state->swell_wavenumber);
     return waves + (values->swell_wavelength - waves) * swell_share;
 }

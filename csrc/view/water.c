@@ -55,7 +55,9 @@ static void map_textures(const frame *frame, const settings *values, water_job *
     job->detail_mapping =
         make_mapping(frame, values->detail_tile, radians(values->wind_direction), 0, 0);
     // Odd sizes and angles keep the gusts and the caustics from lining up with other tilings.
-    job->gust_mapping = make_mapping(frame, 5.3 * frame->world->flipbook.desc.tile, 0.4, 0.002, 0);
+    const double gusts = job->waves.sea.count > 0 ? 2.3 * values->cascade_tile
+                                                  : 5.3 * frame->world->flipbook.desc.tile;
+    job->gust_mapping = make_mapping(frame, gusts, 0.4, 0.002, 0);
     job->caustic_mapping[0] = make_mapping(frame, values->caustic_tile, 0, 0.035, 0.012);
     job->caustic_mapping[1] = make_mapping(frame, 1.31 * values->caustic_tile, 1, -0.02, 0.025);
     // The second sparkle texture has an odd size and angle, so the product of the two never

@@ -140,7 +140,12 @@ KERNEL void sample_wake(const wave_field *waves, water_pixel *pixel) {
 
 // The spectral sea's slopes, as its horizontal displacement steepens them, and its whitecaps.
 KERNEL void sample_cascades(const water_job *job, water_pixel *pixel) {
-    const cascade_sums sums = sum_cascades(&job->waves.sea, pixel->site, pixel->shoal);
+    texture_site coarse = pixel->site;
+    coarse.log2_footprint = lane_max(coarse.log2_footprint, -5.0f - job->gust_mapping.log2_scale);
+    const lane_float patch =
+        4.0f * (sample_at(&job->mask, &job->gust_mapping, coarse).x - job->mask.mean[0]);
+    const cascade_sums sums = sum_cascades(&job->waves.sea, pixel->site, pixel->shoal, patch,
+                                           job->view.settings.wave_gusts);
     const lane_float xx = 1.0f + sums.strain[0], yy = 1.0f + sums.strain[1], xy = sums.strain[2];
     const lane_float jacobian = xx * yy - xy * xy,
                      per_area = pixel->fade / lane_max(jacobian, 0.4f);
@@ -155,7 +160,8 @@ KERNEL void sample_cascades(const water_job *job, water_pixel *pixel) {
     const lane_float onset =
         job->view.settings.whitecap_threshold + 0.6f * lane_sqrt(sums.lost_strain);
     const lane_float fresh = onset - jacobian, lasting = onset - (1.0f - 0.8f * sums.held);
-    pixel->tracers[0] = lane_saturate(lane_max(5.0f * fresh, 3.5f * lasting) + 0.15f);
+    pixel->tracers[0] =
+        lane_saturate(lane_max(3.5f * fresh, lane_min(1.7f * lasting, 0.35f)) + 0.2f);
 }
 
 // Foam where the depth breaks the waves. It is thickest on their crests.

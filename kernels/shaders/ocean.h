@@ -43,15 +43,17 @@ KERNEL attributes ocean_material(const water_job *job, water_pixel *pixel) {
     attributes water = graded_water(job, pixel, 3, normal);
 
     // Light comes through where a wave is high and thin, and its face is turned to the viewer.
-    const lane_float lift = lane_saturate((pixel->waves.height + detail.height - 0.35f) * 1.8f);
+    const lane_float high = pixel->waves.height + detail.height - 0.5f * pixel->divergence;
+    const lane_float lift = lane_saturate((high - 0.35f) * 1.8f);
     const lane_float turned = -(normal.x * pixel->direction.x + normal.y * pixel->direction.y);
+    const lane_float seen = lane_mix(1.0f, settings->crest_overhead, lane_abs(pixel->direction.z));
     water.color =
         vec3_mix(water.color, vec3_of(settings->crest_color),
-                 lane_saturate(lift * lift * (0.7f + 1.5f * turned) * settings->crest_glow));
+                 lane_saturate(lift * lift * (0.7f * seen + 1.5f * turned) * settings->crest_glow));
 
     // Gusts much larger than the flipbook's tile keep its whitecaps from lining up in the distance.
     lane_float gust = lane(1.0f);
-    if (settings->foam_patchiness > 0.0f)
+    if (settings->foam_patchiness > 0.0f && job->waves.sea.count == 0)
         gust = lane_max(
             gust + (sample_at(&job->mask, &job->gust_mapping, pixel->site).x - job->mask.mean[0]) *
                        (3.0f * settings->foam_patchiness),

@@ -28,6 +28,7 @@ class SeaState:
     wave_frames: int
     wave_seed: int
     whitecap_lifetime: float
+    wave_ripples: float = 1
     sea_swell: float = 0
     sea_swell_wavelength: float = 100
     sea_swell_direction: float = 0  # From the wind, which blows along x.

@@ -270,7 +270,7 @@ class Scene(Drawing):
 
     @property
     def flipbook(self) -> Flipbook:
-        """The flipbook, at a significant height of 1 m. A spectral sea bakes one from its spectrum."""
+        """The flipbook, at a significant height of 1 m. A spectral sea bakes one when asked."""
         with self._handle.lock:
             return self._waves.flipbook
 
