@@ -38,9 +38,14 @@ def _sample(pattern: Array, x: Array, y: Array, size: float) -> Array:
     return _interpolate(pattern, x * 20 / size, y * 20 / size)
 
 
-def _noise(seed: int, x: Array, y: Array, size: float) -> Array:
+def noise_at(seed: int, x: Array, y: Array, size: float) -> Array:
     """Of unit variance, with features about `size` meters across."""
     return _sample(_pattern(seed), x, y, size)
+
+
+def _outward(x: Array, y: Array, ends: tuple[float, float]) -> Array:
+    """From 0 half way out from a terrain's center to 1 on the ellipse that touches its edges."""
+    return np.asarray(np.clip(2 * np.hypot(x / ends[0], y / ends[1]) - 1, 0, 1))
 
 
 def _thin_rows(axis: Array, z: Array) -> tuple[Array, Array]:
@@ -109,6 +114,9 @@ class Ground:
             grid = points(self.x, self.y[around, None], self.z[around])
             positions[rows], normals[rows] = grid[own], sheet_normals(grid)[own]
             patches = _sample(pattern, self.x, self.y[rows, None], 3.5)
+            # The bed's patches fade out toward the edge, where they would outline it.
+            outward = _outward(self.x, self.y[rows, None], (self.x[-1], self.y[-1]))
+            patches *= np.where(self.z[rows] < self.waterline, ease(1 - outward), 1)
             colors[rows, :, :3] = self._colors(rows, slope[rows], patches)
         return Mesh(
             positions.reshape(-1, 3),
@@ -221,11 +229,11 @@ def _from_hills(terrain: Terrain) -> tuple[Array, Array, Array]:
     for index, hill in enumerate(terrain.hills):
         dx, dy = (x + terrain.center[0] - hill.center[0], y + terrain.center[1] - hill.center[1])
         reach = np.hypot(dx / hill.size[0], dy / hill.size[1]) * 2
-        outline = _noise(terrain.seed + 2 + index, dx, dy, min(hill.size) / 1.5)
-        ridges = 0.8 - np.abs(_noise(terrain.seed + 50 + index, dx, dy, min(hill.size) / 2))
+        outline = noise_at(terrain.seed + 2 + index, dx, dy, min(hill.size) / 1.5)
+        ridges = 0.8 - np.abs(noise_at(terrain.seed + 50 + index, dx, dy, min(hill.size) / 2))
         mound = ease(1 - reach * np.exp(hill.ruggedness * outline))
         z += hill.height * mound * (1 + 1.5 * hill.ruggedness * ridges * mound)
-    return axes[0], axes[1], z + terrain.roughness * _noise(terrain.seed, x, y, 6)
+    return axes[0], axes[1], z + terrain.roughness * noise_at(terrain.seed, x, y, 6)
 
 
 def make_ground(terrain: Terrain, heightmap: Array | None, level: float = 0.0) -> Ground:
@@ -234,8 +242,16 @@ def make_ground(terrain: Terrain, heightmap: Array | None, level: float = 0.0) -
     `level` is that of the water over the terrain, and is its waterline unless it names its own.
     """
     x, y, z = _from_hills(terrain) if heightmap is None else _from_heightmap(terrain, heightmap)
-    if terrain.rim_drop:
-        for rows in _strips(z):
-            outward = np.clip(2 * np.hypot(x / x[-1], y[rows, None] / y[-1]) - 1, 0, 1)
-            z[rows] -= terrain.rim_drop * outward**4
-    return Ground(terrain, x, y, z, level if terrain.waterline is None else terrain.waterline)
+    waterline = level if terrain.waterline is None else terrain.waterline
+    for rows in _strips(z) if terrain.rim_drop else ():
+        outward = _outward(x, y[rows, None], (x[-1], y[-1]))
+        z[rows] -= terrain.rim_drop * outward**4
+        # Away from the shores it starts sooner in places, so that its outline is no ellipse.
+        ragged = np.exp(
+            0.2 * noise_at(terrain.seed + 98, x, y[rows, None], 0.6 * min(x[-1], y[-1]))
+        )
+        sooner = _outward(x * ragged, y[rows, None] * ragged, (x[-1], y[-1]))
+        z[rows] -= (
+            terrain.rim_drop * np.maximum(sooner**2 - outward**4, 0) * ease(waterline - z[rows] - 1)
+        )
+    return Ground(terrain, x, y, z, waterline)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from wakelab.bindings.handles import Handle
 from wakelab.bindings.library import ffi, lib, numbers, pointer
 from wakelab.bindings.parameters import Settings
+from wakelab.content.apron import MOST_TERRAINS, Apron
 from wakelab.content.mesh import Array, Mesh
 from wakelab.content.placement import TRIES, along_bow, homes, in_ellipse
 from wakelab.content.shapes import shape
@@ -48,6 +49,7 @@ class Builder:
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
         self._levels: list[float] = []  # Of the bodies of water.
+        self._sea_level = -np.inf  # That of the highest endless one.
         self.files: dict[tuple[Path, str], list[Mesh]] = {}  # Mesh files that have been read.
         self._grounds: list[Ground] = []
         self._meshes: dict[tuple[Any, ...], list[tuple[int, Mesh]]] = {}
@@ -63,9 +65,17 @@ class Builder:
 
     def finish(self) -> None:
         """Adds the terrains' meshes, once everything on them has darkened their colors."""
+        aprons = []
         for ground in self._grounds:
-            mesh = self._add_mesh(ground.mesh())
-            self._add("object", mesh=mesh, position=(*ground.terrain.center, 0))
+            mesh, center = ground.mesh(), ground.terrain.center
+            self._add("object", mesh=self._add_mesh(mesh), position=(*center, 0))
+            if len(self._grounds) <= MOST_TERRAINS and (
+                apron := Apron(ground, mesh, self._sea_level, partial(bed_at, self._handle))
+            ):
+                self._add("object", mesh=self._add_mesh(apron.mesh()), position=(*center, 0))
+                aprons.append((center, *apron.bed()))
+        for bed in aprons:
+            self._add_bed(*bed)
         self._grounds, self.files = [], {}
 
     def _add_part(self, part: Part) -> None:
@@ -189,17 +199,22 @@ class Builder:
         settings = Settings(for_the_library(water.overrides))
         self._handle.call(lib.wake_scene_set, index, *settings.arguments)
         self._levels.append(water.level)
+        if water.size is None:
+            self._sea_level = max(self._sea_level, water.level)
+
+    def _add_bed(self, center: tuple[float, float], x: Array, y: Array, heights: Array) -> None:
+        arrays = {"x": x, "y": y, "heights": heights}
+        self._add(
+            "bed",
+            center=center,
+            columns=len(x),
+            rows=len(y),
+            **{name: pointer("double", numbers(name, array)) for name, array in arrays.items()},
+        )
 
     def _add_terrain(self, terrain: Terrain) -> None:
         ground = make_ground(terrain, read_heightmap(terrain), next(iter(self._levels), 0.0))
-        arrays = {"x": ground.x, "y": ground.y, "heights": ground.z}
-        self._add(
-            "bed",
-            center=terrain.center,
-            columns=len(ground.x),
-            rows=len(ground.y),
-            **{name: pointer("double", numbers(name, array)) for name, array in arrays.items()},
-        )
+        self._add_bed(terrain.center, ground.x, ground.y, ground.z)
         self._grounds.append(ground.thinned())
 
     def _add_prop(self, prop: Prop) -> None:

@@ -79,7 +79,7 @@ class Terrain(Part):
     are filled in, or set to `nodata_height`, which is scaled and raised like any other.
 
     `focus` makes a grid of hills that many times finer in the middle than at the edge. `rim_drop`
-    sinks the outskirts, so that water hides the edge. Colors depend on slope, and on height over
+    sinks the outskirts by that much. Colors depend on slope, and on height over
     `waterline`, which by default is the water's level.
     """
 
