@@ -1,5 +1,6 @@
-"""Nsight Compute's view of the five dearest kernels of a 1080p `lagoon` frame with its tick."""
+"""Nsight Compute's view of the dearest kernels of a 1080p frame with its tick."""
 
+import argparse
 import ctypes
 import io
 import os
@@ -20,8 +21,8 @@ METRICS = {
 }
 
 
-def draw_one_frame() -> None:
-    scene = wakelab.Scene("lagoon", device="cuda", image_size=(1920, 1080), flow_resolution=1024)
+def draw_one_frame(name: str) -> None:
+    scene = wakelab.Scene(name, device="cuda", image_size=(1920, 1080), flow_resolution=1024)
     scene.time_frames(10)
     driver = ctypes.CDLL("libcuda.so.1")
     # The profiler starts in the thread's context, and wakelab leaves none current.
@@ -33,7 +34,7 @@ def draw_one_frame() -> None:
     driver.cuProfilerStop()
 
 
-def summary(listing: str) -> str:
+def summary(listing: str, count: int = 5) -> str:
     """From ncu's raw page as CSV, whose second row has the units."""
     launches = pd.read_csv(
         io.StringIO(listing[listing.index('"ID"') :]), skiprows=[1], thousands=","
@@ -42,25 +43,32 @@ def summary(listing: str) -> str:
     launches["µs"] /= 1000
     names = launches["Kernel Name"].str.extract(r"(\w+)_kernel", expand=False)
     kernels = launches.groupby(names).agg(dict.fromkeys(METRICS.values(), "mean") | {"µs": "sum"})
-    rows = [[str(name), *map(figure, row)] for name, row in kernels.nlargest(5, "µs").iterrows()]
+    rows = [
+        [str(name), *map(figure, row)] for name, row in kernels.nlargest(count, "µs").iterrows()
+    ]
     total = f"All {len(launches)} launches take {figure(launches['µs'].sum())} µs"
     return f"{total}, one at a time.\n\n{markdown_table(['Kernel', *METRICS.values()], rows)}"
 
 
 def main() -> None:
-    if sys.argv[1:] == ["--frame"]:
-        return draw_one_frame()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scene", nargs="?", default="lagoon")
+    parser.add_argument("--count", type=int, default=5)
+    parser.add_argument("--frame", action="store_true", help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    if given.frame:
+        return draw_one_frame(given.scene)
     options = ["--profile-from-start=off", "--clock-control=none", "--cache-control=none", "--csv"]
     options += ["--page=raw", "--print-units=base", f"--metrics={','.join(METRICS)}"]
     done = subprocess.run(
-        ["ncu", *options, sys.executable, __file__, "--frame"],
+        ["ncu", *options, sys.executable, __file__, given.scene, "--frame"],
         env=os.environ | {"WAKELAB_GRAPHS": "0"},
         stdout=subprocess.PIPE,
         text=True,
     )
     if done.returncode or '"ID"' not in done.stdout:
         raise SystemExit(f"ncu profiled nothing:\n{done.stdout}")
-    print(summary(done.stdout))
+    print(summary(done.stdout, given.count))
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ PARAMETERS = {
     "sun_elevation": 25,
     "foam_speed": 0.8,
     "caustics": 0,
+    "shoaling": False,
     "scenery_reflection": 0,
 }
 
@@ -53,7 +54,7 @@ def _parts() -> tuple[Part, ...]:
     ]
     path = ((-6, -5), (5, -6), (8, 4), (-3, 6))
     return (
-        wakelab.Water(),
+        wakelab.Water(size=(1e5, 1e5)),  # Endless water would add a floor around the terrain.
         wakelab.Terrain(size=(160, 160), base=-2.3, resolution=168, focus=6, hills=hills),
         *(wakelab.Mover(path=path, speed=3, radius=0.8, push=0.5, start=at) for at in (12, 36)),
         *props,

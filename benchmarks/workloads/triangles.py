@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
+from scipy.interpolate import CubicHermiteSpline
 
 import wakelab
 from wakelab.content.shapes import shape
@@ -13,7 +14,7 @@ from wakelab.content.terrain import make_ground
 from workloads.cove import Camera, settings_of
 
 Array = NDArray[Any]
-PATCH_CELLS, SMALLEST_CELL, ROOT_WIDTH = 8, 1 / 16, 16384.0
+PATCH_CELLS, SMALLEST_CELL, ROOT_WIDTH = 8, 1 / 16, 262144.0
 FAST_FLOW = 30  # m/s, whose ripples get room when patches are culled.
 
 
@@ -35,8 +36,9 @@ def wave_levels(scene: wakelab.Scene) -> list[Array]:
     """The flipbook at the scene's time, from 0 to 1."""
     book = scene.flipbook
     frame, blend = divmod(scene.time / book.period % 1 * len(book.texels), 1)
-    first, second = book.texels.take([int(frame), int(frame) + 1], axis=0, mode="wrap") / 65535
-    return mip_levels(first + (second - first) * blend)
+    four = book.texels.take(int(frame) + np.arange(-1, 3), axis=0, mode="wrap") / 65535
+    spline = CubicHermiteSpline([0, 1], four[1:3], (four[2:] - four[:2]) / 2)
+    return mip_levels(np.clip(spline(blend), 0, 1))
 
 
 def _trilinear(levels: list[Array], uv: Array, detail: Array) -> Array:

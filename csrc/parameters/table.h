@@ -160,8 +160,10 @@ ROW(whitecap_threshold, sea, PICTURE, WATER, REAL, "", (0.6), -1, 1, \
     "The Jacobian below which a spectral crest foams. Raising it gives more whitecaps.") \
 ROW(wave_gusts, sea, PICTURE, WATER, REAL, "", (0.5), 0, 1, \
     "How much gusts roughen and smooth the spectral sea in patches, as seen from afar.") \
+ROW(shoaling, sea, SURFACE, WATER, SWITCH, "", (1), 0, 1, \
+    "Lets the waves of either source feel the bed. Off, their troughs may uncover it.") \
 ROW(surf_foam, sea, PICTURE, WATER, REAL, "", (1), 0, 4, \
-    "How much foam the waves of either source make where the bed breaks them.") \
+    "How much foam they make where the bed breaks them.") \
 \
 ROW(wave_spectrum, bake, BAKE, SCENE, CHOICE, "jonswap phillips", (0), 0, 1, \
     "The wind-wave spectrum. jonswap has the TMA correction for sea_depth.") \

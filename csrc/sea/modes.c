@@ -126,18 +126,20 @@ static void find_weights(mode_search *search) {
 
 static void find_deviations(const mode_search *search, int index) {
     cascade *band = &search->modes->cascades[index];
-    double height = 0, slope = 0, displacement = 0, convergence = 0;
+    double height = 0, slope = 0, displacement = 0, convergence = 0, set_down = 0;
     for (int y = -search->reach; y < search->reach; y++)
         for (int x = -search->reach; x < search->reach; x++) {
             const radial_terms *terms = radial_at(search, index, x, y);
             const double variance = variance_at(search, index, x, y), waves = x * x + y * y;
             height += variance;
+            set_down += variance * terms->pull * terms->waves;
             slope += variance * waves;
             displacement += variance * terms->pull * terms->pull;
             convergence += variance * terms->pull * terms->pull * waves;
         }
     // The floor keeps a cascade with no waves from dividing by zero.
     const double least = 1e-24, step = 2 * M_PI / band->tile;
+    band->set_down = set_down * step;
     band->height = sqrt(height + least);
     band->slope = sqrt(slope + least) * step;
     band->displacement = sqrt(displacement + least);

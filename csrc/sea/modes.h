@@ -19,6 +19,9 @@ typedef struct cascade {
     double fewest_waves; // Across the tile: where its band starts.
     // Standard deviations. Those of vectors are of their lengths.
     double height, slope, displacement, convergence;
+    // The covariance of height and convergence. Wide troughs and narrow crests lower the mean level
+    // by this.
+    double set_down;
 } cascade;
 
 // Zero-initialize it.

@@ -61,7 +61,8 @@ void add_cascades(const sea *sea, const settings *values, const double origin[2]
             .strain = (float)(band->convergence * span * pull),
             .per_octave = (float)(1 / octaves_of(sea, band)),
             .zones = (float)zones_of(sea, band),
+            .set_up = (float)(band->set_down * height * height * pull),
             // Short waves live on in shallows that have broken the long ones.
-            .per_depth = i > 0 ? breaking_per_depth(4 * sqrt(shorter)) : field->per_depth};
+            .per_depth = fmaxf(field->per_depth, breaking_per_depth(4 * sqrt(shorter)) / 2)};
     }
 }

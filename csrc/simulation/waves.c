@@ -98,7 +98,8 @@ static void add_bed(const simulation *sim, const settings *values, const double 
                     double level, wave_field *field) {
     const double swell = 2 * M_SQRT2 * values->swell_amplitude; // Its significant height.
     const double height = fmax(hypot(values->wave_height, swell), 1e-6);
-    field->bed = bed_sampler_at(sim->world, origin, level);
+    if (values->shoaling != 0)
+        field->bed = bed_sampler_at(sim->world, origin, level);
     // Waves start to grow where the depth is about a twentieth of their length.
     field->shoaling_depth = (float)(mean_wavelength(sim, values, pow(swell / height, 2)) / 20);
     field->per_depth = breaking_per_depth(height);

@@ -58,8 +58,9 @@ KERNEL vec3 cascades_displace(const sea_sampler *sea, texture_site site, shoal h
             moved.y += texel.y * place.gain * cascade->displacement;
         }
         if (lifted)
-            moved.z += sample_cascade(sea, cascade, SEA_TEXTURE_HEIGHT, &place).x * place.gain *
-                       cascade->height;
+            moved.z += place.gain * (sample_cascade(sea, cascade, SEA_TEXTURE_HEIGHT, &place).x *
+                                         cascade->height +
+                                     place.gain * cascade->set_up);
     }
     return moved;
 }

@@ -99,7 +99,7 @@ typedef struct cascade_sampler {
     float per_octave; // The share of its slopes' variance that each mip level loses.
     float per_depth;  // For shoal_gain.
     float zones;      // How finely its tiles are shuffled when seen from afar; 0 if they are not.
-    int unused;
+    float set_up;     // Keeps the mean level at 0.
 } cascade_sampler;
 
 // The spectral sea, as one water body has it. Its count is 0 for the flipbook.

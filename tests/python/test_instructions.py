@@ -39,7 +39,7 @@ def shortest_way(kernel, waypoints):
 
 
 def test_water_is_within_its_budget_on_the_texture_units(kernels):
-    assert len(kernels[WATER].instructions) <= 1900
+    assert len(kernels[WATER].instructions) <= 2150
     assert kernels[WATER].count("TEX") >= 15
     assert kernels[WATER].registers <= 72
     assert kernels[WATER].count("LDL", "STL") == 0

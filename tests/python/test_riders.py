@@ -264,16 +264,16 @@ def test_normals_and_velocities_agree_with_the_heights(device):
     scene = pond(wave_height=0.4, choppiness=0, swell_amplitude=0.3, device=device)
     points = np.random.default_rng(0).uniform(-9, 9, (70, 2))
     heights = scene.height_at(points)
-    slopes = [(scene.height_at(points + step) - heights) / 0.02 for step in np.eye(2) * 0.02]
+    slopes = [(scene.height_at(points + step) - heights) * 64 for step in np.eye(2) / 64]
     normals = scene.normal_at(points)
     np.testing.assert_allclose(np.linalg.norm(normals, axis=1), 1, atol=1e-5)
     np.testing.assert_allclose(-normals[:, :2] / normals[:, 2:], np.transpose(slopes), atol=2e-3)
     scene.flow.current = (2, -1)
     velocities = scene.velocity_at(points)
-    scene.time += 0.1
+    scene.time += 1 / 32
     np.testing.assert_allclose(velocities[:, :2], np.tile((2, -1), (70, 1)), atol=1e-4)
     np.testing.assert_allclose(
-        velocities[:, 2], (scene.height_at(points) - heights) / 0.1, atol=0.02
+        velocities[:, 2], (scene.height_at(points) - heights) * 32, atol=0.002
     )
 
 

@@ -14,7 +14,7 @@ from stages import pond
 import wakelab
 
 # Every other group counts as shading, so that a new group is varied too.
-OTHER_GROUPS = ("wake", "flow", "riders", "frame", "bake")
+OTHER_GROUPS = ("wake", "flow", "riders", "frame", "bake", "sea")
 # The reference has no mesh, so it knows where a pixel's water rests only if none moves sideways.
 FIXED = {"choppiness": 0, "wake_gain": 1, "wake_glow": 0}
 # A parameter that has no range here is its default, multiplied or divided by up to 1.4.
@@ -33,6 +33,7 @@ RANGES = {
     "fade_levels": (2, 4),
     "metallic": (0.1, 0.5),
     "opacity": (0.6, 1),
+    "crest_overhead": (0.2, 0.6),
     "reflection": (0.6, 1),
     # A narrower highlight would magnify the rounding of a GPU's texture filter past the tolerance.
     "roughness": (0.3, 0.5),

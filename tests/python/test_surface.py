@@ -144,7 +144,8 @@ def test_a_built_in_sea_is_drawn_at_its_height_and_does_not_fold(name):
     )
     assert scene.min_jacobian > 0
     scene.parts = [wakelab.Water()]
-    span, heights = scene.get("wave_tile") / 8, []
+    tile = "cascade_tile" if scene.get("wave_source") == "spectral" else "wave_tile"
+    span, heights = scene.get(tile) / 8, []
     for i, j in np.ndindex(8, 8):
         scene.set(field_of_view=90, **from_above(span / 2, i * span, j * span))
         scene.time = 1.3 * (8 * i + j)

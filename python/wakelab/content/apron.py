@@ -62,7 +62,7 @@ class Apron:
         radii = np.hypot(x, y)
         beyond = np.maximum(np.abs(x) / self._half[0], np.abs(y) / self._half[1])
         out = radii - radii / np.maximum(beyond, 1)
-        # The floor stays level out to a ragged outline that takes in the corners, and then steepens.
+        # The floor stays level out to a ragged outline that takes in the corners, then steepens.
         ragged = np.exp(0.13 * noise_at(self._ground.terrain.seed + 99, x, y, 0.8 * self._size))
         past = np.clip(radii * ragged - 1.1 * self._size, 0, out)
         z = self._along_edge(x, y, self._edge[:, 2]) - SLOPE * past**2 / (past + 3 * self._size)
@@ -78,10 +78,13 @@ class Apron:
         # A first ring lies under the terrain, and fills the cracks where its edge has more points.
         tucked = grid[:1] * (0.98, 0.98, 1) - np.outer(self._reach, (0, 0, 0.02 * self._size))
         grid, colors = np.vstack([tucked, grid]), np.vstack([colors[:1], colors])
-        return sheet(grid[::-1], colors[::-1], closed=True, grain=self._ground.terrain.grain)
+        mesh = sheet(grid[::-1], colors[::-1], closed=True, grain=self._ground.terrain.grain)
+        normals = mesh.normals.reshape(grid.shape)
+        normals[-2:] = normals[-3]
+        return mesh
 
     def bed(self) -> tuple[Array, Array, Array]:
-        """The same floor as lines along x and y, and heights. It is deep under the terrain itself."""
+        """The same floor as lines along x and y, and heights. Under the terrain it is deep."""
         sides = (
             np.concatenate([half * np.array([0.2, 0.6, 0.999, 1]), half + self._out[::2]])
             for half in self._half

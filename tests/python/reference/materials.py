@@ -222,7 +222,8 @@ class Pixels:
         hs = self.hs + detail[..., 2:3] * share * 2 * s.detail_height / span
         water = self.graded(self.refract(slope))
         facing = -dot(water.normal[..., :2], self.direction[..., :2])
-        glow = sat(sat(1.8 * (hs - 0.35)) ** 2 * (0.7 + 1.5 * facing) * s.crest_glow)
+        seen = mix(1, s.crest_overhead, abs(self.direction[..., 2:]))
+        glow = sat(sat(1.8 * (hs - 0.35)) ** 2 * (0.7 * seen + 1.5 * facing) * s.crest_glow)
         water = replace(water, color=mix(water.color, s.crest_color, glow))
 
         gusts = self.panned("mask", 5.3 * s.wave_tile, (0.002, 0), 0.4) - self.textures["mask"].mean

@@ -1,10 +1,11 @@
 from types import SimpleNamespace
 
 import numpy as np
+from scipy.interpolate import CubicHermiteSpline
 
 import wakelab
 from reference.scene_flow import SceneFlow
-from reference.textures import Texture, mix, sat, turned
+from reference.textures import Texture, sat, turned
 
 
 def settings_of(scene):
@@ -45,8 +46,9 @@ class Surface:
         self.book, self.time, self.flow = scene.flipbook, scene.time, flow or SceneFlow(scene)
         frames = len(self.book.texels)
         frame = scene.time / self.book.period % 1 * frames
-        pair = self.book.texels[[int(frame), (int(frame) + 1) % frames]].astype(float)
-        self.texture = Texture(mix(*pair, frame % 1), 65535, rounded=False)
+        four = self.book.texels.take(int(frame) + np.arange(-1, 3), 0, mode="wrap").astype(float)
+        spline = CubicHermiteSpline([0, 1], four[1:3], (four[2:] - four[:2]) / 2)
+        self.texture = Texture(np.clip(spline(frame % 1), 0, 65535), 65535, rounded=False)
         self.wind = np.radians(s.wind_direction)
         compression = max(self.book.compression * s.wave_height, 1e-12)
         self.reach = min(self.book.peak_wavelength / np.pi, 0.8 / compression)
@@ -79,5 +81,4 @@ class Surface:
         lift += s.swell_amplitude * np.sin(self.swell_phase(p)) + s.ripple_gain * self.speed(p)
         lift += s.ring_gain * self.flow.rings_at(p)
         sideways = -n * s.choppiness * (1 - hs) * self.reach
-        fade = self.fade(p)
-        return np.concatenate([p + sideways * fade, lift * fade + s.wave_offset], -1)
+        return np.concatenate([p + sideways, lift + s.wave_offset], -1)

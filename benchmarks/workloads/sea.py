@@ -1,0 +1,150 @@
+"""A spectral sea in float64, as plain arrays that a peer or a test can use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+import wakelab
+from wakelab.content.waves import SeaState, spectrum
+
+Array = NDArray[Any]
+# Updates the sea for this many frames. The function that it returns gives each cascade's planes.
+Updater = Callable[[int], Callable[[], Array]]
+
+GRAVITY, FRAME = float(np.float32(9.81)), 1 / 60  # The library's, or phases part within days.
+ALL_CASCADES, PHASES = 4, 1024
+BREEZE = {
+    "wind_speed": 12,
+    "wind_fetch": 40000,
+    "wave_height": 2,
+    "choppiness": 1,
+    "wave_source": "spectral",
+}
+
+
+def _random_shares(seed: int, index: Array) -> Array:
+    """SplitMix64."""
+    bits = index.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.uint64((seed << 32) + 1)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
+    return np.asarray(((bits ^ bits >> np.uint64(31)) >> np.uint64(40)) / 2**24)
+
+
+@dataclass(frozen=True)
+class SeaWork:
+    """A JONSWAP sea whose cascades hold nearly all of its spectrum, and do not fold.
+
+    Arrays of modes are (cascades, rows, columns), in the order of NumPy's transforms.
+    """
+
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def scene(self, device: str, threads: int | None = None) -> wakelab.Scene:
+        """Its one pixel looks at the sky, so a frame's surface stage is the sea's update alone."""
+        bare = {
+            "image_size": (1, 1),
+            "camera_target": (0, -12, 100),
+            "flow_resolution": 8,
+            "settle_time": 0,
+        }
+        scene = wakelab.Scene(None, device=device, threads=threads, **bare | BREEZE | self.settings)
+        scene.add(wakelab.Water())
+        return scene
+
+    def __getitem__(self, name: str) -> Any:
+        return (BREEZE | self.settings).get(name, wakelab.parameters()[name].default)
+
+    @property
+    def size(self) -> int:
+        return int(self["cascade_resolution"])
+
+    @property
+    def tiles(self) -> Array:
+        return np.asarray(
+            self["cascade_tile"] / (np.sqrt(self.size) * np.pi / 6) ** np.arange(ALL_CASCADES)
+        )
+
+    @cached_property
+    def _counts(self) -> Array:
+        """The waves across a tile, along x and along y."""
+        return np.array(np.meshgrid(*[np.fft.fftfreq(self.size, 1 / self.size).astype(int)] * 2))
+
+    @cached_property
+    def wave_vectors(self) -> Array:
+        return np.asarray(2 * np.pi * self._counts[:, None] / self.tiles[:, None, None])
+
+    @cached_property
+    def hertz(self) -> Array:
+        """Rounded to floats, as the library keeps them."""
+        k = np.hypot(*self.wave_vectors)
+        return np.asarray(
+            np.sqrt(GRAVITY * k * np.tanh(k * self["sea_depth"])) / (2 * np.pi), np.float32
+        )
+
+    @cached_property
+    def variances(self) -> Array:
+        k = np.hypot(*self.wave_vectors)
+        ends = np.append(1e-9, np.pi * self.size / 2 / self.tiles)[:, None, None] * (1 - 1e-12)
+        band = (k >= ends[:-1]) & (k < ends[1:])
+        state = {each.name: self[each.name] for each in fields(SeaState)}
+        state["sea_swell_direction"] -= self["wind_direction"]
+        turned = (self.wave_vectors[0] + 1j * self.wave_vectors[1])[band] * np.exp(
+            -1j * np.radians(self["wind_direction"])
+        )
+        logs = spectrum(SeaState(**state), turned.real, turned.imag)[1]
+        systems = (
+            np.exp(logs - logs.max(0))
+            / np.broadcast_to(self.tiles[:, None, None], k.shape)[band, None] ** 2
+        )
+        variances = np.zeros(k.shape)
+        variances[band] = (systems / systems.sum(0)) @ (1 - self["sea_swell"], self["sea_swell"])
+        return np.asarray(variances * (self["wave_height"] / 4) ** 2)
+
+    @cached_property
+    def amplitudes(self) -> Array:
+        """They are raised by what interpolation between texels will take."""
+        x, y = self._counts
+        index = (np.arange(ALL_CASCADES)[:, None, None] * 1024 + y) * 1024 + x
+        turns = np.floor(_random_shares(self["wave_seed"], index) * PHASES) / PHASES
+        kept = np.prod((2 + np.cos(2 * np.pi * self._counts / self.size)) / 3, 0)
+        return np.asarray(np.sqrt(self.variances / (2 * kept)) * np.exp(2j * np.pi * turns))
+
+    @cached_property
+    def pulls(self) -> Array:
+        """A mode's displacement along x and y is i times this times its height."""
+        wind = self["wind_speed"]
+        peak = max(
+            22 * (GRAVITY**2 / (wind * self["wind_fetch"])) ** (1 / 3), 0.855 * GRAVITY / wind
+        )
+        deep = peak**2 / GRAVITY
+        choppy = 8 * deep / np.sqrt(np.tanh(deep * self["sea_depth"]))
+        k = np.maximum(np.hypot(*self.wave_vectors), 1e-9)
+        return np.asarray(self["choppiness"] * self.wave_vectors / (k * np.hypot(1, k / choppy)))
+
+    @property
+    def set_up(self) -> Array:
+        """What each cascade is raised by, since its troughs are wider than its crests."""
+        return np.asarray((self.variances * (self.pulls * self.wave_vectors).sum(0)).sum((1, 2)))
+
+    def planes(self, time: float) -> Array:
+        """The displacement along x, y and z at each texel of each cascade that is used."""
+        turned = self.amplitudes * np.exp(-2j * np.pi * (self.hertz.astype(float) * time % 1))
+        spectra = np.array([*(1j * self.pulls * turned), turned])[:, : self["wave_cascades"]]
+        planes = 2 * np.fft.ifft2(spectra, norm="forward").real.swapaxes(0, 1)
+        planes[:, 2] += self.set_up[: len(planes), None, None]
+        return np.asarray(planes)
+
+    def sampled(self, planes: Array, points: Array) -> Array:
+        """The sum over the cascades of each of their planes at (n, 2) points."""
+        total = np.zeros((len(points), planes.shape[1]))
+        for cascade, tile in zip(planes, self.tiles, strict=False):
+            at = (points.T[::-1] / tile % 1) * self.size - 0.5
+            total += np.transpose(
+                [ndimage.map_coordinates(plane, at, float, 1, "grid-wrap") for plane in cascade]
+            )
+        return total
