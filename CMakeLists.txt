@@ -1,5 +1,18 @@
-cmake_minimum_required(VERSION 3.22)
+# Rented GPU machines come with their own tools, so scripts/gpu accepts the oldest that will do.
+if(DEFINED ENV{WAKELAB_OLDER_TOOLS})
+  cmake_minimum_required(VERSION 3.25)
+  set(oldest_GNU 13)
+else()
+  cmake_minimum_required(VERSION 4.4)
+  set(oldest_GNU 16)
+endif()
+set(oldest_Clang 22)
 project(wakelab VERSION 0.1.0 LANGUAGES C DESCRIPTION "Real-time stylized water")
+
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "wakelab needs GCC ${oldest_GNU} or Clang ${oldest_Clang}, and "
+                      "${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}.")
+endif()
 
 set(WAKELAB_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if nvcc is found")
 option(WAKELAB_AVX "On x86-64, build kernels for AVX2 and AVX-512 as well as the baseline" ON)
@@ -9,11 +22,12 @@ option(WAKELAB_TESTS "Build the C tests and the CUDA stand-in, under sanitizers"
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 20) # The newest that nvcc 13 takes.
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

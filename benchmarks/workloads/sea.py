@@ -13,11 +13,16 @@ import wakelab
 from wakelab.content.waves import SeaState, spectrum
 
 Array = NDArray[Any]
-# Updates the sea for this many frames. The function that it returns gives each cascade's planes.
+# Updates the sea for this many frames. What it returns gives the textures' second mip level.
 Updater = Callable[[int], Callable[[], Array]]
 
 GRAVITY, FRAME = float(np.float32(9.81)), 1 / 60  # The library's, or phases part within days.
 ALL_CASCADES, PHASES = 4, 1024
+RANGE, SMALLEST = (
+    10,
+    16,
+)  # The standard deviations in a channel, and the side of the last mip level.
+HELD_SECONDS, HELD_FADE = 1.5 / 8, 7 / 64
 BREEZE = {
     "wind_speed": 12,
     "wind_fetch": 40000,
@@ -148,3 +153,45 @@ class SeaWork:
                 [ndimage.map_coordinates(plane, at, float, 1, "grid-wrap") for plane in cascade]
             )
         return total
+
+    # ---- For peers, whose planes are the convergence, the height, and the displacement in x and y.
+
+    @cached_property
+    def _factors(self) -> Array:
+        """From a mode's height to each plane, apart from the displacement's i."""
+        convergence = (self.pulls * self.wave_vectors).sum(0)
+        return np.stack([convergence, np.ones_like(convergence), *self.pulls], 1)
+
+    @cached_property
+    def deviations(self) -> Array:
+        """Of each cascade's convergence, height, displacement and slope."""
+        squares = self._factors**2
+        weights = squares[:, 0], 1, squares[:, 2:].sum(1), (self.wave_vectors**2).sum(0)
+        return np.sqrt(np.transpose([(self.variances * each).sum((1, 2)) for each in weights]))
+
+    @property
+    def half_factors(self) -> Array:
+        """Those factors, in standard deviations, for a real transform."""
+        factors = self._factors / self.deviations[:, [0, 1, 2, 2], None, None]
+        return np.asarray(factors[..., : self.size // 2 + 1], np.float32)
+
+    @property
+    def half_modes(self) -> Array:
+        """For a real transform: the two parts of a height's cosine and of its sine, and hertz."""
+        opposite = np.roll(self.amplitudes[:, ::-1, ::-1], 1, (1, 2)).conj()
+        cosine, sine = self.amplitudes + opposite, -1j * (self.amplitudes - opposite)
+        words = np.array([cosine.real, cosine.imag, sine.real, sine.imag, self.hertz], np.float32)
+        words[:4][np.abs(words[:4]) < 1e-14] = 0
+        return words[..., : self.size // 2 + 1]
+
+    @property
+    def rise_scales(self) -> Array:
+        """From differences over a texel to slope and strain, in standard deviations."""
+        ratios = self.deviations[:, [1, 2]] / self.deviations[:, [3, 0]]
+        return np.asarray(ratios * self.size / self.tiles[:, None], np.float32)
+
+    @cached_property
+    def drift(self) -> Array:
+        """Tiles a second, for the two cascades that hold their crests."""
+        angle = np.radians(self["wind_direction"])
+        return np.outer(0.03 * self["wind_speed"] / self.tiles[:2], [np.cos(angle), np.sin(angle)])

@@ -20,29 +20,23 @@ typedef struct instruction_set {
     void (*install)(kernel_table *);
 } instruction_set;
 
-static void *allocate(device *cpu, size_t bytes) {
-    (void)cpu;
+static void *allocate(device *, size_t bytes) {
     return host_allocate(bytes);
 }
 
-static void release(device *cpu, void *memory) {
-    (void)cpu;
+static void release(device *, void *memory) {
     free(memory);
 }
 
-static void clear(device *cpu, void *memory, size_t bytes) {
-    (void)cpu;
+static void clear(device *, void *memory, size_t bytes) {
     memset(memory, 0, bytes);
 }
 
-static void copy(device *cpu, void *to, const void *from, size_t bytes) {
-    (void)cpu;
+static void copy(device *, void *to, const void *from, size_t bytes) {
     memcpy(to, from, bytes);
 }
 
-static void synchronize(device *cpu) {
-    (void)cpu;
-}
+static void synchronize(device *) {}
 
 static void mark(device *cpu, int index) {
     ((cpu_device *)cpu)->marks[index] = wall_clock_ms();
@@ -53,24 +47,16 @@ static double elapsed_ms(device *cpu, int from, int to) {
     return marks[to] - marks[from];
 }
 
-static void label(device *cpu, const char *name) {
-    (void)cpu;
-    (void)name;
-}
+static void label(device *, const char *) {}
 
-static void *gl_register(device *cpu, unsigned name, bool for_reading,
-                         char reason[DEVICE_MESSAGE]) {
-    (void)cpu;
-    (void)name;
-    (void)for_reading;
+static void *gl_register(device *, unsigned, bool, char reason[DEVICE_MESSAGE]) {
     snprintf(reason, DEVICE_MESSAGE, "the device is the CPU");
-    return NULL;
+    return nullptr;
 }
 
-static wake_status load_kernel(device *cpu, const char *path, const char *name, void **kernel) {
-    (void)cpu;
+static wake_status load_kernel(device *, const char *path, const char *name, void **kernel) {
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    *kernel = module ? dlsym(module, name) : NULL;
+    *kernel = module ? dlsym(module, name) : nullptr;
     return *kernel ? WAKE_OK
                    : fail(WAKE_ERROR_FILE, "could not load a compiled shader: %s", dlerror());
 }

@@ -25,7 +25,7 @@ static wake_status open_first_that_works(const wake_device_desc *desc, device **
         snprintf(reason, sizeof reason, "%s", wake_last_error());
     wake_status status = WAKE_ERROR_DEVICE;
     for (int ordinal = 0; ordinal < count && status == WAKE_ERROR_DEVICE; ordinal++) {
-        status = cuda_open(ordinal, NULL, opened);
+        status = cuda_open(ordinal, nullptr, opened);
         if (status != WAKE_OK && !*reason)
             snprintf(reason, sizeof reason, "%s", wake_last_error());
     }
@@ -64,7 +64,7 @@ static wake_status open_named(const wake_device_desc *desc, device **opened) {
     if (strcmp(name, "cuda") == 0)
         return open_named_gpu(desc, 0, opened);
     if (strncmp(name, "cuda:", 5) == 0 && isdigit((unsigned char)name[5])) {
-        char *end = NULL;
+        char *end = nullptr;
         long ordinal = strtol(name + 5, &end, 10);
         if (*end == '\0')
             return open_named_gpu(desc, ordinal, opened);
@@ -81,7 +81,7 @@ wake_status device_open(const wake_device_desc *desc, device **opened) {
 }
 
 wake_status wake_device_query(const wake_device_desc *desc, wake_device_info *info) {
-    device *device = NULL;
+    device *device = nullptr;
     TRY(device_open(desc, &device));
     *info = device->info;
     device_close(device);

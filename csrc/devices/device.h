@@ -36,7 +36,7 @@ typedef struct sampler_source {
 } sampler_source;
 
 typedef struct device_operations {
-    void *(*allocate)(device *, size_t bytes); // NULL if there is no room. Aligned to 64 bytes.
+    void *(*allocate)(device *, size_t bytes); // null if there is no room. Aligned to 64 bytes.
     void (*release)(device *, void *memory);   // Thread-safe, so it never submits a batch.
     void (*clear)(device *, void *memory, size_t bytes);
     void (*copy)(device *, void *to, const void *from, size_t bytes);
@@ -49,14 +49,14 @@ typedef struct device_operations {
     void (*synchronize_all)(device *);
     void (*mark)(device *, int index);                // Records a timestamp in the queue.
     double (*elapsed_ms)(device *, int from, int to); // Between marks, after a synchronize.
-    void (*label)(device *, const char *name); // Opens a range for profilers; NULL closes it.
+    void (*label)(device *, const char *name); // Opens a range for profilers; null closes it.
     void (*close)(device *);
 
     bool (*make_sampler)(device *, sampler *); // Uses the sampler's shape. False if out of memory.
     void (*fill_sampler)(device *, const sampler *, sampler_source);
     void (*release_sampler)(device *, sampler *);
 
-    // Registers a buffer of the current GL context. If it cannot, gives NULL, and says why.
+    // Registers a buffer of the current GL context. If it cannot, gives null, and says why.
     void *(*gl_register)(device *, unsigned name, bool for_reading, char reason[DEVICE_MESSAGE]);
     void (*gl_write)(device *, void *registered, const void *from, size_t bytes);
     void (*gl_read)(device *, void *to, void *registered, size_t bytes);
@@ -86,7 +86,7 @@ struct device {
 typedef struct buffer {
     void *memory;
     size_t capacity;
-    wake_memory *shared; // NULL until the buffer is shared.
+    wake_memory *shared; // null until the buffer is shared.
 } buffer;
 
 wake_status device_open(const wake_device_desc *desc, device **opened);

@@ -13,10 +13,7 @@ wake_status wake_gpu_count(int *count) {
     return refuse();
 }
 
-wake_status cuda_open(int ordinal, void *stream, device **opened) {
-    (void)ordinal;
-    (void)stream;
-    (void)opened;
+wake_status cuda_open(int, void *, device **) {
     return refuse();
 }
 
@@ -28,18 +25,15 @@ bool wake_gpu_is_lost(void) {
     return false;
 }
 
-wake_status wake_gpu_locate(const void *data, int *gpu) {
-    (void)data;
+wake_status wake_gpu_locate(const void *, int *gpu) {
     *gpu = -1;
     return refuse();
 }
 
-wake_status wake_gpu_wait(int gpu, void *stream) {
-    (void)gpu, (void)stream;
+wake_status wake_gpu_wait(int, void *) {
     return refuse();
 }
 
-wake_status wake_gpu_read(int gpu, void *to, const void *from, size_t bytes) {
-    (void)gpu, (void)to, (void)from, (void)bytes;
+wake_status wake_gpu_read(int, void *, const void *, size_t) {
     return refuse();
 }

@@ -10,13 +10,13 @@
 
 // How long a waiting thread spins before it sleeps. This is longer than the gap between two loops
 // of a frame, and far shorter than a time slice.
-static const double SPIN_MS = 0.5;
+static constexpr double SPIN_MS = 0.5;
 
 enum { CACHE_LINE = 64, OPEN = 1 << 30 };
 
 // One thread's part of a loop. A thread that finishes its own part steals work from the others.
 typedef struct share {
-    _Alignas(CACHE_LINE) atomic_int next;
+    alignas(CACHE_LINE) atomic_int next;
     int end;
 } share;
 
@@ -37,7 +37,7 @@ struct pool {
     atomic_uint loops;
     atomic_bool stopping;
 
-    _Alignas(CACHE_LINE) pthread_mutex_t mutex;
+    alignas(CACHE_LINE) pthread_mutex_t mutex;
     pthread_cond_t loop_started, loop_finished;
     atomic_int sleepers, waking_core;
     atomic_bool caller_sleeps;
@@ -128,7 +128,7 @@ static void *work(void *self) {
         }
         await_loop_after(pool, seen);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void close_pool(void *closing) {
@@ -137,22 +137,22 @@ static void close_pool(void *closing) {
     pool->loops++;
     wake(pool, &pool->loop_started);
     for (int rank = 1; rank < pool->threads; rank++)
-        pthread_join(pool->workers[rank].thread, NULL);
+        pthread_join(pool->workers[rank].thread, nullptr);
     free(pool);
 }
 
 // A fork copies none of the workers, so the child starts a new pool.
 static void forget_pool(void) {
     free(pthread_getspecific(own_pool));
-    pthread_setspecific(own_pool, NULL);
+    pthread_setspecific(own_pool, nullptr);
 }
 
 static void prepare_pools(void) {
     pthread_key_create(&own_pool, close_pool);
-    pthread_atfork(NULL, NULL, forget_pool);
+    pthread_atfork(nullptr, nullptr, forget_pool);
 }
 
-// Returns this thread's pool, grown to `threads` if the system allows, or NULL if out of memory.
+// Returns this thread's pool, grown to `threads` if the system allows, or null if out of memory.
 static pool *pool_with(int threads) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_pools);
@@ -160,7 +160,7 @@ static pool *pool_with(int threads) {
     if (!found) {
         found = aligned_alloc(CACHE_LINE, sizeof *found);
         if (!found)
-            return NULL;
+            return nullptr;
         *found = (pool){.mutex = PTHREAD_MUTEX_INITIALIZER,
                         .loop_started = PTHREAD_COND_INITIALIZER,
                         .loop_finished = PTHREAD_COND_INITIALIZER,
@@ -170,7 +170,7 @@ static pool *pool_with(int threads) {
     for (; found->threads < threads; found->threads++) {
         worker *added = &found->workers[found->threads];
         added->pool = found;
-        if (pthread_create(&added->thread, NULL, work, added) != 0)
+        if (pthread_create(&added->thread, nullptr, work, added) != 0)
             break;
     }
     return found;
@@ -178,7 +178,7 @@ static pool *pool_with(int threads) {
 
 void parallel_for(int threads, int count, loop_body *body, const void *context) {
     threads = int_min(threads, count);
-    pool *pool = threads > 1 ? pool_with(threads) : NULL;
+    pool *pool = threads > 1 ? pool_with(threads) : nullptr;
     if (!pool) {
         for (int index = 0; index < count; index++)
             body(context, index);
@@ -204,7 +204,7 @@ void parallel_for(int threads, int count, loop_body *body, const void *context) 
 
 int default_threads(void) {
     const char *given = getenv("OMP_NUM_THREADS");
-    long threads = given ? strtol(given, NULL, 10) : 0;
+    long threads = given ? strtol(given, nullptr, 10) : 0;
     cpu_set_t cores;
     if (threads < 1)
         threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MAX_THREADS;

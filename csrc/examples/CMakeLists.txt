@@ -1,5 +1,5 @@
 # A project of its own, which links to the installed library as yours would.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(wakelab_examples LANGUAGES C)
 
 find_package(wakelab 0.1 REQUIRED)

@@ -12,7 +12,7 @@ wake_status fft_check_size(const char *name, double size) {
 wake_status fft_upload_tables(device *device, buffer *tables) {
     if (tables->memory)
         return WAKE_OK;
-    fft_tables made = {0};
+    fft_tables made = {};
     for (int k = 0; k < FFT_MAX_SIZE / 4; k++)
         for (int power = 1; power <= 3; power++) {
             const double angle = -2 * M_PI * k * power / FFT_MAX_SIZE;

@@ -38,9 +38,9 @@ wake_status wake_time_fft(const wake_device_desc *desc, int columns, int rows, b
     TRY(fft_check_size("columns", columns));
     TRY(fft_check_size("rows", rows));
     TRY(check_range("count", count, 1, 1e6));
-    device *device = NULL;
+    device *device = nullptr;
     TRY(device_open(desc, &device));
-    buffer buffers[BUFFERS] = {0};
+    buffer buffers[BUFFERS] = {};
     const wake_status status =
         run(device, buffers, (int[]){columns, rows}, inverse, planes, count, ms);
     for (int i = 0; i < BUFFERS; i++)

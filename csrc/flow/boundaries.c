@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const float MAX_CURRENT = 1e4f;
+static constexpr float MAX_CURRENT = 1e4f;
 
 static wake_status check_map(const wake_map_desc *map) {
     const double most = wake_parameter_at(PARAMETER_flow_resolution)->maximum;
@@ -31,7 +31,7 @@ static wake_status store_map(wake_flow *flow, stored_map *map, const wake_map_de
 void release_map(device *device, stored_map *map) {
     buffer_release(device, &map->texels);
     free(map->given.items);
-    *map = (stored_map){0};
+    *map = (stored_map){};
 }
 
 wake_status wake_flow_set_current(wake_flow *flow, const wake_map_desc *map,
@@ -108,7 +108,7 @@ static flow_boundaries boundaries_on(const wake_flow *flow, const flow_field *fi
     return (flow_boundaries){field_current(flow, field),
                              solid->memory && flow->obstacles.texels.memory
                                  ? flow_first_cell(&grid, solid->memory)
-                                 : NULL};
+                                 : nullptr};
 }
 
 flow_boundaries field_find_boundaries(wake_flow *flow, const flow_field *field,

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { QUERY_BATCH = 1 << 16, TRANSFER_CELLS = 1 << 17 };
-static const float MAX_STORED_SPEED = 1e12f;
+static constexpr float MAX_STORED_SPEED = 1e12f;
 
 // The number of rows in one transfer.
 static int rows_at_once(const flow_grid *grid) {
@@ -57,7 +57,7 @@ wake_status wake_flow_read_layer(wake_flow *flow, wake_layer layer, float *value
     for (int member = 0; member < grid->members; member++)
         for (int first = 0; first < grid->rows; first += most) {
             const size_t rows = (size_t)int_min(most, grid->rows - first);
-            const float *pairs = NULL;
+            const float *pairs = nullptr;
             TRY(device_poll(flow->device));
             TRY(flow_interleave(flow, layer, member, first, (int)rows, &pairs));
             flow->device->operations->download(flow->device, flow->staging.items, pairs,

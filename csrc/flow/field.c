@@ -77,7 +77,7 @@ void field_release(device *device, flow_field *field) {
     buffer_release(device, &field->tiles);
     for (int i = 0; i < FIELD_DERIVED_BUFFERS; i++)
         buffer_release(device, &field->derived[i]);
-    *field = (flow_field){0};
+    *field = (flow_field){};
 }
 
 buffer *field_state_buffer(flow_field *field) {

@@ -40,7 +40,7 @@ static void release_fields(wake_flow *flow) {
 
 wake_status flow_regrid(wake_flow *flow, int columns, int rows, int members, double extent) {
     const flow_grid grid = make_grid(columns, rows, members, PLANES_velocity);
-    flow_field velocity = {0};
+    flow_field velocity = {};
     TRY(field_start(flow->device, (field_layout){grid, extent / columns}, &velocity));
     release_fields(flow);
     buffer_release(flow->device, &flow->solid);
@@ -85,7 +85,7 @@ wake_status wake_flow_create(const wake_flow_desc *desc, const wake_setting *giv
                              wake_flow **flow) {
     settings values = settings_defaults();
     TRY(flow_check_shape(desc->columns, desc->rows, desc->members, desc->extent));
-    TRY(settings_apply(&values, FLOW_PARAMETERS, given, count, NULL));
+    TRY(settings_apply(&values, FLOW_PARAMETERS, given, count, nullptr));
     TRY(flow_check_fields(&values, desc->extent / desc->columns));
     wake_flow *created = calloc(1, sizeof *created);
     if (!created)
@@ -164,7 +164,7 @@ wake_status wake_flow_set(wake_flow *flow, int member, const wake_setting *given
     for (int applying = 0; applying < 2; applying++)
         for (int i = first; i <= last; i++) {
             settings values = flow->members[i];
-            TRY(settings_apply(&values, owner, given, count, NULL));
+            TRY(settings_apply(&values, owner, given, count, nullptr));
             TRY(flow_check_fields(&values, flow->cell_size));
             if (applying)
                 flow_apply_settings(flow, i, &values);

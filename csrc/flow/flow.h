@@ -37,14 +37,14 @@ typedef struct flow_field {
 // How a row of FIELD_TABLE behaves. Each is defined in its own file in fields/.
 typedef struct field_kind {
     bool (*is_on)(const settings *values);
-    // Refuses settings that the field cannot run with cells of this size. It may be NULL.
+    // Refuses settings that the field cannot run with cells of this size. It may be null.
     wake_status (*check)(const settings *values, double cell_size);
-    // Gives the field a grid of its own, with one member. It may be NULL.
+    // Gives the field a grid of its own, with one member. It may be null.
     field_layout (*layout)(const wake_flow *flow);
-    // Makes room for what a tick needs besides the cells. It may be NULL.
+    // Makes room for what a tick needs besides the cells. It may be null.
     wake_status (*prepare)(wake_flow *flow);
     void (*tick)(wake_flow *flow);
-    // At most how many more floats it needs for each of the flow's cells. It may be NULL.
+    // At most how many more floats it needs for each of the flow's cells. It may be null.
     double (*extra_floats)(const settings *values);
     // Roughly how many updates of each cell a tick makes, with settings that `check` has passed.
     double (*cost)(const settings *values, double cell_size);
@@ -174,7 +174,7 @@ size_t flow_tile_count(const flow_grid *grid);
 float *flow_first_cell(const flow_grid *grid, void *memory);
 
 static inline bool field_is_on(const flow_field *field) {
-    return field->state.cells != NULL;
+    return field->state.cells != nullptr;
 }
 
 // Turns a field on, with zeros in every cell. On failure it stays off.
@@ -191,7 +191,7 @@ void field_set_bounds(wake_flow *flow, const flow_field *field, float *bounds, f
 void field_swap(flow_field *field);
 
 // Finds the tiles that need a tick: those within `reach` cells of a value that is not zero, and
-// those that are active in `stirred`, which is NULL or another field's bounds.
+// those that are active in `stirred`, which is null or another field's bounds.
 void field_find_active(wake_flow *flow, flow_field *field, double reach, const float *stirred);
 
 // Sets up a pass over the active tiles, and swaps the buffers so that its output becomes the state.
@@ -243,7 +243,7 @@ wake_status flow_upload_rules(wake_flow *flow);
 
 // fields/waves.c
 
-// For a tick's hook: a plane in which spray leaves its impulses, or NULL if the waves are off.
+// For a tick's hook: a plane in which spray leaves its impulses, or null if the waves are off.
 float *flow_splash_waves(wake_flow *flow);
 
 // projection.c

@@ -13,13 +13,13 @@ typedef struct solver {
     size_t bytes;
 } solver;
 
-// With `memory` NULL, it only measures.
+// With `memory` null, it only measures.
 static solver lay_out(const flow_grid *fine, char *memory) {
-    solver made = {0};
+    solver made = {};
     flow_grid grid = grid_with_planes(*fine, LEVEL_PLANES);
     for (bool coarsest = false; !coarsest; made.count++) {
         made.levels[made.count] =
-            (pressure_level){grid, memory ? flow_first_cell(&grid, memory + made.bytes) : NULL};
+            (pressure_level){grid, memory ? flow_first_cell(&grid, memory + made.bytes) : nullptr};
         made.bytes += field_bytes(&grid);
         coarsest = int_max(grid.columns, grid.rows) <= COARSEST;
         grid = make_grid(round_up(grid.columns, 4) / 2, round_up(grid.rows, 4) / 2, grid.members,
@@ -36,7 +36,7 @@ static solver lay_out(const flow_grid *fine, char *memory) {
 
 wake_status flow_prepare_projection(wake_flow *flow) {
     return buffer_reserve(flow->device, &flow->velocity.derived[LEVELS_BUFFER],
-                          lay_out(&flow->grid, NULL).bytes);
+                          lay_out(&flow->grid, nullptr).bytes);
 }
 
 static pressure_job job_at(const solver *solver, int level) {

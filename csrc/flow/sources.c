@@ -4,11 +4,11 @@
 #include <math.h>
 
 enum { MAX_WAITING = 1 << 22 };
-static const double MAX_SPEED = 1e4;
+static constexpr double MAX_SPEED = 1e4;
 
 // The least radius in cells. The cells under a bump this wide sum to its volume within 1.5%,
 // wherever it falls.
-static const double NARROWEST = 2;
+static constexpr double NARROWEST = 2;
 
 wake_splat wake_splat_defaults(void) {
     return (wake_splat){.radius = 0.5, .intensity = 1};

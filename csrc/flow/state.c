@@ -113,7 +113,7 @@ static wake_status read_header(const state_owner *owner, const state_copy *copy,
 
 wake_status state_restore(const state_owner *owner, const state_copy *copy) {
     wake_flow *flow = owner->flow;
-    state_header header = {0};
+    state_header header = {};
     TRY(flow_refresh_fields(flow));
     TRY(read_header(owner, copy, &header));
     TRY(list_reserve(&flow->waiting, header.waiting));

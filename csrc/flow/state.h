@@ -25,7 +25,7 @@ void state_on_device(state_walk *walk, void *state, size_t bytes);
 // A flow, and whatever else is stepped with it.
 typedef struct state_owner {
     wake_flow *flow;
-    void (*visit)(void *context, state_walk *walk); // NULL if there is nothing else.
+    void (*visit)(void *context, state_walk *walk); // null if there is nothing else.
     void *context;
     uint64_t fingerprint; // A hash of the counts and kinds of what `visit` walks.
 } state_owner;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static const double MAX_STEP = 3600;
+static constexpr double MAX_STEP = 3600;
 
 // These limit the work that a step queues on a GPU, since an interrupt has to wait for that work.
 enum { MAX_QUEUED_TICKS = 240, MAX_QUEUED_CELLS = 1 << 29 };
@@ -95,7 +95,7 @@ wake_status flow_step(wake_flow *flow, double *seconds, const tick_hook *hook) {
 }
 
 wake_status wake_flow_step(wake_flow *flow, double seconds) {
-    return flow_step(flow, &seconds, NULL);
+    return flow_step(flow, &seconds, nullptr);
 }
 
 // The whole cells by which a field moves when the center does. It returns whether there are any.

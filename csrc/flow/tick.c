@@ -25,7 +25,7 @@ wake_status flow_check_fields(const settings *values, double cell_size) {
 
 static wake_status refresh_field(wake_flow *flow, const field_row *row, flow_field *field) {
     const bool on = row->kind->is_on(&flow->members[0]);
-    field_layout layout = {0};
+    field_layout layout = {};
     if (on && row->kind->layout)
         layout = row->kind->layout(flow);
     else if (on)

@@ -8,7 +8,7 @@ wake_status wake_gl_export_flow(wake_gl *self, wake_flow *flow, int member,
     static const gl_format format = {GL_RG32F, GL_CLAMP_TO_BORDER, GL_RG, GL_FLOAT,
                                      sizeof(float[2])};
     const flow_grid *grid = &flow->grid;
-    const float *pairs = NULL;
+    const float *pairs = nullptr;
     TRY(check_range("member", member, 0, grid->members - 1));
     TRY(flow_interleave(flow, WAKE_LAYER_VELOCITY, member, 0, grid->rows, &pairs));
 

@@ -14,7 +14,7 @@ static const char *const VERTEX_SHADER =
 
 static void attach(const GladGLContext *gl, GLuint program, GLenum kind, const char *source) {
     const GLuint shader = gl->CreateShader(kind);
-    gl->ShaderSource(shader, 1, &source, NULL);
+    gl->ShaderSource(shader, 1, &source, nullptr);
     gl->CompileShader(shader);
     gl->AttachShader(program, shader);
     gl->DeleteShader(shader);
@@ -31,7 +31,7 @@ static wake_status link_program(const GladGLContext *gl, const char *fragment_sh
     if (linked)
         return WAKE_OK;
     char log[256] = "";
-    gl->GetProgramInfoLog(*program, sizeof log, NULL, log);
+    gl->GetProgramInfoLog(*program, sizeof log, nullptr, log);
     return fail(WAKE_ERROR_DEVICE, "OpenGL could not link a GLSL 3.30 program: %s", log);
 }
 
@@ -50,7 +50,7 @@ static wake_status start(wake_gl *self) {
 }
 
 wake_status wake_gl_create(wake_gl_loader loader, wake_gl **gl) {
-    GladGLContext functions = {0};
+    GladGLContext functions = {};
     const int version = gladLoadGLContext(&functions, loader);
     if (version == 0)
         return fail(WAKE_ERROR_DEVICE, "no OpenGL context is current on this thread");

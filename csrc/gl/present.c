@@ -35,7 +35,7 @@ static wake_status send(wake_gl *self, const view_targets *targets, const drawn_
                           drawn->buffer->memory, drawn->width, drawn->height, drawn->pitch);
 }
 
-// `curve` is NULL to leave the depth buffer alone.
+// `curve` is null to leave the depth buffer alone.
 static wake_status draw(wake_gl *self, const view_targets *targets, const wake_gl_area *area,
                         const depth_curve *curve, bool linear) {
     const GladGLContext *gl = &self->functions;
@@ -71,7 +71,7 @@ static wake_status present(wake_gl *self, const view_targets *targets, const wak
 }
 
 wake_status wake_gl_present_view(wake_gl *self, wake_view *view, const wake_gl_area *area) {
-    return present(self, &view->targets, area, NULL, false);
+    return present(self, &view->targets, area, nullptr, false);
 }
 
 wake_status wake_gl_composite_view(wake_gl *self, wake_view *view, const wake_gl_area *area,

@@ -18,7 +18,7 @@ static const GLenum STORES[STORE_COUNT] = {
     GL_UNPACK_SWAP_BYTES, GL_PACK_SWAP_BYTES};
 
 gl_state gl_state_take(const GladGLContext *gl) {
-    gl_state state = {0};
+    gl_state state = {};
     gl->GetIntegerv(GL_CURRENT_PROGRAM, &state.program);
     gl->GetIntegerv(GL_VERTEX_ARRAY_BINDING, &state.vertex_array);
     gl->GetIntegerv(GL_PIXEL_UNPACK_BUFFER_BINDING, &state.unpack_buffer);

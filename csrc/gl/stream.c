@@ -10,8 +10,8 @@ static void let_device_go(gl_stream *stream) {
     if (stream->registered)
         stream->device->operations->gl_unregister(stream->device, stream->registered);
     device_close(stream->device);
-    stream->registered = NULL;
-    stream->device = NULL;
+    stream->registered = nullptr;
+    stream->device = nullptr;
 }
 
 // Allocates the texture and its buffer. That invalidates a CUDA registration, so it registers anew.
@@ -23,12 +23,12 @@ static wake_status set_up(const GladGLContext *gl, gl_stream *stream, const gl_f
     let_device_go(stream);
     gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     gl->TexImage2D(GL_TEXTURE_2D, 0, format->internal, width, height, 0, format->layout,
-                   format->type, NULL);
+                   format->type, nullptr);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, format->wrap);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, format->wrap);
     gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, stream->buffer);
-    gl->BufferData(GL_PIXEL_UNPACK_BUFFER, (GLsizeiptr)bytes, NULL,
+    gl->BufferData(GL_PIXEL_UNPACK_BUFFER, (GLsizeiptr)bytes, nullptr,
                    stream->inbound ? GL_STREAM_READ : GL_STREAM_DRAW);
     gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
 
@@ -74,14 +74,14 @@ wake_status gl_stream_fill(const GladGLContext *gl, gl_stream *stream, const gl_
     if (stream->registered) {
         device->operations->gl_write(device, stream->registered, texels, bytes);
     } else {
-        void *mapped = NULL;
+        void *mapped = nullptr;
         TRY(map(gl, GL_PIXEL_UNPACK_BUFFER, bytes, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT,
                 &mapped));
         device->operations->download(device, mapped, texels, bytes);
         gl->UnmapBuffer(GL_PIXEL_UNPACK_BUFFER);
     }
     gl->PixelStorei(GL_UNPACK_ROW_LENGTH, pitch);
-    gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, format->layout, format->type, NULL);
+    gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, format->layout, format->type, nullptr);
     return device_status(device);
 }
 
@@ -90,11 +90,11 @@ wake_status gl_stream_drain(const GladGLContext *gl, gl_stream *stream, const gl
     const size_t bytes = format->texel_bytes * (size_t)stream->width * (size_t)stream->height;
     gl->BindTexture(GL_TEXTURE_2D, stream->texture);
     gl->BindBuffer(GL_PIXEL_PACK_BUFFER, stream->buffer);
-    gl->GetTexImage(GL_TEXTURE_2D, 0, format->layout, format->type, NULL);
+    gl->GetTexImage(GL_TEXTURE_2D, 0, format->layout, format->type, nullptr);
     if (stream->registered) {
         device->operations->gl_read(device, texels, stream->registered, bytes);
     } else {
-        void *mapped = NULL;
+        void *mapped = nullptr;
         TRY(map(gl, GL_PIXEL_PACK_BUFFER, bytes, GL_MAP_READ_BIT, &mapped));
         device->operations->upload(device, texels, mapped, bytes);
         gl->UnmapBuffer(GL_PIXEL_PACK_BUFFER);

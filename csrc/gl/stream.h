@@ -17,7 +17,7 @@ typedef struct gl_stream {
     GLuint texture, buffer;
     int width, height;
     device *device;   // The device that it was set up for, which it keeps open.
-    void *registered; // The CUDA registration, or NULL if data goes through the host.
+    void *registered; // The CUDA registration, or null if data goes through the host.
     char reason[DEVICE_MESSAGE];
 } gl_stream;
 

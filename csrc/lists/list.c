@@ -7,7 +7,7 @@ wake_status list_grow(void *items_address, size_t *capacity, size_t total, size_
     if (total <= *capacity)
         return WAKE_OK;
     total = total > 2 * *capacity ? total : 2 * *capacity;
-    void *items = NULL;
+    void *items = nullptr;
     memcpy(&items, items_address, sizeof items);
     void *grown = realloc(items, total * item_size);
     if (!grown)

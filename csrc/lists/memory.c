@@ -5,9 +5,9 @@
 
 void *host_allocate(size_t bytes) {
     const size_t huge_page = (size_t)2 << 20;
-    void *memory = NULL;
+    void *memory = nullptr;
     if (posix_memalign(&memory, bytes < huge_page ? 64 : huge_page, bytes) != 0)
-        return NULL;
+        return nullptr;
 #ifdef MADV_HUGEPAGE
     // Small pages cost a fault each when first written, and a TLB miss for each row that a kernel
     // walks.

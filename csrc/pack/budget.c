@@ -5,13 +5,14 @@
 #include "view/frame.h"
 
 // Bytes.
-static const double TEXEL = 11; // Two words, plus the mip levels.
-static const double DRAWN_VERTEX = 128,
-                    DRAWN_TRIANGLE = 41; // Joined, placed, projected and binned.
-static const double PATH_POINT = 528;    // With its table of distances.
+static constexpr double TEXEL = 11; // Two words, plus the mip levels.
+static constexpr double DRAWN_VERTEX = 128;
+static constexpr double DRAWN_TRIANGLE = 41; // Joined, placed, projected and binned.
+static constexpr double PATH_POINT = 528;    // With its table of distances.
 
 // The costs of a kernel launch and of finding a mover on its path, measured in cell updates.
-static const double LAUNCH = 2000, PATH_SEARCH = 300;
+static constexpr double LAUNCH = 2000;
+static constexpr double PATH_SEARCH = 300;
 
 static double mesh_bytes(const pack_contents *contents, int index, double copies) {
     if (index < 0 || index >= contents->parts[PART_primitive].count)
@@ -111,7 +112,7 @@ static double tick_work(const pack_contents *contents, const settings *values) {
 wake_status check_budget(const pack_contents *contents, size_t pack_bytes, packed_settings given,
                          const wake_load_desc *limits) {
     settings values = settings_defaults();
-    TRY(settings_apply(&values, SCENE_PARAMETERS, given.items, given.count, NULL));
+    TRY(settings_apply(&values, SCENE_PARAMETERS, given.items, given.count, nullptr));
 
     const double grid = grid_bytes(&values),
                  frame = frame_bytes(&values, contents->parts[PART_water].count);

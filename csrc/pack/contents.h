@@ -59,7 +59,7 @@ void contents_free(pack_contents *contents);
 
 // layout.c
 
-// Gives the number of bytes, and writes them unless `body` is NULL.
+// Gives the number of bytes, and writes them unless `body` is null.
 size_t layout_write(pack_contents *contents, uint8_t *body);
 
 // `body` must be aligned to 8 bytes. The contents point into it, and their values are not checked.

@@ -20,7 +20,7 @@ wake_load_desc wake_load_defaults(void) {
 static wake_status add_parts(const pack_contents *contents, wake_scene *scene) {
     for (int kind = 0; kind < PART_KINDS; kind++)
         for (int i = 0; i < contents->parts[kind].count; i++)
-            TRY(scene_add(scene, kind, packed_part(&contents->parts[kind], i), NULL));
+            TRY(scene_add(scene, kind, packed_part(&contents->parts[kind], i), nullptr));
     for (int i = 0; i < contents->parts[PART_water].count; i++)
         TRY(wake_scene_set(scene, i, contents->water_settings[i].items,
                            contents->water_settings[i].count));
@@ -67,13 +67,13 @@ static wake_status join_settings(pack_contents *contents, const wake_load_desc *
 // `pack` must be aligned, and its header must have been checked.
 static wake_status make_scene(const uint8_t *pack, size_t size, const wake_load_desc *desc,
                               pack_contents *contents, wake_scene **scene) {
-    packed_settings settings = {0};
+    packed_settings settings = {};
     TRY(envelope_check_sum(pack, size));
     TRY(layout_read(pack + PACK_HEADER_BYTES, size - PACK_ENVELOPE_BYTES, envelope_format(pack),
                     contents));
     TRY(join_settings(contents, desc, &settings));
     TRY(check_budget(contents, size, settings, desc));
-    wake_scene *made = NULL;
+    wake_scene *made = nullptr;
     TRY(wake_scene_create(&desc->device, settings.items, settings.count, &made));
     const wake_status status = fill_scene(contents, made);
     if (status == WAKE_OK)
@@ -97,8 +97,8 @@ static wake_status reserve_pack(const uint8_t *header, size_t size, const wake_l
 
 wake_status wake_scene_load_memory(const void *pack, size_t size, const wake_load_desc *desc,
                                    wake_scene **scene) {
-    pack_contents contents = {0};
-    uint8_t *aligned = NULL;
+    pack_contents contents = {};
+    uint8_t *aligned = nullptr;
     wake_status status = reserve_pack(pack, size, desc, &contents, &aligned);
     if (status == WAKE_OK)
         status = make_scene(memcpy(aligned, pack, size), size, desc, &contents, scene);
@@ -130,7 +130,7 @@ static wake_status load_file(int file, const wake_load_desc *desc, pack_contents
     if (!S_ISREG(facts.st_mode))
         return fail(WAKE_ERROR_FILE, "it is not a regular file");
     const size_t size = (size_t)facts.st_size;
-    uint8_t header[PACK_HEADER_BYTES], *pack = NULL;
+    uint8_t header[PACK_HEADER_BYTES], *pack = nullptr;
     TRY(read_start(file, header, size < sizeof header ? size : sizeof header));
     TRY(reserve_pack(header, size, desc, contents, &pack));
     TRY(read_start(file, pack, size));
@@ -138,7 +138,7 @@ static wake_status load_file(int file, const wake_load_desc *desc, pack_contents
 }
 
 wake_status wake_scene_load(const char *path, const wake_load_desc *desc, wake_scene **scene) {
-    pack_contents contents = {0};
+    pack_contents contents = {};
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // Opening a FIFO could block.
     const wake_status status = file < 0 ? fail_file() : load_file(file, desc, &contents, scene);
     if (file >= 0)

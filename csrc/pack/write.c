@@ -10,13 +10,13 @@ static wake_status name_choice(pack_contents *contents, const char *word, wake_s
     for (; setting->value[0] > 0; setting->value[0]--)
         word += strcspn(word, " ") + 1;
     const size_t length = strcspn(word, " ");
-    char *choice = NULL;
+    char *choice = nullptr;
     TRY(contents_allocate(contents, length + 1, &choice));
     setting->choice = memcpy(choice, word, length);
     return WAKE_OK;
 }
 
-// `given` says which parameters to take, and is NULL for all.
+// `given` says which parameters to take, and is null for all.
 static wake_status list_settings(const settings *values, const bool *given, pack_contents *contents,
                                  packed_settings *packed) {
     TRY(contents_allocate(contents, sizeof(wake_setting[PARAMETER_COUNT]), &packed->items));
@@ -38,7 +38,7 @@ static wake_status list_contents(const wake_scene *scene, pack_contents *content
     const world *world = &scene->world;
     const wake_flow *flow = scene->sim.flow;
     const settings values = scene_settings(scene);
-    TRY(list_settings(&values, NULL, contents, &contents->settings));
+    TRY(list_settings(&values, nullptr, contents, &contents->settings));
     contents->time = scene->sim.time;
     TRY(contents_make_records(contents, &contents->textures, TEXTURE_COUNT));
     for (int slot = 0; slot < TEXTURE_COUNT; slot++)
@@ -60,7 +60,7 @@ static wake_status list_contents(const wake_scene *scene, pack_contents *content
 
 static wake_status write_contents(pack_contents *contents, uint8_t *pack, size_t capacity,
                                   size_t *size) {
-    *size = PACK_ENVELOPE_BYTES + layout_write(contents, NULL);
+    *size = PACK_ENVELOPE_BYTES + layout_write(contents, nullptr);
     if (!pack)
         return WAKE_OK;
     if (capacity < *size)
@@ -77,7 +77,7 @@ wake_status wake_scene_pack(wake_scene *scene, void *pack, size_t capacity, size
             return fail(WAKE_ERROR_VALUE,
                         "a pack holds no code, so it cannot hold your own shader: "
                         "set a built-in material and lighting first");
-    pack_contents contents = {0};
+    pack_contents contents = {};
     wake_status status = list_contents(scene, &contents);
     if (status == WAKE_OK)
         status = write_contents(&contents, pack, capacity, size);

@@ -34,7 +34,7 @@ int wake_parameter_count(void) {
 }
 
 const wake_parameter *wake_parameter_at(int index) {
-    return index >= 0 && index < PARAMETER_COUNT ? &table[index] : NULL;
+    return index >= 0 && index < PARAMETER_COUNT ? &table[index] : nullptr;
 }
 
 static size_t bytes_of(int parameter) {
@@ -93,7 +93,7 @@ static wake_status parse(parameter_owner owner, const wake_setting *setting, int
 
 wake_status wake_setting_check(const wake_setting *setting) {
     int parameter = 0;
-    double value[3] = {0};
+    double value[3] = {};
     return parse(SCENE_PARAMETERS, setting, &parameter, value);
 }
 
@@ -108,7 +108,7 @@ wake_status settings_apply(settings *values, parameter_owner owner, const wake_s
                            int count, bool changed[PARAMETER_COUNT]) {
     for (int i = 0; i < count; i++) {
         int parameter = 0;
-        double value[3] = {0};
+        double value[3] = {};
         TRY(parse(owner, &given[i], &parameter, value));
         memcpy((char *)values + offsets[parameter], value, bytes_of(parameter));
         if (changed)
@@ -140,7 +140,7 @@ void settings_narrow(kernel_settings *to, const settings *from) {
     enum { COUNT = sizeof(settings) / sizeof(double) };
     double wide[COUNT];
     float narrow[COUNT];
-    _Static_assert(sizeof narrow == sizeof *to, "both structs must have the same fields");
+    static_assert(sizeof narrow == sizeof *to, "both structs must have the same fields");
     memcpy(wide, from, sizeof wide);
     for (int i = 0; i < COUNT; i++)
         narrow[i] = (float)wide[i];

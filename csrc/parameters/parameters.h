@@ -15,7 +15,7 @@ extern const parameter_owner SCENE_PARAMETERS, WATER_PARAMETERS, FLOW_PARAMETERS
 settings settings_defaults(void);
 
 // Validates and applies settings in order. A failure leaves the earlier ones applied, so pass a
-// copy. If `changed` is not NULL, it is set for each parameter that is given.
+// copy. If `changed` is not null, it is set for each parameter that is given.
 wake_status settings_apply(settings *values, parameter_owner owner, const wake_setting *given,
                            int count, bool changed[PARAMETER_COUNT]);
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "arrays are used where they lie");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "arrays are used where they lie");
 
 void cursor_require(cursor *at, bool holds, const char *otherwise) {
     if (!holds && at->status == WAKE_OK)
@@ -16,7 +16,7 @@ const void *visit_array(cursor *at, const void *values, double bytes) {
     if (at->from)
         cursor_require(at, bytes <= (double)(at->size - at->offset), "a field runs past the end");
     if (at->status != WAKE_OK)
-        return NULL;
+        return nullptr;
     const size_t length = (size_t)bytes,
                  padded = (length + CURSOR_WORD - 1) / CURSOR_WORD * CURSOR_WORD;
     if (at->from)
@@ -61,13 +61,13 @@ bool visit_flag(cursor *at, bool value) {
     return visit_integer(at, value, 0, 1);
 }
 
-// The number of bytes comes first, and counts the closing zero. It is 0 for NULL.
+// The number of bytes comes first, and counts the closing zero. It is 0 for null.
 const char *visit_text(cursor *at, const char *value) {
     int bytes = value ? (int)strlen(value) + 1 : 0;
     visit_length(at, &bytes);
     value = visit_array(at, value, bytes);
     if (bytes == 0 || !value)
-        return NULL;
+        return nullptr;
     cursor_require(at, value[bytes - 1] == '\0', "a name has no end");
     for (int i = 0; i < bytes - 1; i++) // Error messages will quote it.
         cursor_require(at, value[i] >= ' ' && value[i] <= '~', "a name is not plain text");
@@ -76,7 +76,7 @@ const char *visit_text(cursor *at, const char *value) {
 
 const char *visit_name(cursor *at, const char *value) {
     value = visit_text(at, value);
-    cursor_require(at, value != NULL, "a name is missing");
+    cursor_require(at, value != nullptr, "a name is missing");
     return value;
 }
 

@@ -69,8 +69,8 @@ static wake_status start(wake_scene *scene, const wake_device_desc *desc, const 
     // The flow starts with the smallest grid, until the settings give the real one.
     const wake_flow_desc smallest = {
         .device = *desc, .columns = 8, .rows = 8, .extent = 8, .members = 1};
-    wake_flow *flow = NULL;
-    TRY(wake_flow_create(&smallest, NULL, 0, &flow));
+    wake_flow *flow = nullptr;
+    TRY(wake_flow_create(&smallest, nullptr, 0, &flow));
     device *device = flow->device;
     flow->keeps_maps = true;
     scene->sim = (simulation){.world = &scene->world,

@@ -35,5 +35,5 @@ wake_status scene_add(wake_scene *scene, int kind, const void *desc, int *index)
 // views.c
 wake_status check_camera(const settings *values);
 
-// Draws a frame, and leaves it on the device. `source` may be NULL.
+// Draws a frame, and leaves it on the device. `source` may be null.
 wake_status view_draw(wake_view *view, const wake_render_desc *desc, const backdrop_source *source);

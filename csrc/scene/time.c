@@ -1,7 +1,7 @@
 // The calls that move a scene through time.
 #include "scene/scene.h"
 
-static const double MAX_TIME = 1e9;
+static constexpr double MAX_TIME = 1e9;
 
 wake_status wake_scene_step(wake_scene *scene, double seconds) {
     return simulation_step(&scene->sim, seconds);

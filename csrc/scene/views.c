@@ -96,7 +96,7 @@ wake_status view_draw(wake_view *view, const wake_render_desc *desc,
 }
 
 wake_status wake_view_render(wake_view *view, const wake_render_desc *desc, void *pixels) {
-    TRY(view_draw(view, desc, NULL));
+    TRY(view_draw(view, desc, nullptr));
     if (pixels)
         TRY(read_frame(&view->targets, &view->targets.drawn, pixels));
     return device_status(view->targets.work.device);

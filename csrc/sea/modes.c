@@ -9,11 +9,11 @@
 
 // Too few cascades may hold little of the spectrum. They are then raised to this share of it, so
 // that the sea keeps its height.
-static const double LEAST_SHARE = 0.92;
+static constexpr double LEAST_SHARE = 0.92;
 
 // Waves that are this many times as short as the highest move the water sideways less and less.
 // Otherwise the ripples would use up the choppiness that the surface can take without folding.
-static const double CHOPPY_RANGE = 8;
+static constexpr double CHOPPY_RANGE = 8;
 
 enum { PHASES = 1024 };
 
@@ -81,7 +81,7 @@ static void find_radial_terms(mode_search *search, int index) {
 static void find_variances(const void *context, int cascade) {
     mode_search *search = *(mode_search *const *)context;
     find_radial_terms(search, cascade);
-    double totals[WAVE_SYSTEMS] = {0};
+    double totals[WAVE_SYSTEMS] = {};
     for (int y = -search->reach; y < search->reach; y++)
         for (int x = -search->reach; x < search->reach; x++)
             for (wave_system system = 0; system < WAVE_SYSTEMS; system++) {
@@ -216,7 +216,7 @@ wake_status find_modes(const sea_desc *desc, int strip_lanes, int threads, sea_m
                        .reach = (int)reach,
                        .strip_lanes = strip_lanes,
                        .radial = (radial_terms *)modes->scratch.items,
-                       .variances = (double(*)[WAVE_SYSTEMS])(modes->scratch.items + radial)};
+                       .variances = (double (*)[WAVE_SYSTEMS])(modes->scratch.items + radial)};
     for (int i = 0; i < PHASES; i++) {
         search->phasors[i][0] = cos(2 * M_PI * i / PHASES);
         search->phasors[i][1] = sin(2 * M_PI * i / PHASES);

@@ -3,10 +3,10 @@
 #include "flow/dispersion.h"
 
 // The standard deviation of the logarithm of a swell's wavenumber.
-static const double SWELL_BANDWIDTH = 0.12;
+static constexpr double SWELL_BANDWIDTH = 0.12;
 
 // wave_ripples is half in effect for waves that are this many times as short as the highest.
-static const double RIPPLE_ONSET = 5;
+static constexpr double RIPPLE_ONSET = 5;
 
 static void find_peak(sea_state *sea) {
     // JONSWAP's peak, but never below that of a fully developed sea.
@@ -75,7 +75,7 @@ double log_spreading(const sea_state *sea, wave_system system, const double dire
 wake_status wake_sea_spectrum(const wake_setting *given, int count, const double *wave_vectors,
                               size_t vector_count, wake_wave_mode *modes) {
     settings values = settings_defaults();
-    TRY(settings_apply(&values, SCENE_PARAMETERS, given, count, NULL));
+    TRY(settings_apply(&values, SCENE_PARAMETERS, given, count, nullptr));
     TRY(check_ranges("wave_vectors", wave_vectors, 2 * vector_count, -1e6, 1e6));
     const sea_state sea = sea_state_of(&values);
     for (size_t i = 0; i < vector_count; i++) {

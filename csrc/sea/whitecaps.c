@@ -8,7 +8,7 @@
 #include <math.h>
 
 // The wind's drift and Stokes's together carry the surface at about this share of the wind's speed.
-static const double DRIFT = 0.03;
+static constexpr double DRIFT = 0.03;
 
 double sea_drift(const sea *sea, int cascade, int axis, double time) {
     const sea_state *state = &sea->desc.state;

@@ -3,14 +3,14 @@
 
 // The most that the convergence's standard deviation may be at a choppiness of 1. Much more, and
 // the surface would often fold.
-static const double MOST_CONVERGENCE = 0.25;
+static constexpr double MOST_CONVERGENCE = 0.25;
 
 // A cascade that strains the surface by less than this is not moved sideways.
-static const double LEAST_CONVERGENCE = 0.004;
+static constexpr double LEAST_CONVERGENCE = 0.004;
 
 // The highest crest of a flipbook, and so `height` 1 in shading, is about this many significant
 // heights.
-static const double HIGHEST_CREST = 1.1;
+static constexpr double HIGHEST_CREST = 1.1;
 
 // The wind's highest waves, counted across a cascade's tile.
 static double peak_in(const sea *sea, const cascade *band) {

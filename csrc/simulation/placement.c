@@ -6,7 +6,7 @@
 // A floating object's height is left to the kernel, which measures it from the origin.
 static object_pose pose_of(const simulation *sim, const wake_object_desc *object,
                            const double origin[3]) {
-    path_point carried = {0};
+    path_point carried = {};
     if (object->mover >= 0)
         carried = mover_at(sim, (size_t)object->mover, sim->time);
     const double place[2] = {object->position[0] + carried.position[0],
@@ -28,7 +28,7 @@ static object_pose pose_of(const simulation *sim, const wake_object_desc *object
 static wake_status place_objects(simulation *sim, const viewpoint *from, bool all) {
     const joined_mesh *joined = &sim->world->joined;
     const size_t count = joined->objects.count;
-    object_pose *poses = NULL;
+    object_pose *poses = nullptr;
     bool floated_on[MAX_WATERS] = {false};
     TRY(work_staging(&sim->work, sizeof *poses * count, &poses));
     for (size_t i = 0; i < count; i++) {
@@ -117,7 +117,7 @@ wake_status place_vertices(simulation *sim, const viewpoint *from, int lit_lamps
     bool all = key.world != sim->placed_for.world || key.lit_lamps != sim->placed_for.lit_lamps;
     for (int axis = 0; axis < 3; axis++)
         all |= from->origin[axis] != sim->placed_for.viewpoint.origin[axis];
-    sim->placed_for = (placement_key){0};
+    sim->placed_for = (placement_key){};
     const size_t floats = 4 * (size_t)round_up(sim->world->joined.vertex_count, WIDEST_LANES);
     TRY(work_reserve(&sim->work, WORK_PLACED, 2 * floats * sizeof(float), &sim->placed.positions));
     sim->placed.normals = sim->placed.positions + floats;
@@ -137,7 +137,7 @@ wake_status locate_riders(simulation *sim, int group, double *positions) {
     TRY(check_range("riders", group, 0, (double)sim->states.riders.count - 1));
     const wake_riders_desc *desc = &sim->world->parts.riders.items[group].desc;
     const size_t bytes = sizeof(float[4]) * (size_t)riders_pitch(desc);
-    float(*places)[4] = NULL;
+    float (*places)[4] = nullptr;
     TRY(prepare_surface(sim, SEA_SHAPE));
     const double *origin = sim->states.riders.items[group].origin;
     const viewpoint from = viewpoint_near(origin, origin[2]);

@@ -57,7 +57,7 @@ wake_status measure_surface(simulation *sim, int water, surface_measure measure,
                      .pitch =
                          round_up(count < QUERY_BATCH ? (int)count : QUERY_BATCH, WIDEST_LANES)};
     const size_t batch = (size_t)job.pitch;
-    float *staged = NULL;
+    float *staged = nullptr;
     TRY(work_staging(&sim->work, sizeof(float[3]) * batch, &staged));
     TRY(work_reserve(&sim->work, WORK_QUERIES, sizeof(float[5]) * batch, &job.answers));
     job.points = job.answers + 3 * batch;

@@ -31,7 +31,7 @@ void send_riders_home(simulation *sim) {
 }
 
 static wake_status upload_mesh(simulation *sim, const world_primitive *drawn, buffer *vertices) {
-    int32_t(*records)[4] = NULL;
+    int32_t (*records)[4] = nullptr;
     const size_t bytes = 2 * sizeof *records * (size_t)drawn->desc.mesh.vertex_count;
     TRY(work_staging(&sim->work, bytes, &records));
     write_positions(drawn, 0, records);
@@ -47,7 +47,7 @@ wake_status start_riders(simulation *sim, size_t index) {
         group->origin[axis] = rint(desc->homes[axis]);
     TRY(upload_mesh(sim, &sim->world->parts.meshes.items[desc->mesh], &group->vertices));
     TRY(buffer_reserve(sim->device, &group->planes, sizeof(float) * RIDER_PLANES * pitch));
-    float *plane = NULL;
+    float *plane = nullptr;
     TRY(work_staging(&sim->work, sizeof(float) * pitch, &plane));
     for (size_t which = 0; which < RIDER_PLACE; which++) {
         // Padding lanes repeat the last rider, so their writes to the flow only duplicate its own.
@@ -66,14 +66,14 @@ wake_status prepare_riders(simulation *sim) {
     if (sim->states.riders.count == 0)
         return WAKE_OK;
     const size_t bytes = sizeof(float[3]) * sim->states.movers.count;
-    void *room = NULL;
+    void *room = nullptr;
     TRY(work_staging(&sim->work, bytes, &room));
     return work_reserve(&sim->work, WORK_MOVERS, bytes + BUFFER_SLACK, &room);
 }
 
 static wake_status upload_movers(simulation *sim, const rider_group *group, double time,
                                  riders_tick_job *job) {
-    float(*movers)[3] = NULL;
+    float (*movers)[3] = nullptr;
     job->mover_count = (int)sim->states.movers.count;
     TRY(work_staging(&sim->work, sizeof *movers * sim->states.movers.count, &movers));
     for (int i = 0; i < job->mover_count; i++) {
@@ -114,7 +114,7 @@ static spray_source follow_mover(simulation *sim, const wake_riders_desc *desc, 
                            .rings = flow->rings.state,
                            .waves = flow_splash_waves(flow),
                            .tracers =
-                               values->foam_rate > 0 ? flow->tracers.state : (field_buffer){0}};
+                               values->foam_rate > 0 ? flow->tracers.state : (field_buffer){}};
     for (int axis = 0; axis < 2; axis++) {
         source.velocity[axis] = (float)((to.position[axis] - from.position[axis]) / tick);
         source.moved[axis] = (float)(to.position[axis] - group->origin[axis]);

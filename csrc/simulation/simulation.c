@@ -19,13 +19,13 @@ wake_status simulation_follow_world(simulation *sim) {
     TRY(list_reserve(&states->movers, movers));
     TRY(list_reserve(&states->riders, groups));
     for (size_t i = states->movers.count; i < movers; i++)
-        states->movers.items[i] = (steering){0};
+        states->movers.items[i] = (steering){};
     states->movers.count = movers;
     if (groups != states->riders.count)
         states->layout = ++sim->last_layout;
     drop_riders_past(sim->device, states, groups);
     while (states->riders.count < groups) {
-        states->riders.items[states->riders.count++] = (rider_group){0};
+        states->riders.items[states->riders.count++] = (rider_group){};
         TRY(start_riders(sim, states->riders.count - 1));
     }
     return WAKE_OK;
@@ -35,7 +35,7 @@ void release_states(device *device, part_states *states) {
     drop_riders_past(device, states, 0);
     free(states->movers.items);
     free(states->riders.items);
-    *states = (part_states){0};
+    *states = (part_states){};
 }
 
 void simulation_release(simulation *sim) {

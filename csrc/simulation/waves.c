@@ -3,7 +3,7 @@
 
 // With uniform detail, horizontal distances are scaled by this when choosing a level of detail. It
 // is above 0 to bound the number of patches when the water is seen edge on.
-static const double EVEN_FALLOFF = 1.0 / 16;
+static constexpr double EVEN_FALLOFF = 1.0 / 16;
 
 static double time_of(const simulation *sim, wave_moment moment) {
     return sim->time + (moment == WAVES_SOON ? QUERY_INTERVAL : 0);

@@ -17,7 +17,7 @@ wake_status check_ranges(const char *name, const double *values, size_t count, d
                          double maximum);
 
 // The limit on world coordinates, in meters. A double still resolves a micrometer there.
-#define WORLD_LIMIT 1e9
+static constexpr double WORLD_LIMIT = 1e9;
 
 #define TRY(call)                     \
     do {                              \

@@ -1,13 +1,13 @@
 // The backdrop stage: the scene's own, or the caller's.
 #include "view/frame.h"
 
-static const double GRAIN_TILE = 6;
+static constexpr double GRAIN_TILE = 6;
 
 static wake_status upload_backdrop(const frame *frame, import_job *job) {
     device *device = frame->device;
     const int width = job->camera.width;
     const size_t pixels = (size_t)width * (size_t)job->camera.height;
-    float *uploaded = NULL;
+    float *uploaded = nullptr;
     TRY(work_reserve(frame->work, WORK_BACKDROP, sizeof(float[4]) * pixels, &uploaded));
     device->operations->upload(device, uploaded, frame->desc.backdrop_color,
                                sizeof(float[3]) * pixels);
@@ -46,7 +46,7 @@ static wake_status import_backdrop(frame *frame, float *colors) {
 }
 
 wake_status backdrop_stage(frame *frame) {
-    float *colors = NULL;
+    float *colors = nullptr;
     frame->colors = WORK_COLORS;
     TRY(work_reserve(frame->work, WORK_COLORS,
                      sizeof(float[4]) * padded_pixels(&frame->view.camera), &colors));

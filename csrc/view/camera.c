@@ -7,7 +7,7 @@ typedef struct camera_axes {
 } camera_axes;
 
 // How far a matrix may be from its ideal, since callers often work in floats.
-static const double TOLERANCE = 1e-4;
+static constexpr double TOLERANCE = 1e-4;
 
 static double dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];

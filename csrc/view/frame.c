@@ -20,7 +20,7 @@ static const struct {
 };
 
 const char *wake_stage_name(wake_stage stage) {
-    return (unsigned)stage < WAKE_STAGE_COUNT ? stages[stage].name : NULL;
+    return (unsigned)stage < WAKE_STAGE_COUNT ? stages[stage].name : nullptr;
 }
 
 // If the last frame was shared, the caller may still be reading it on another stream, so this
@@ -29,7 +29,7 @@ static void forget_drawn(const frame *frame) {
     const buffer *drawn = frame->targets->drawn.buffer, *lit = frame->targets->lit.records.buffer;
     if ((drawn && buffer_is_shared(drawn)) || (lit && buffer_is_shared(lit)))
         frame->device->operations->synchronize_all(frame->device);
-    frame->targets->drawn.buffer = frame->targets->lit.records.buffer = NULL;
+    frame->targets->drawn.buffer = frame->targets->lit.records.buffer = nullptr;
 }
 
 static void note_drawn(const frame *frame) {
@@ -60,7 +60,7 @@ static wake_status queue_stages(frame *frame, int first) {
         device->may_abandon = stage >= WAKE_STAGE_BACKDROP;
         const wake_status status = stages[stage].run(frame);
         device->may_abandon = false;
-        device->operations->label(device, NULL);
+        device->operations->label(device, nullptr);
         TRY(device_poll(device));
         TRY(status);
     }

@@ -18,7 +18,7 @@ typedef struct frame {
     settings values;                 // The view's settings.
     const wake_shader_desc *shaders; // One for each body.
     wake_render_desc desc;
-    const backdrop_source *source; // NULL unless it supplies the backdrop.
+    const backdrop_source *source; // null unless it supplies the backdrop.
 
     // draw_frame derives these from the fields above.
     device *device;
@@ -62,7 +62,7 @@ mapping make_mapping(const frame *frame, double tile, double angle, double pan_u
 
 // patches.c
 
-#define FARTHEST_WATER 262144.0f // Meters from the eye, along x or y.
+static constexpr float FARTHEST_WATER = 262144.0f; // Meters from the eye, along x or y.
 
 // At most how many patches a body has: with no zoom, a ring of them at each level.
 static inline double most_patches(double mesh_detail) {
@@ -73,4 +73,4 @@ static inline double most_patches(double mesh_detail) {
 // it lowers the job's mesh_detail.
 wake_status choose_patches(const frame *frame, surface_job *job);
 
-_Static_assert(WAKE_STAGE_COUNT - DEVICE_MARKS < 0, "timing the stages needs more marks");
+static_assert(WAKE_STAGE_COUNT - DEVICE_MARKS < 0, "timing the stages needs more marks");

@@ -20,7 +20,7 @@ static wake_status index_patches(const frame *frame, int needed) {
         return WAKE_OK;
     const int patches = needed + needed / 2, row = PATCH_CELLS + 1;
     const size_t bytes = sizeof(int32_t[PATCH_TRIANGLES][4]) * (size_t)patches;
-    int32_t *records = NULL;
+    int32_t *records = nullptr;
     TRY(work_staging(frame->work, bytes, &records));
     for (int i = 0; i < patches * PATCH_TRIANGLES; i++, records += 4) {
         const int cell = i % PATCH_TRIANGLES / 2;

@@ -26,7 +26,7 @@ static lamp make_lamp(const wake_lamp_desc *desc, const double eye[3]) {
 
 // The volume spans the lit lamps' reach, so that its outermost cells are dark.
 static light_volume fit_volume(const frame *frame, int count) {
-    light_volume volume = {0};
+    light_volume volume = {};
     for (int axis = 0; axis < 3; axis++) {
         double low = INFINITY, high = -INFINITY;
         for (int i = 0; i < count; i++) {
@@ -90,7 +90,7 @@ static wake_status upload_lamps(const frame *frame, lights *lights) {
     const int pitch = lights->sphere_pitch = round_up(lights->lamp_count, WIDEST_LANES);
     const size_t sphere_bytes = sizeof(float[4]) * (size_t)pitch;
     const size_t bytes = sphere_bytes + sizeof(lamp) * (size_t)lights->lamp_count;
-    float *spheres = NULL;
+    float *spheres = nullptr;
     TRY(work_staging(frame->work, bytes, &spheres));
     memset(spheres, 0, sphere_bytes);
     lamp *lamps = (lamp *)(spheres + 4 * pitch);

@@ -24,11 +24,11 @@ enum {
     WORK_KEYS = WORK_VERTICES + 1 + MAX_WATERS, // Likewise, one for each mesh.
     WORK_COUNT = WORK_KEYS + 1 + MAX_WATERS
 };
-_Static_assert(WORK_COUNT - WORKSPACE_BUFFERS <= 0, "a workspace needs more buffers");
+static_assert(WORK_COUNT - WORKSPACE_BUFFERS <= 0, "a workspace needs more buffers");
 
 // The last frame, where it lies in the workspace.
 typedef struct drawn_frame {
-    buffer *buffer; // NULL if there is none.
+    buffer *buffer; // null if there is none.
     int width, height, pitch;
     int components;
     bool is_image;
@@ -36,7 +36,7 @@ typedef struct drawn_frame {
 
 // The last frame's linear color and view depth.
 typedef struct lit_frame {
-    drawn_frame records; // Its buffer is NULL unless the channel was image or linear.
+    drawn_frame records; // Its buffer is null unless the channel was image or linear.
     depth_job merge;
     bool merged; // Until `merge` has run, the records have the backdrop's depth.
 } lit_frame;

@@ -27,7 +27,7 @@ static gradient make_gradient(const wake_water_desc *body, const settings *value
 }
 
 static flow_phases make_phases(double time, double period, int count) {
-    flow_phases phases = {0};
+    flow_phases phases = {};
     double weights[3], squares = 0;
     // Two phases start a quarter of a period in. Otherwise, at time 0 all the weight would be on a
     // phase that has not moved, and no flow would show.
@@ -93,7 +93,7 @@ static water_job make_job(const frame *frame, int water) {
                      .caustics = frame->world->textures[TEXTURE_caustics].view};
     settings_narrow(&job.view.settings, values);
     map_textures(frame, values, &job);
-    _Static_assert(sizeof job.parameter_words == sizeof frame->shaders->parameters, "sizes differ");
+    static_assert(sizeof job.parameter_words == sizeof frame->shaders->parameters, "sizes differ");
     memcpy(job.parameter_words, frame->shaders[water].parameters, sizeof job.parameter_words);
     return job;
 }
@@ -147,14 +147,14 @@ wake_status water_stage(frame *frame) {
     const size_t bytes = sizeof(float[4]) * padded_pixels(&frame->view.camera);
     const bool inspecting = frame->desc.channel > WAKE_CHANNEL_LINEAR;
     const bool nearest_only = inspecting || frame->values.single_layer != 0;
-    reflection_depth reflection_depth = {0};
+    reflection_depth reflection_depth = {};
     if (!inspecting)
         TRY(fill_reflection_depth(frame, &reflection_depth));
     // A channel is written even where there is no body to inspect.
     const int count = int_max(frame->water_count, inspecting);
     for (int rank = (nearest_only ? int_min(count, 1) : count) - 1; rank >= 0; rank--) {
         const int other = WORK_COLORS + (frame->colors == WORK_COLORS);
-        float *colors = NULL;
+        float *colors = nullptr;
         TRY(work_reserve(frame->work, other, bytes, &colors));
         for (int water = 0; water < count; water++) {
             water_job job =

@@ -31,7 +31,7 @@ static double line_of(const world *world, const wake_bed_desc *bed, int axis, in
 }
 
 static wake_status find_axis(const world *world, int axis, map_axis *found) {
-    LIST(double) all = {0};
+    LIST(double) all = {};
     for (size_t i = 0; i < world->parts.beds.count; i++)
         all.count += (size_t)line_count(bed_at(world, i), axis);
     TRY(list_reserve(&all, all.count));
@@ -56,7 +56,7 @@ static int nearest_line(const map_axis *axis, double at) {
 static void add_bed(const world *world, const wake_bed_desc *bed, const map_axis axes[2],
                     double base, float *heights) {
     bed_place places[2][MAX_LINES];
-    int first[2] = {0}, count[2] = {0};
+    int first[2] = {}, count[2] = {};
     for (int axis = 0; axis < 2; axis++) {
         const int last = line_count(bed, axis) - 1;
         const double low = line_of(world, bed, axis, 0), high = line_of(world, bed, axis, last);
@@ -134,7 +134,7 @@ wake_status world_map_beds(world *world) {
         TRY(find_axis(world, axis, &axes[axis]));
         world->bed_map.size[axis] = axes[axis].count;
     }
-    LIST(float) floats = {0};
+    LIST(float) floats = {};
     TRY(list_reserve(&floats, 2 * (size_t)(axes[0].count + 1) * (size_t)(axes[1].count + 1)));
     const wake_status status = fill_map(world, axes, floats.items);
     free(floats.items);
@@ -144,7 +144,7 @@ wake_status world_map_beds(world *world) {
 
 bed_sampler bed_sampler_at(const world *world, const double origin[2], double level) {
     if (world->parts.beds.count == 0)
-        return (bed_sampler){0};
+        return (bed_sampler){};
     const wake_bed_desc *first = bed_at(world, 0);
     return (bed_sampler){
         .floats = world->bed_map.floats.memory,

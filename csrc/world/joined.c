@@ -153,7 +153,7 @@ wake_status world_join(world *world, int lit_lamps) {
     TRY(choose_objects(world));
     TRY(join_albedos(world));
     const size_t most = (size_t)int_max(joined->vertex_count, joined->triangle_count) + 1;
-    int32_t(*records)[4] = malloc(sizeof *records * most);
+    int32_t (*records)[4] = malloc(sizeof *records * most);
     if (!records)
         return fail_memory(sizeof *records * most);
     buffer *buffers[] = {&joined->positions, &joined->normals, &joined->uvs, &joined->triangles,

@@ -79,11 +79,11 @@ static void visit(cursor *at, void *given) {
     mesh->normals = visit_array(at, mesh->normals, 12.0 * mesh->vertex_count);
     mesh->colors = visit_array(at, mesh->colors, 16.0 * mesh->vertex_count);
     mesh->triangles = visit_array(at, mesh->triangles, 12.0 * mesh->triangle_count);
-    const bool own_albedo = visit_flag(at, mesh->albedo.texels != NULL);
+    const bool own_albedo = visit_flag(at, mesh->albedo.texels != nullptr);
     if (own_albedo || desc->albedo_of >= 0)
         mesh->uvs = visit_array(at, mesh->uvs, 8.0 * mesh->vertex_count);
     else
-        mesh->uvs = NULL;
+        mesh->uvs = nullptr;
     if (own_albedo)
         visit_texture(at, &mesh->albedo);
 }
@@ -137,7 +137,7 @@ static wake_status derive(void *part) {
                                .albedo_density = mesh->uvs ? albedo_density(mesh) : 0};
     if (!mesh->albedo.texels)
         return WAKE_OK;
-    texture albedo = {0};
+    texture albedo = {};
     TRY(texture_prepare(&mesh->albedo, &made->albedo, &albedo));
     made->look.style |= albedo.log2_size;
     return WAKE_OK;

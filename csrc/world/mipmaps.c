@@ -57,7 +57,7 @@ wake_status texture_prepare(const wake_texture_desc *desc, uint32_t **records, t
     // The largest mip level is copied from the bytes, so floats are needed only for the others.
     const size_t values = (size_t)desc->size * (size_t)desc->size;
     float *texels = calloc(values, sizeof(float));
-    *records = texels ? calloc(texture_words(view->log2_size), sizeof(uint32_t)) : NULL;
+    *records = texels ? calloc(texture_words(view->log2_size), sizeof(uint32_t)) : nullptr;
     if (!*records) {
         free(texels);
         return fail_memory(sizeof(float) * (values + texture_words(view->log2_size)));

@@ -40,7 +40,7 @@ static path_point at_step(const path *path, double step) {
 }
 
 wake_status path_make(const double *points, int count, bool closed, path *made) {
-    path path = {.points = (const double(*)[2])points,
+    path path = {.points = (const double (*)[2])points,
                  .point_count = count,
                  .step_count = int_max(closed ? count : count - 1, 1) * STEPS_PER_SEGMENT,
                  .closed = closed};

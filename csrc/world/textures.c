@@ -40,7 +40,7 @@ static void release_texture(device *device, stored_texture *stored) {
 // Fills in a texture from its `desc`.
 static wake_status make_texture(device *device, stored_texture *made) {
     const int size = made->desc.size;
-    uint32_t *records = NULL;
+    uint32_t *records = nullptr;
     TRY(check_texture(&made->desc));
     TRY(copy_arrays(visit_texture, PACK_FORMAT, &made->desc, sizeof made->desc, &made->storage));
     TRY(sampler_reserve(device, &made->sampler, (sampler_shape){SAMPLER_BYTES, {size, size, 1}}));

@@ -102,7 +102,7 @@ wake_status check_removal(const world_parts *parts, const part_counts *counts) {
 }
 
 void truncate_parts(world_parts *parts, const part_counts *counts) {
-    parts->most = (element_totals){0};
+    parts->most = (element_totals){};
     for (int kind = 0; kind < PART_KINDS; kind++) {
         while (parts->lists[kind].count > counts->of[kind])
             remove_last(parts, kind);
@@ -112,10 +112,10 @@ void truncate_parts(world_parts *parts, const part_counts *counts) {
 }
 
 void release_parts(world_parts *parts) {
-    truncate_parts(parts, &(part_counts){0});
+    truncate_parts(parts, &(part_counts){});
     for (int kind = 0; kind < PART_KINDS; kind++) {
         free(parts->lists[kind].items);
         free(parts->storage[kind].items);
     }
-    *parts = (world_parts){0};
+    *parts = (world_parts){};
 }

@@ -31,7 +31,7 @@ typedef struct world_water {
 typedef struct world_primitive {
     wake_primitive_desc desc;
     uint32_t *colors; // For each vertex, the square roots of its color and glow in 8 bits each.
-    uint32_t *albedo; // The records of its own texture, or NULL.
+    uint32_t *albedo; // The records of its own texture, or null.
     object_look look;
 } world_primitive;
 
@@ -90,7 +90,7 @@ typedef struct part_kind {
     visitor *visit;
     // Refuses values that break a rule.
     wake_status (*check)(const void *desc);
-    // The rest may be NULL. This refuses a reference to a part that is not within `counts`.
+    // The rest may be null. This refuses a reference to a part that is not within `counts`.
     wake_status (*check_references)(const void *desc, const part_counts *counts);
     // Gives the mesh that the part draws, and returns the number of copies to reserve room for.
     int (*copies)(const void *desc, int *mesh);
@@ -174,7 +174,7 @@ void write_positions(const world_primitive *primitive, int32_t fourth_word, int3
 void write_normals(const world_primitive *primitive, int32_t (*records)[4]);
 
 // movers.c
-#define MAX_MOVER_SPEED 1000.0
+static constexpr double MAX_MOVER_SPEED = 1000;
 wake_status check_mover_index(int index, size_t movers);
 
 // riders.c: a group's count, padded for lanes.

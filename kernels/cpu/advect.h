@@ -136,8 +136,7 @@ KERNEL void advect_near_row(const flow_tick_job *job, ring *ring, int row, const
 }
 
 // `most` gets each tile's largest components.
-__attribute__((noinline)) static void advect_near(const flow_tick_job *job, ring *ring,
-                                                  lane_float *most) {
+[[gnu::noinline]] static void advect_near(const flow_tick_job *job, ring *ring, lane_float *most) {
     const run run = ring->last;
     guesses guesses;
     for (int row = run.bottom; row < run.top; row++) {
@@ -160,7 +159,7 @@ KERNEL void advect_far_row(const flow_tick_job *job, ring *ring, int row,
     const int cells = run.right - run.left, pitch = ring->pitch, halo = ring->halo;
     const int row_mask = ring->row_mask;
     const float *from = ring_row(ring, row) + 2 * halo;
-    _Alignas(64) int32_t offsets[2][SHORT_RUN_CELLS];
+    alignas(64) int32_t offsets[2][SHORT_RUN_CELLS];
     for (int x = 0; x < cells; x += LANE_COUNT) {
         lane_float here[2];
         lane_load2(from + 2 * x, &here[0], &here[1]);
@@ -184,8 +183,7 @@ KERNEL void advect_far_row(const flow_tick_job *job, ring *ring, int row,
     }
 }
 
-__attribute__((noinline)) static void advect_far(const flow_tick_job *job, ring *ring,
-                                                 lane_float *most) {
+[[gnu::noinline]] static void advect_far(const flow_tick_job *job, ring *ring, lane_float *most) {
     for (int row = ring->last.bottom; row < ring->last.top; row++) {
         fill_ring(job, ring, row + ring->last.reach);
         advect_far_row(job, ring, row, most);

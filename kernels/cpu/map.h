@@ -49,10 +49,10 @@ static inline void launch_map(device *cpu, loop_body *task, const void *job, ite
 
 #define STRIP_LAUNCHER(name, job_type)                                              \
     static void task_of_##name(const void *job, int strip) {                        \
-        _Alignas(64) float scratch[FFT_SCRATCH_FLOATS];                             \
+        alignas(64) float scratch[FFT_SCRATCH_FLOATS];                              \
         name(job, strip, scratch);                                                  \
     }                                                                               \
     static void launch_##name(device *cpu, const job_type *job, item_count items) { \
-        parallel_for(items.x *items.y <= MAP_SERIAL_ITEMS ? 1 : cpu->threads,       \
+        parallel_for(items.x * items.y <= MAP_SERIAL_ITEMS ? 1 : cpu->threads,      \
                      items.x / STRIP_LANES, task_of_##name, job);                   \
     }

@@ -74,7 +74,7 @@ KERNEL unsigned boxes_meeting(box_list boxes, int index, pixel_box area) {
     return lane_mask_bits(lane_int_less(-1, gaps));
 }
 
-// `box` is in the tile's own pixels. `mask` is NULL for an opaque triangle.
+// `box` is in the tile's own pixels. `mask` is null for an opaque triangle.
 KERNEL void fill(const raster_job *job, tile *tile, const raster_triangle *triangle, int index,
                  pixel_box box, const alpha_mask *mask) {
     const int first_column = box.left / BLOCK_WIDTH, first_row = box.top / BLOCK_HEIGHT;
@@ -129,7 +129,7 @@ static void draw(const raster_job *job, box_list triangles, int index, tile *til
         if (raster_has_flag(job, index, TRIANGLE_MASKED))
             fill_masked(job, tile, &triangle, index, box);
         else
-            fill(job, tile, &triangle, index, box, NULL);
+            fill(job, tile, &triangle, index, box, nullptr);
     }
 }
 

@@ -26,8 +26,8 @@ enum {
     UPRIGHT_PITCH = LONGEST_ROW + 2 * (FLOW_MAX_RADIUS + 2 * LANE_COUNT) + LANE_COUNT,
 };
 
-_Static_assert(RING_FLOATS >= 2 * (NEAR_REACH + 1) * 2 * NEAR_PITCH,
-               "the ring must hold planes too");
+static_assert(RING_FLOATS >= 2 * (NEAR_REACH + 1) * 2 * NEAR_PITCH,
+              "the ring must hold planes too");
 
 static int longest_run(int reach, int radius) {
     return reach <= NEAR_REACH && radius == 1 ? RUN_CELLS : SHORT_RUN_CELLS;
@@ -43,7 +43,7 @@ typedef struct run {
 
 // The ring buffer keeps its rows from one band to the next if the run covers the same columns.
 typedef struct ring {
-    _Alignas(64) float cells[RING_FLOATS];
+    alignas(64) float cells[RING_FLOATS];
     run last;
     int filled; // The next row to add.
     int halo;   // Halo cells on each side of the run.
@@ -76,8 +76,9 @@ KERNEL void blur_up(const flow_grid *grid, const float *weights, int radius, con
     int x = first;
     for (; inner && x + BLUR_CELLS <= last; x += BLUR_CELLS)
         for (ptrdiff_t i = 0; i < rows; i++)
-            blur_groups(plane + (row + i) * step + x, (flow_line){step, INT_MAX, INT_MAX, NULL, 0},
-                        weights, radius, MAX_BLUR_GROUPS, to + i * UPRIGHT_PITCH + (x - first));
+            blur_groups(plane + (row + i) * step + x,
+                        (flow_line){step, INT_MAX, INT_MAX, nullptr, 0}, weights, radius,
+                        MAX_BLUR_GROUPS, to + i * UPRIGHT_PITCH + (x - first));
     for (; x < last; x += LANE_COUNT)
         for (int i = 0; i < rows; i++)
             lane_store(to + i * UPRIGHT_PITCH + (x - first),
@@ -95,7 +96,7 @@ KERNEL void still_outside(const flow_grid *grid, int left, int cells, float *to)
 // The horizontal blur. `from` and `to` both point at column `left`.
 KERNEL void blur_across(const flow_grid *grid, const float *weights, int radius, const float *from,
                         int left, int cells, float *to) {
-    const flow_line line = {1, INT_MAX, INT_MAX, NULL, 0};
+    const flow_line line = {1, INT_MAX, INT_MAX, nullptr, 0};
     int x = 0;
     for (; x + BLUR_CELLS <= cells; x += BLUR_CELLS)
         blur_groups(from + x, line, weights, radius, MAX_BLUR_GROUPS, to + x);
@@ -111,7 +112,7 @@ KERNEL float *ring_row(ring *ring, int row) {
 // Adds `rows` rows of the grid to the ring.
 KERNEL void blur_rows(const flow_tick_job *job, ring *ring, const float *weights, int radius,
                       int rows) {
-    _Alignas(64) float upright[2][WIDE_ROWS * UPRIGHT_PITCH], planes[2][LONGEST_ROW];
+    alignas(64) float upright[2][WIDE_ROWS * UPRIGHT_PITCH], planes[2][LONGEST_ROW];
     const flow_grid grid = job->grid;
     const int row = ring->filled, near = ring->last.reach <= NEAR_REACH;
     const int left = ring->last.left - ring->halo, cells = ring->last.right + ring->halo - left;
@@ -152,7 +153,7 @@ static void blur_narrow_row(const flow_tick_job *job, ring *ring) {
     // The halo reaches into the zeros around the grid, and its outermost column is never read.
     const float *from = flow_row(&grid, job->state.cells, ring->last.member, ring->filled) + left;
     float *to = ring_row(ring, ring->filled++);
-    lane_float groups[2][3] = {0};
+    lane_float groups[2][3] = {};
     for (int p = 0; p < 2; p++)
         groups[p][1] = flow_blur(from + p * grid.pitch, 2 * grid.pitch, 1, 1, weights, 1);
     for (ptrdiff_t x = 0; x < right - left; x += LANE_COUNT)

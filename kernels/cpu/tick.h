@@ -121,7 +121,7 @@ static void measure_bounds(const void *context, int index) {
         float *bound = job->state.bounds + flow_tile(grid, member, tile, band);
         if (*bound < INFINITY)
             continue;
-        lane_int bits = {0};
+        lane_int bits = {};
         const float *cells = flow_row(grid, job->state.cells, member, 0) + tile * FLOW_TILE;
         for (ptrdiff_t plane = 2 * band * FLOW_TILE; plane < 2 * top; plane++)
             for (int x = 0; x < FLOW_TILE; x += LANE_COUNT)

@@ -1,7 +1,6 @@
 // What the host hands to the kernels of a fast Fourier transform.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { FFT_MIN_SIZE = 32, FFT_MAX_LOG2 = 10, FFT_MAX_SIZE = 1 << FFT_MAX_LOG2 };

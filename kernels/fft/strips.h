@@ -112,7 +112,7 @@ KERNEL void fft_split(const fft_tables *tables, int log2_size, int log2_length, 
     const int quarter = 1 << (log2_length - 2);
     STRIP_EACH(i, 1 << (log2_size - 2)) {
         const int k = i & (quarter - 1), first = 4 * i - 3 * k;
-        const float(*twiddles)[2] = tables->twiddles[k << (FFT_MAX_LOG2 - log2_length)];
+        const float (*twiddles)[2] = tables->twiddles[k << (FFT_MAX_LOG2 - log2_length)];
         lane_complex x[4];
         for (int j = 0; j < 4; j++)
             x[j] = strip_load(from, first + j * quarter);

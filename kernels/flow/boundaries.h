@@ -34,8 +34,7 @@ KERNEL void flow_current_of_cells(const world_map *map, int column, int row,
 }
 
 // A cell is solid if any solid texel of the mask overlaps it, so that no wall is too thin to count.
-KERNEL void flow_mark_solids(const flow_solids_job *job, int column, int row, int unused) {
-    (void)unused;
+KERNEL void flow_mark_solids(const flow_solids_job *job, int column, int row, int) {
     const world_map *mask = &job->mask;
     const lane_float cell[2] = {lane_to_float(lane_sequence(column)), lane((float)row)};
     lane_int low[2], high[2];

@@ -4,7 +4,7 @@
 #include "flow/jobs.h"
 #include "lanes/lanes.h"
 
-#define BEYOND_ANY_GRID 32768.0f // Cells.
+static constexpr float BEYOND_ANY_GRID = 32768.0f; // Cells.
 
 // Where a bilinear sample falls.
 typedef struct flow_place {

@@ -17,13 +17,11 @@ KERNEL void check_floats(const check_job *job, int column, int row, int componen
         *job->failed = 1;
 }
 
-KERNEL void fill_words(const fill_job *job, int word, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void fill_words(const fill_job *job, int word, int, int) {
     lane_store(job->to + word, lane(job->value));
 }
 
-KERNEL void flow_import(const flow_exchange_job *job, int column, int row, int unused) {
-    (void)unused;
+KERNEL void flow_import(const flow_exchange_job *job, int column, int row, int) {
     float *cell = flow_row(&job->grid, job->cells, 0, row) + column;
     lane_float values[2];
     for (int p = 0; p < 2; p++) {
@@ -35,16 +33,13 @@ KERNEL void flow_import(const flow_exchange_job *job, int column, int row, int u
                      lane_abs(values[0]) + lane_abs(values[1]));
 }
 
-KERNEL void flow_export(const flow_exchange_job *job, int column, int row, int unused) {
-    (void)unused;
+KERNEL void flow_export(const flow_exchange_job *job, int column, int row, int) {
     const float *cell = flow_row(&job->grid, job->cells, 0, row) + column;
     lane_store2(job->to + 2 * ((ptrdiff_t)row * job->grid.pitch + column), lane_load(cell),
                 lane_load(cell + job->grid.pitch));
 }
 
-KERNEL void flow_export_boundaries(const flow_boundaries_job *job, int column, int row,
-                                   int unused) {
-    (void)unused;
+KERNEL void flow_export_boundaries(const flow_boundaries_job *job, int column, int row, int) {
     const int grid_row = job->first_row + row;
     lane_float pair[2] = {lane(0.0f), lane(0.0f)};
     if (!job->solids)
@@ -54,8 +49,7 @@ KERNEL void flow_export_boundaries(const flow_boundaries_job *job, int column, i
     lane_store2(job->to + 2 * ((ptrdiff_t)row * job->grid.pitch + column), pair[0], pair[1]);
 }
 
-KERNEL void flow_resample(const flow_resample_job *job, int column, int row, int unused) {
-    (void)unused;
+KERNEL void flow_resample(const flow_resample_job *job, int column, int row, int) {
     const flow_place place =
         flow_locate(&job->grid, lane_integer(0), lane_integer(0),
                     lane_to_float(lane_sequence(column)) * job->scale + job->offset[0],
@@ -66,8 +60,7 @@ KERNEL void flow_resample(const flow_resample_job *job, int column, int row, int
     lane_store(job->to + (row * job->pitch + column), flow_interpolate(corners[0], place));
 }
 
-KERNEL void flow_sample(const flow_sample_job *job, int point, int unused, int member) {
-    (void)unused;
+KERNEL void flow_sample(const flow_sample_job *job, int point, int, int member) {
     const lane_float4 record = lane_load4(job->points + point);
     const lane_int column = lane_bits(record.x), row = lane_bits(record.y);
     lane_float velocity[2];

@@ -4,11 +4,10 @@
 
 #include "lanes/integers.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define GRAVITY 9.81f
+static constexpr float GRAVITY = 9.81f;
 
 enum {
     FLOW_TILE_LOG2 = 5,
@@ -44,7 +43,7 @@ typedef struct field_buffer {
 
 // A map that is fixed in the world. The texel under a grid's cell is cell * scale + offset.
 typedef struct world_map {
-    const float *texels; // NULL if there is none.
+    const float *texels; // null if there is none.
     int columns, rows;
     float scale[2], offset[2];
 } world_map;
@@ -52,7 +51,7 @@ typedef struct world_map {
 // The current and the obstacles.
 typedef struct flow_boundaries {
     world_map current; // Pairs of velocities.
-    // 1 in an obstacle and 0 elsewhere, laid out as a field with one plane. NULL without obstacles.
+    // 1 in an obstacle and 0 elsewhere, laid out as a field with one plane. null without obstacles.
     const float *solid;
 } flow_boundaries;
 
@@ -115,7 +114,7 @@ typedef struct flow_add_job {
 typedef struct flow_dilate_job {
     flow_grid grid;
     const float *bounds;
-    const float *stirred; // NULL, or another field's bounds, which count in their own tile only.
+    const float *stirred; // null, or another field's bounds, which count in their own tile only.
     float *nearby;
     int left, bottom, right, top; // Inclusive offsets.
     float least;                  // Above 0 to make every tile count as moving.

@@ -11,10 +11,10 @@
 #include "flow/pressure_jobs.h"
 
 // Two sweeps of Jacobi's method with these weights leave under a quarter of any rough error.
-#define FIRST_WEIGHT 0.562f
-#define SECOND_WEIGHT 1.39f
+static constexpr float FIRST_WEIGHT = 0.562f;
+static constexpr float SECOND_WEIGHT = 1.39f;
 // Gives a closed basin a solution even if a current flows into it.
-#define LEAST_LEAK 1e-6f
+static constexpr float LEAST_LEAK = 1e-6f;
 
 // A cell of a level, whose planes are `pitch` apart.
 typedef struct level_cell {

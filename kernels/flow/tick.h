@@ -11,7 +11,7 @@
 typedef struct flow_line {
     int step;
     int before, after;  // Steps to the zero border, where taps are clamped.
-    const float *solid; // At the middle cell; NULL where there are no obstacles.
+    const float *solid; // At the middle cell; null where there are no obstacles.
     int solid_step;
 } flow_line;
 
@@ -51,7 +51,7 @@ KERNEL void flow_blur_groups(const float *center, flow_line line, const float *w
 
 KERNEL lane_float flow_blur(const float *center, int step, int before, int after,
                             const float *weights, int radius) {
-    const flow_line line = {step, before, after, NULL, 0};
+    const flow_line line = {step, before, after, nullptr, 0};
     lane_float sum;
     flow_blur_groups(center, line, weights, radius, 1, &sum);
     return sum;

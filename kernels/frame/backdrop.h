@@ -104,8 +104,7 @@ KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangl
                     haze_clearness(view, vec3_dot(position, direction)));
 }
 
-KERNEL void shade_backdrop(const backdrop_job *job, int x, int y, int unused) {
-    (void)unused;
+KERNEL void shade_backdrop(const backdrop_job *job, int x, int y, int) {
     const ptrdiff_t pixel = pixel_index(&job->view.camera, x, y);
     const pixel_key key = load_key(job->keys, pixel);
     const lane_mask solid = lane_less(1.0f / SKY_DEPTH, key.inverse_depth);
@@ -124,8 +123,7 @@ KERNEL void shade_backdrop(const backdrop_job *job, int x, int y, int unused) {
     lane_store4(job->colors + 4 * pixel, color.x, color.y, color.z, depth);
 }
 
-KERNEL void import_backdrop(const import_job *job, int x, int y, int unused) {
-    (void)unused;
+KERNEL void import_backdrop(const import_job *job, int x, int y, int) {
     lane_store4(job->colors + 4 * pixel_index(&job->camera, x, y),
                 load_strided(&job->color, x, y, 0), load_strided(&job->color, x, y, 1),
                 load_strided(&job->color, x, y, 2),

@@ -102,8 +102,7 @@ KERNEL void project_vertex(const camera *camera, const projected_mesh *mesh, int
     lane_store4(mesh->screen + at, screen.x, screen.y, screen.z, screen.w);
 }
 
-KERNEL void project_vertices(const project_job *job, int vertex, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void project_vertices(const project_job *job, int vertex, int, int) {
     const lane_float4 placed = lane_load4(job->positions + 4 * (ptrdiff_t)vertex);
     project_vertex(&job->camera, &job->mesh, vertex, vec3_xyz(placed), placed.w);
 }

@@ -13,7 +13,7 @@ typedef struct cascade_place {
 
 // A cascade fades out over the mip level after its last.
 KERNEL lane_float shown_share(lane_float log2_size) {
-    return lane_saturate(log2_size - (SEA_SMALLEST_LOG2 - 1.0f));
+    return lane_saturate(log2_size - (float)(SEA_SMALLEST_LOG2 - 1));
 }
 
 // `log2_size` is that of the mip level that would fit, which may not exist.

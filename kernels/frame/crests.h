@@ -30,8 +30,7 @@ KERNEL lane_float cascades_breaking(const crests_job *job, lane_float x, lane_fl
     return lane_saturate(2.0f * (sum - 2.1f));
 }
 
-KERNEL void crests_leave_foam(const crests_job *job, int column, int row, int unused) {
-    (void)unused;
+KERNEL void crests_leave_foam(const crests_job *job, int column, int row, int) {
     const flow_grid *grid = &job->grid;
     const lane_float x = lane_to_float(lane_sequence(column)) - 0.5f * (float)(grid->columns - 1);
     const lane_float y = lane((float)row - 0.5f * (float)(grid->rows - 1));

@@ -4,8 +4,7 @@
 #include "frame/visibility.h"
 
 // Rewrites an orthographic view's keys to hold 1 / depth, which is what shading reads.
-KERNEL void convert_orthographic_keys(const raster_job *job, int x, int y, int unused) {
-    (void)unused;
+KERNEL void convert_orthographic_keys(const raster_job *job, int x, int y, int) {
     const ptrdiff_t pixel = pixel_index(&job->camera, x, y);
     const pixel_key key = load_key(job->keys, pixel);
     const lane_mask drawn = lane_less(0.0f, key.inverse_depth);
@@ -19,8 +18,7 @@ KERNEL void convert_orthographic_keys(const raster_job *job, int x, int y, int u
 
 // While a frame is shaded, its records keep the depth of the backdrop, which each body needs. This
 // gives them the depth of the nearest water instead, for callers that composite the frame.
-KERNEL void merge_depth(const depth_job *job, int x, int y, int unused) {
-    (void)unused;
+KERNEL void merge_depth(const depth_job *job, int x, int y, int) {
     const ptrdiff_t pixel = pixel_index(&job->camera, x, y);
     const lane_float4 record = lane_load4(job->colors + 4 * pixel);
     lane_float inverse_depth = lane(0.5f / SKY_DEPTH);

@@ -12,8 +12,7 @@ typedef struct wave_sample {
     lane_float foam;
 } wave_sample;
 
-KERNEL void flipbook_blend(const flipbook_job *job, int word, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void flipbook_blend(const flipbook_job *job, int word, int, int) {
     lane_float4 sum = float4_all(0.0f);
     for (int i = 0; i < 4; i++)
         texel_add(&sum, lane_load(job->frames[i] + word), lane(job->weights[i]), 16);

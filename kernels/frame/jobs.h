@@ -8,11 +8,10 @@
 #include "parameters/table.h"
 #include "sea/jobs.h"
 
-#include <stdbool.h>
-
-#define NEAR_DEPTH 0.05f
-#define SKY_DEPTH 1e6f
-#define GLOW_RANGE 32.0f // The largest vertex glow, in multiples of the vertex's color.
+static constexpr float NEAR_DEPTH = 0.05f;
+static constexpr float SKY_DEPTH = 1e6f;
+// The largest vertex glow, in multiples of the vertex's color.
+static constexpr float GLOW_RANGE = 32.0f;
 
 enum {
     MAX_WATERS = 4,
@@ -33,7 +32,7 @@ enum {
 };
 
 // An orthographic view's depth key is this value minus the depth, precise to a millimeter.
-#define ORTHOGRAPHIC_FAR 16384.0f
+static constexpr float ORTHOGRAPHIC_FAR = 16384.0f;
 
 // A point is seen at focal * (x, y) / w + shift pixels from the center of the picture, where x, y
 // and depth are along the three axes. w is the depth in perspective, and otherwise 1.
@@ -113,11 +112,11 @@ typedef struct sea_sampler {
 } sea_sampler;
 
 // Beyond the beds, the ground is taken to fall away at this slope.
-#define BED_RUNOFF 0.25f
+static constexpr float BED_RUNOFF = 0.25f;
 
 // The height of the ground, on a grid with uneven lines.
 typedef struct bed_sampler {
-    const float *floats; // The lines along x, those along y, and the heights. NULL with no bed.
+    const float *floats; // The lines along x, those along y, and the heights. null with no bed.
     int size[2];
     float origin[2], level; // Of the body, in the grid's coordinates.
     int unused;
@@ -196,7 +195,8 @@ typedef enum surface_measure {
     MEASURE_JACOBIAN
 } surface_measure;
 
-#define QUERY_INTERVAL (1.0f / 32) // Seconds over which the waves' velocity is taken.
+// Seconds over which the waves' velocity is taken.
+static constexpr float QUERY_INTERVAL = 1.0f / 32;
 
 typedef struct query_job {
     wave_field waves[2]; // Now, and for velocities QUERY_INTERVAL later.
@@ -211,7 +211,7 @@ typedef struct crests_job {
     flow_grid grid;
     field_buffer tracers;
     texture whitecaps; // The flipbook's.
-    const float *held; // The spectral sea's crests, or NULL.
+    const float *held; // The spectral sea's crests, or null.
     // From flow cells to texture coordinates: of the flipbook, or of each cascade's held crests.
     mapping mappings[FOAMING_CASCADES];
     float weights[FOAMING_CASCADES], bias; // From the held crests to the sea's standard deviations.

@@ -6,7 +6,7 @@
 #include "frame/texture.h"
 #include "frame/visibility.h"
 
-#define BULB_SOFTNESS 0.01f // In square meters.
+static constexpr float BULB_SOFTNESS = 0.01f; // In square meters.
 
 typedef struct incoming_light {
     vec3 direction; // Toward the lamp.
@@ -35,8 +35,7 @@ KERNEL incoming_light lamp_light(const lamp *lamp, vec3 to_lamp, float softness)
     return light;
 }
 
-KERNEL void water_spans(const culling_job *job, int x, int tile_row, int unused) {
-    (void)unused;
+KERNEL void water_spans(const culling_job *job, int x, int tile_row, int) {
     lane_float least = lane(INFINITY), greatest = lane(0.0f);
     const int end = int_min((tile_row + 1) * LIGHT_TILE, job->camera.height);
     for (int body = 0; body < job->bodies.count; body++)
@@ -58,8 +57,7 @@ KERNEL lane_float outside_tile(lane_float value, lane_float a, lane_float b, lan
 }
 
 // Lists the lamps that reach the box around each tile's water.
-KERNEL void cull_lamps(const culling_job *job, int tile_column, int tile_row, int unused) {
-    (void)unused;
+KERNEL void cull_lamps(const culling_job *job, int tile_column, int tile_row, int) {
     const camera *camera = &job->camera;
     const lights *lights = &job->lights;
     const lane_int first_x = lane_sequence(tile_column) * LIGHT_TILE;
@@ -73,7 +71,7 @@ KERNEL void cull_lamps(const culling_job *job, int tile_column, int tile_row, in
     const lane_mask wet = lane_less(0.0f, greatest);
     const lane_float near = 1.0f / lane_select(wet, greatest, 1.0f);
     const lane_float far = 1.0f / lane_select(wet, least, 1.0f);
-    const float size = LIGHT_TILE / camera->focal;
+    const float size = (float)LIGHT_TILE / camera->focal;
     const lane_float left =
         (lane_to_float(first_x) - (0.5f * (float)camera->width + camera->shift[0])) / camera->focal;
     const lane_float top =

@@ -18,8 +18,7 @@ KERNEL lane_float float_radius(lane_float4 pose) {
 
 // The height of the surface at one of the FLOAT_PROBES of each object that floats on the
 // job's water. Finding it takes many dependent loads, so each probe is an item of its own.
-KERNEL void probe_surface(const place_job *job, int object, int probe, int unused) {
-    (void)unused;
+KERNEL void probe_surface(const place_job *job, int object, int probe, int) {
     const lane_float4 place = lane_gather4(job->poses, lane_sequence(object) * 2);
     const lane_float4 pose = lane_gather4(job->poses, lane_sequence(object) * 2 + 1);
     const lane_mask floats =
@@ -40,8 +39,7 @@ KERNEL void probe_surface(const place_job *job, int object, int probe, int unuse
 
 // Makes each object's matrix. One that floats takes its height and tilt from its probes, here, so
 // that a frame needs no round trip to the host.
-KERNEL void place_objects(const place_job *job, int object, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void place_objects(const place_job *job, int object, int, int) {
     const lane_float4 place = lane_gather4(job->poses, lane_sequence(object) * 2);
     const lane_float4 pose = lane_gather4(job->poses, lane_sequence(object) * 2 + 1);
     vec3 position = vec3_xyz(place);
@@ -67,8 +65,7 @@ KERNEL void place_objects(const place_job *job, int object, int unused_y, int un
     lane_store4(job->rows[2] + at, ahead.z * place.w, left.z * place.w, up.z * place.w, position.z);
 }
 
-KERNEL void object_vertices(const transform_job *job, int vertex, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void object_vertices(const transform_job *job, int vertex, int, int) {
     const lane_float4 local = lane_load4(job->positions + 4 * (ptrdiff_t)vertex);
     const int pose_floats = sizeof(object_pose) / sizeof(float);
     const lane_float water =

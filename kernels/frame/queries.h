@@ -3,8 +3,7 @@
 
 #include "frame/waves.h"
 
-KERNEL void query_surface(const query_job *job, int point, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void query_surface(const query_job *job, int point, int, int) {
     const wave_field *waves = &job->waves[0];
     texture_site rest;
     lane_load2(job->points + 2 * (ptrdiff_t)point, &rest.x, &rest.y);

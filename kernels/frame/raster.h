@@ -188,8 +188,8 @@ KERNEL bool raster_setup(raster_point a, raster_point b, raster_point c, bool on
     triangle->depth_key_dy = (to_c * (float)(b.x - a.x) - to_b * (float)(c.x - a.x)) * scale;
     const raster_point farther = a.depth_key < b.depth_key ? a : b;
     const raster_point farthest = farther.depth_key < c.depth_key ? farther : c;
-    triangle->x = (float)farthest.x / SUBPIXELS - 0.5f;
-    triangle->y = (float)farthest.y / SUBPIXELS - 0.5f;
+    triangle->x = (float)farthest.x / (float)SUBPIXELS - 0.5f;
+    triangle->y = (float)farthest.y / (float)SUBPIXELS - 0.5f;
     triangle->depth_key = farthest.depth_key;
     return true;
 }

@@ -35,8 +35,7 @@ KERNEL lane_mask on_wire(const resolve_job *job, int x, int y, lane_float backdr
     return wire;
 }
 
-KERNEL void tone_map(const resolve_job *job, int x, int y, int unused) {
-    (void)unused;
+KERNEL void tone_map(const resolve_job *job, int x, int y, int) {
     const camera *camera = &job->camera;
     const ptrdiff_t pixel = pixel_index(camera, x, y);
     const lane_float4 record = lane_load4(job->colors + 4 * pixel);
@@ -110,8 +109,7 @@ KERNEL lane_float follow_edge(const resolve_job *job, const edge *edge, int way,
 }
 
 // Morphological anti-aliasing: a pixel near the end of a stair step blends with its neighbor.
-KERNEL void smooth_edges(const resolve_job *job, int x, int y, int unused) {
-    (void)unused;
+KERNEL void smooth_edges(const resolve_job *job, int x, int y, int) {
     const lane_float center = toned_beside(job, x, y, 0, 0), luma = luma_of(center);
     const lane_float up = toned_beside(job, x, y, 0, -1), down = toned_beside(job, x, y, 0, 1);
     const lane_float left = toned_beside(job, x, y, -1, 0), right = toned_beside(job, x, y, 1, 0);

@@ -4,13 +4,13 @@
 #include "flow/cells.h"
 #include "frame/jobs.h"
 
-#define OPEN_DEPTH 1e4f // Meters: the depth where there is no bed.
+static constexpr float OPEN_DEPTH = 1e4f; // Meters: the depth where there is no bed.
 
 // The share of their height with which waves still lap at the shore.
-#define LAPPING 0.07f
+static constexpr float LAPPING = 0.07f;
 
 // The share of the depth that a trough nears, and never reaches.
-#define DEEPEST_TROUGH 0.6f
+static constexpr float DEEPEST_TROUGH = 0.6f;
 
 typedef struct shoal {
     lane_float depth;  // Of still water. It is negative on land.

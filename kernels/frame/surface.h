@@ -7,17 +7,16 @@
 // Geomorphing, as in Strugar's CDLOD. Toward the distance at which its neighbors may be twice as
 // large, a patch slides its odd vertices onto its even ones. So levels of detail meet without
 // cracks, and change without popping.
-KERNEL void surface_vertices(const surface_job *job, int vertex, int patch_index, int unused) {
-    (void)unused;
+KERNEL void surface_vertices(const surface_job *job, int vertex, int patch_index, int) {
     const patch patch = job->patches[patch_index];
     const lane_int index = lane_int_min(lane_sequence(vertex), 80);
     const lane_int row = (index * 57) >> 9; // index / 9
     const lane_int column = index - row * (PATCH_CELLS + 1);
-    const float unit = 1.0f / PATCH_UNITS_PER_METER, step = (float)patch.step;
+    const float unit = 1.0f / (float)PATCH_UNITS_PER_METER, step = (float)patch.step;
     const lane_float units_x = lane_to_float(column * patch.step + patch.x);
     const lane_float units_y = lane_to_float(row * patch.step + patch.y);
 
-    const float range = 2.0f * job->waves.mesh_detail * PATCH_CELLS * step * unit;
+    const float range = 2.0f * job->waves.mesh_detail * (float)PATCH_CELLS * step * unit;
     const lane_float distance = distance_at_rest(&job->waves, units_x * unit + job->anchor[0],
                                                  units_y * unit + job->anchor[1]);
     const lane_float slide = lane_saturate((distance / range - 0.8f) / 0.19f) * step;

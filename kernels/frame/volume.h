@@ -5,8 +5,9 @@
 #include "frame/lamps.h"
 #include "frame/sky.h"
 
-#define VOLUME_RANGE 16.0f // The brightest light that a cell holds.
-#define RIPPLE_SLOPE 0.2f  // How far typical water tilts, for choosing the lamp that it reflects.
+static constexpr float VOLUME_RANGE = 16.0f; // The brightest light that a cell holds.
+// How far typical water tilts, for choosing the lamp that it reflects.
+static constexpr float RIPPLE_SLOPE = 0.2f;
 
 // Light from one mean direction, which is shorter the more its sources' directions differ.
 typedef struct gathered_light {
@@ -107,10 +108,9 @@ KERNEL void fill_glints(const frame_constants *view, int x, int y, int water) {
 
 // Samples a volume at a place in cells. `layers` is 2 for trilinear, or 1 for bilinear in a layer.
 KERNEL gathered_light sample_volume(const light_volume *volume, const lane_float at[3],
-                                    int layers) {
+                                    [[maybe_unused]] int layers) {
     vec3 planes[2];
 #if defined(TEXTURE_UNITS)
-    (void)layers;
     for (int p = 0; p < 2; p++)
         planes[p] = vec3_xyz(
             lane_fetch_cell(volume->handle, at[0], at[1], at[2] + (float)(p * volume->size[2])));

@@ -4,10 +4,10 @@
 #include "frame/jobs.h"
 #include "lanes/lanes.h"
 
-#define HALF_CREST 0.06f // The steepness at which `crest` is half way from 0 to 1.
+// The steepness at which `crest` is half way from 0 to 1.
+static constexpr float HALF_CREST = 0.06f;
 
-KERNEL void find_wake_slopes(const wake_slopes_job *job, int column, int row, int unused) {
-    (void)unused;
+KERNEL void find_wake_slopes(const wake_slopes_job *job, int column, int row, int) {
     const wave_grid *grid = &job->grid;
     const int up = PLANES_waves * grid->pitch;
     const float *cell = job->cells + (row * up + column);

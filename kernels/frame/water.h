@@ -129,8 +129,7 @@ KERNEL bool load_target(const water_job *job, int x, int y, bool inspecting, wat
 // It is a macro so that each material and lighting is inlined, and what it leaves out costs
 // nothing.
 #define WATER_BODY(name, material, inspecting, result)                                           \
-    KERNEL void name(const water_job *job, int x, int y, int z) {                                \
-        (void)z;                                                                                 \
+    KERNEL void name(const water_job *job, int x, int y, int) {                                  \
         water_target target;                                                                     \
         if (!load_target(job, x, y, inspecting, &target))                                        \
             return;                                                                              \

@@ -6,7 +6,7 @@
 #include "frame/cascades.h"
 #include "frame/flipbook.h"
 
-#define EVERY_WAVE (-30.0f) // A log2_footprint that leaves out no wave.
+static constexpr float EVERY_WAVE = -30.0f; // A log2_footprint that leaves out no wave.
 
 // The swell's height, faded out where the footprint is too large to resolve it. A `turns_ahead` of
 // 0.25 gives its derivative with respect to the phase.
@@ -63,8 +63,8 @@ KERNEL vec3 displace(const wave_field *waves, texture_site site) {
 // The water as the mesh has it, with only the waves that its triangles there can show.
 KERNEL vec3 displace_as_drawn(const wave_field *waves, lane_float x, lane_float y, shoal here) {
     const lane_float log2_distance = lane_log2(distance_at_rest(waves, x, y));
-    const texture_site site = {x, y,
-                               log2_distance - lane_log2(lane(PATCH_CELLS * waves->mesh_detail))};
+    const texture_site site = {
+        x, y, log2_distance - lane_log2(lane((float)PATCH_CELLS * waves->mesh_detail))};
     return displace_over(waves, site, here, distance_fade(waves, log2_distance));
 }
 

@@ -24,20 +24,20 @@ struct lane_float4 {
     lane_float x, y, z, w;
 };
 
-#define LANE_OPERATOR(type, scalar, op)                                      \
-    KERNEL type operator op(type a, type b) {                                \
-        return {a.value op b.value};                                         \
-    }                                                                        \
-    KERNEL type operator op(type a, scalar b) {                              \
-        return {a.value op b};                                               \
-    }                                                                        \
-    KERNEL type operator op(scalar a, type b) {                              \
-        return {a op b.value};                                               \
-    }                                                                        \
-    type operator op(type, double) = delete;                                 \
-    type operator op(double, type) = delete;                                 \
-    template <typename other> KERNEL void operator op##=(type &a, other b) { \
-        a = a op b;                                                          \
+#define LANE_OPERATOR(type, scalar, op)                                         \
+    KERNEL type operator op(type a, type b) {                                   \
+        return {a.value op b.value};                                            \
+    }                                                                           \
+    KERNEL type operator op(type a, scalar b) {                                 \
+        return {a.value op b};                                                  \
+    }                                                                           \
+    KERNEL type operator op(scalar a, type b) {                                 \
+        return {a op b.value};                                                  \
+    }                                                                           \
+    type operator op(type, double) = delete;                                    \
+    type operator op(double, type) = delete;                                    \
+    template <typename other> KERNEL void operator op## = (type & a, other b) { \
+        a = a op b;                                                             \
     }
 LANE_OPERATOR(lane_float, float, +)
 LANE_OPERATOR(lane_float, float, -)

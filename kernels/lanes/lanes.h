@@ -8,7 +8,6 @@
 #include "lanes/integers.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -1,7 +1,6 @@
 // The lane types of every CPU target, as GCC and Clang vectors of LANE_COUNT elements.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -28,8 +27,8 @@ typedef struct lane_float4 {
 } lane_float4;
 
 // Broadcasts a scalar to every lane. A lane value passes through unchanged.
-#define lane(x) ((x) - (lane_float){0})
-#define lane_integer(x) ((x) - (lane_int){0})
+#define lane(x) ((x) - (lane_float){})
+#define lane_integer(x) ((x) - (lane_int){})
 
 // first, first + 1, ...
 KERNEL lane_int lane_sequence(int first) {

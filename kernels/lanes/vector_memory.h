@@ -142,7 +142,7 @@ KERNEL void lane_gather_window(lane_window window, const float *base, int plane,
         return;
     }
     const lane_int across = column - window.column;
-    cells[0] = cells[1] = (lane_float4){0};
+    cells[0] = cells[1] = (lane_float4){};
     do {
         const int wanted = window.row + __builtin_ctz(window.rows);
         const lane_mask here = lane_int_equal(row, lane_integer(wanted));

@@ -5,8 +5,8 @@
 
 // A detail texture's B channel spans DETAIL_HEIGHT_RANGE significant wave heights. Its RG channels
 // span slopes of DETAIL_SLOPE_RANGE significant heights per tile length.
-#define DETAIL_HEIGHT_RANGE 2.0f
-#define DETAIL_SLOPE_RANGE 128.0f
+static constexpr float DETAIL_HEIGHT_RANGE = 2.0f;
+static constexpr float DETAIL_SLOPE_RANGE = 128.0f;
 
 // What the detail waves add to the flipbook's sample.
 KERNEL wave_sample detail_waves(const water_job *job, const water_pixel *pixel) {

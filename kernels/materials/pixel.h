@@ -4,7 +4,7 @@
 #include "frame/visibility.h"
 #include "frame/waves.h"
 
-#define MAX_THICKNESS 1000.0f
+static constexpr float MAX_THICKNESS = 1000.0f;
 
 typedef struct water_pixel {
     int x, y;
@@ -15,7 +15,7 @@ typedef struct water_pixel {
     texture_site site; // The undisplaced position.
     lane_float fade;
 
-    shoal shoal;
+    struct shoal shoal;
     wave_sample waves;
     lane_float divergence;      // Of the spectral sea's displacement.
     lane_float lost_slopes;     // The variance of the slopes that the pixel averages away.

@@ -7,19 +7,17 @@ enum { REFLECTION_STEPS = 18 };
 
 // The share of the normal's tilt that bends the ray. All of it would scatter the image beyond
 // recognition.
-#define REFLECTION_TILT 0.45f
+static constexpr float REFLECTION_TILT = 0.45f;
 // A ray must point away from the camera by at least this cosine, or it would hit unseen back faces.
-#define LEAST_RECEDING 0.1f
+static constexpr float LEAST_RECEDING = 0.1f;
 // Each step is this much longer than the last, so that the steps reach the edge of the picture.
-#define STRIDE_GROWTH 1.2f
+static constexpr float STRIDE_GROWTH = 1.2f;
 // Things are taken to be this thick, as a share of their depth. A ray further behind passes them.
-#define ASSUMED_THICKNESS 0.06f
+static constexpr float ASSUMED_THICKNESS = 0.06f;
 // An orthographic view's rays are this long, in heights of the picture.
-#define ORTHOGRAPHIC_REACH 2.0f
+static constexpr float ORTHOGRAPHIC_REACH = 2.0f;
 
-KERNEL void fill_reflection_depth(const reflection_depth_job *job, int column, int row,
-                                  int unused) {
-    (void)unused;
+KERNEL void fill_reflection_depth(const reflection_depth_job *job, int column, int row, int) {
     const reflection_depth *map = &job->reflection_depth;
     const ptrdiff_t first = pixel_index(&job->camera, 0, row * map->step);
     const lane_int x = lane_int_min(lane_sequence(column) * map->step, job->camera.width - 1);

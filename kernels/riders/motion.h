@@ -197,8 +197,7 @@ KERNEL void throw_spray(const riders_tick_job *job, rider *self) {
     self->age = lane_select(flying | thrown, self->age + job->seconds, 0.0f);
 }
 
-KERNEL void riders_tick(const riders_tick_job *job, int index, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void riders_tick(const riders_tick_job *job, int index, int, int) {
     rider self = load_rider(&job->riders, index);
     switch (job->riders.kind) {
     case WAKE_RIDER_DEBRIS:
@@ -223,8 +222,7 @@ KERNEL void riders_tick(const riders_tick_job *job, int index, int unused_y, int
     store_rider(&job->riders, index, &self);
 }
 
-KERNEL void riders_go_home(const rider_planes *riders, int index, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void riders_go_home(const rider_planes *riders, int index, int, int) {
     rider self = load_rider(riders, index);
     self.place = riders->kind == WAKE_RIDER_PLANT ? vec3_all(0.0f) : self.home;
     self.velocity = vec3_all(0.0f);

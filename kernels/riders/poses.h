@@ -68,8 +68,7 @@ KERNEL rider_pose pose_rider(const riders_draw_job *job, const rider *self, bool
     return pose;
 }
 
-KERNEL void riders_locate(const riders_draw_job *job, int index, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void riders_locate(const riders_draw_job *job, int index, int, int) {
     const rider self = load_rider(&job->riders, index);
     const rider_pose pose = pose_rider(job, &self, false);
     vec3 position = pose.position;
@@ -83,8 +82,7 @@ KERNEL vec3 along_axes(const vec3 axes[3], const float local[3]) {
                            axes[2], local[2]);
 }
 
-KERNEL void rider_vertices(const riders_draw_job *job, int index, int unused_y, int unused_z) {
-    (void)unused_y, (void)unused_z;
+KERNEL void rider_vertices(const riders_draw_job *job, int index, int, int) {
     const rider self = load_rider(&job->riders, index);
     const rider_pose pose = pose_rider(job, &self, true);
     vec3 axes[3];

@@ -27,12 +27,12 @@ enum {
 };
 
 // A texture's channel spans this many standard deviations, around 0.
-#define SEA_RANGE 10.0f
+static constexpr float SEA_RANGE = 10.0f;
 
 // A crest's convergence is remembered between these values, and fades linearly in whole steps.
-#define HELD_FLOOR 0.5f
-#define HELD_CEILING 4.0f
-#define HELD_FADE (7.0f / 64)
+static constexpr float HELD_FLOOR = 0.5f;
+static constexpr float HELD_CEILING = 4.0f;
+static constexpr float HELD_FADE = 7.0f / 64;
 enum { HELD_STEPS = 33 }; // After this many steps, nothing is left of any crest.
 
 // The words of a mode. Its height is cosine * cos(wt) + sine * sin(wt), where both are complex, and

@@ -33,7 +33,7 @@ static void add_riders(wake_scene *scene) {
         riders.count = LIVING_RIDERS;
         riders.scale = 0.1;
         riders.mover = kind == WAKE_RIDER_SPRAY ? 0 : -1;
-        RETRIED(wake_scene_add_riders(scene, &riders, NULL));
+        RETRIED(wake_scene_add_riders(scene, &riders, nullptr));
     }
 }
 
@@ -48,7 +48,7 @@ wake_scene *make_living_scene(wake_device_desc device) {
                                      {.name = "rings", .value = {1}},
                                      {.name = "foam_rate", .value = {2}},
                                      {.name = "silt_rate", .value = {2}}};
-    wake_scene *scene = NULL;
+    wake_scene *scene = nullptr;
     RETRIED(wake_scene_create(&device, settings, sizeof settings / sizeof *settings, &scene));
 
     const uint8_t texels[16] = {9, 99, 199, 255, 255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255};
@@ -70,11 +70,11 @@ wake_scene *make_living_scene(wake_device_desc device) {
     mover.speed = 12;
     mover.followed = true;
     RETRIED(wake_scene_set_texture(scene, "normal", &mesh.albedo));
-    RETRIED(wake_scene_add_water(scene, &water, NULL));
-    RETRIED(wake_scene_add_lamp(scene, &lamp, NULL));
-    RETRIED(wake_scene_add_mesh(scene, &mesh, NULL));
-    RETRIED(wake_scene_add_object(scene, &object, NULL));
-    RETRIED(wake_scene_add_mover(scene, &mover, NULL));
+    RETRIED(wake_scene_add_water(scene, &water, nullptr));
+    RETRIED(wake_scene_add_lamp(scene, &lamp, nullptr));
+    RETRIED(wake_scene_add_mesh(scene, &mesh, nullptr));
+    RETRIED(wake_scene_add_object(scene, &object, nullptr));
+    RETRIED(wake_scene_add_mover(scene, &mover, nullptr));
     add_riders(scene);
     add_maps(wake_scene_flow(scene));
     RETRIED(wake_scene_settle(scene));

@@ -30,15 +30,15 @@ int __interceptor_posix_memalign(void **memory, size_t alignment, size_t size);
 #define REFUSING (doomed != 0 && refuses(__builtin_return_address(0)))
 
 REPLACEMENT void *malloc(size_t size) {
-    return REFUSING ? NULL : __interceptor_malloc(size);
+    return REFUSING ? nullptr : __interceptor_malloc(size);
 }
 
 REPLACEMENT void *calloc(size_t count, size_t size) {
-    return REFUSING ? NULL : __interceptor_calloc(count, size);
+    return REFUSING ? nullptr : __interceptor_calloc(count, size);
 }
 
 REPLACEMENT void *realloc(void *memory, size_t size) {
-    return REFUSING ? NULL : __interceptor_realloc(memory, size);
+    return REFUSING ? nullptr : __interceptor_realloc(memory, size);
 }
 
 REPLACEMENT int posix_memalign(void **memory, size_t alignment, size_t size) {
@@ -48,9 +48,9 @@ REPLACEMENT int posix_memalign(void **memory, size_t alignment, size_t size) {
 static void pack_and_load(wake_scene *scene, const char *device) {
     wake_load_desc load = wake_load_defaults();
     load.device = device_named(device);
-    wake_scene *loaded = NULL;
+    wake_scene *loaded = nullptr;
     size_t size = 0;
-    RETRIED(wake_scene_pack(scene, NULL, 0, &size));
+    RETRIED(wake_scene_pack(scene, nullptr, 0, &size));
     void *pack = malloc(size);
     RETRIED(wake_scene_pack(scene, pack, size, &size));
     RETRIED(wake_scene_load_memory(pack, size, &load, &loaded));

@@ -11,8 +11,8 @@ static wake_flow *make_flow(const char *device) {
     desc.columns = COLUMNS;
     desc.rows = ROWS;
     desc.extent = 9;
-    wake_flow *flow = NULL;
-    OK(wake_flow_create(&desc, NULL, 0, &flow));
+    wake_flow *flow = nullptr;
+    OK(wake_flow_create(&desc, nullptr, 0, &flow));
     return flow;
 }
 
@@ -71,10 +71,11 @@ Test(flow, steady_steps_on_a_gpu_neither_wait_nor_allocate) {
 
 Test(flow, a_full_gpu_is_an_error_that_leaks_nothing) {
     wake_flow_desc desc = wake_flow_defaults();
-    wake_flow *flow = NULL;
+    wake_flow *flow = nullptr;
     const size_t room_for_one_field = 3000000;
     cuda_stand_in.free_bytes = room_for_one_field;
-    REFUSED(wake_flow_create(&desc, NULL, 0, &flow), WAKE_ERROR_MEMORY, "out of memory on cuda:0");
+    REFUSED(wake_flow_create(&desc, nullptr, 0, &flow), WAKE_ERROR_MEMORY,
+            "out of memory on cuda:0");
     cr_assert_null(flow);
     cr_assert_eq(cuda_stand_in.free_bytes, room_for_one_field);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static void draw(wake_scene *scene) {
-    OK(wake_scene_render(scene, &(wake_render_desc){0}, NULL));
+    OK(wake_scene_render(scene, &(wake_render_desc){}, nullptr));
 }
 
 static void set(wake_scene *scene, wake_setting setting) {
@@ -32,9 +32,9 @@ Test(graphs, a_frame_that_repeats_is_one_launch) {
 Test(graphs, a_run_of_ticks_is_launched_again_as_it_is) {
     const wake_flow_desc desc = {
         .device = device_named("cuda"), .columns = 8, .rows = 8, .extent = 8, .members = 1};
-    wake_flow *flow = NULL;
+    wake_flow *flow = nullptr;
     double ms[3];
-    OK(wake_flow_create(&desc, NULL, 0, &flow));
+    OK(wake_flow_create(&desc, nullptr, 0, &flow));
     OK(wake_flow_time_tick_runs(flow, 3, 24, false, ms));
     const stand_in_controls before = cuda_stand_in;
     OK(wake_flow_step(flow, 72.0 / 60));

@@ -43,7 +43,7 @@ Test(interrupts, a_frame_that_is_stopped_at_any_point_leaves_no_trace) {
     wake_scene *scene = make_living_scene(stopping_device("cpu", &countdown));
     look_at(scene, &expected);
     int stops = 0;
-    for (countdown = 1; wake_scene_render(scene, &(wake_render_desc){0}, NULL) != WAKE_OK;
+    for (countdown = 1; wake_scene_render(scene, &(wake_render_desc){}, nullptr) != WAKE_OK;
          countdown = ++stops + 1) {
         wake_array frame;
         REFUSED(wake_scene_share_frame(scene, &frame), WAKE_ERROR_VALUE, "no frame");
@@ -66,8 +66,8 @@ Test(interrupts, a_long_step_queues_no_more_on_a_gpu_than_a_short_one) {
     wake_flow_desc desc = {.device = device_named("cuda"), 8, 8, 8, 1};
     desc.device.stream = desc.device.stop_context = stand_in_stream_create();
     desc.device.should_stop = watch_queue;
-    wake_flow *flow = NULL;
-    OK(wake_flow_create(&desc, NULL, 0, &flow));
+    wake_flow *flow = nullptr;
+    OK(wake_flow_create(&desc, nullptr, 0, &flow));
     OK(wake_flow_step(flow, 256.0 / 60));
     const size_t after_256 = longest_queue;
     cr_assert_geq(after_256, 255);

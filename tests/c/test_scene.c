@@ -14,7 +14,7 @@ static wake_scene *make_scene(const char *device_name) {
                                      {.name = "volume_resolution", .value = {8}},
                                      {.name = "camera_position", .value = {0, -3, 9}},
                                      {.name = "lighting", .choice = "forward"}};
-    wake_scene *scene = NULL;
+    wake_scene *scene = nullptr;
     OK(wake_scene_create(&device, settings, 5, &scene));
 
     const wake_water_desc water = wake_water_defaults();
@@ -30,17 +30,17 @@ static wake_scene *make_scene(const char *device_name) {
     mover.point_count = 2;
     wake_object_desc object = wake_object_defaults();
     object.float_length = 1;
-    OK(wake_scene_add_water(scene, &water, NULL));
-    OK(wake_scene_add_lamp(scene, &lamp, NULL));
+    OK(wake_scene_add_water(scene, &water, nullptr));
+    OK(wake_scene_add_lamp(scene, &lamp, nullptr));
     OK(wake_scene_add_mesh(scene, &mesh, &object.mesh));
     OK(wake_scene_add_mover(scene, &mover, &object.mover));
-    OK(wake_scene_add_object(scene, &object, NULL));
+    OK(wake_scene_add_object(scene, &object, nullptr));
     return scene;
 }
 
 static void draws_red_on_blue(wake_scene *scene) {
     uint8_t image[HEIGHT][WIDTH][4];
-    OK(wake_scene_render(scene, &(wake_render_desc){0}, image));
+    OK(wake_scene_render(scene, &(wake_render_desc){}, image));
     cr_assert_gt(image[HEIGHT / 2][WIDTH / 2][0], image[HEIGHT / 2][WIDTH / 2][2] + 100);
     cr_assert_gt(image[0][0][2], image[0][0][0]);
 }
@@ -58,7 +58,7 @@ Test(scene, a_steady_frame_on_a_gpu_neither_waits_nor_allocates) {
     const stand_in_controls before = cuda_stand_in;
     for (int i = 0; i < 3; i++) {
         OK(wake_scene_step(scene, 1.0 / 60));
-        OK(wake_scene_render(scene, &(wake_render_desc){0}, NULL));
+        OK(wake_scene_render(scene, &(wake_render_desc){}, nullptr));
     }
     cr_assert_eq(cuda_stand_in.waits, before.waits);
     cr_assert_eq(cuda_stand_in.allocations, before.allocations);
@@ -83,7 +83,7 @@ Test(scene, a_full_gpu_at_any_point_of_a_frame_leaves_it_usable) {
     wake_scene *scene = make_scene("cuda");
     int failures = 0;
     for (cuda_stand_in.free_bytes = 0;
-         wake_scene_render(scene, &(wake_render_desc){0}, NULL) != WAKE_OK; failures++) {
+         wake_scene_render(scene, &(wake_render_desc){}, nullptr) != WAKE_OK; failures++) {
         cr_assert_not_null(strstr(wake_last_error(), "out of memory on cuda:0"));
         cuda_stand_in.free_bytes += cuda_stand_in.free_bytes / 2 + 500;
     }
@@ -96,22 +96,22 @@ Test(scene, parts_are_checked) {
     wake_scene *scene = make_scene("cpu");
     wake_object_desc object = wake_object_defaults();
     object.mesh = 1;
-    REFUSED(wake_scene_add_object(scene, &object, NULL), WAKE_ERROR_VALUE,
+    REFUSED(wake_scene_add_object(scene, &object, nullptr), WAKE_ERROR_VALUE,
             "mesh must be from 0 to 0");
-    const float zeros[12] = {0};
+    const float zeros[12] = {};
     const wake_mesh_desc mesh = {.positions = zeros,
                                  .normals = zeros,
                                  .colors = zeros,
                                  .triangles = (int32_t[]){0, 1, 3},
                                  .vertex_count = 3,
                                  .triangle_count = 1};
-    REFUSED(wake_scene_add_mesh(scene, &mesh, NULL), WAKE_ERROR_VALUE, "a triangle's vertex");
+    REFUSED(wake_scene_add_mesh(scene, &mesh, nullptr), WAKE_ERROR_VALUE, "a triangle's vertex");
     wake_texture_desc texture = {(const uint8_t *)zeros, 3};
     REFUSED(wake_scene_set_texture(scene, "normal", &texture), WAKE_ERROR_VALUE, "power of two");
     REFUSED(wake_scene_set_texture(scene, "albedo", &texture), WAKE_ERROR_NAME, "normal mask");
     REFUSED(wake_scene_remove_since(scene, (wake_part_counts){.objects = 1}), WAKE_ERROR_VALUE,
             "object 0 needs");
-    REFUSED(wake_scene_render(scene, &(wake_render_desc){.backdrop_color = zeros}, NULL),
+    REFUSED(wake_scene_render(scene, &(wake_render_desc){.backdrop_color = zeros}, nullptr),
             WAKE_ERROR_VALUE, "both");
     draws_red_on_blue(scene);
     wake_scene_destroy(scene);
@@ -122,12 +122,12 @@ Test(scene, a_view_draws_the_same_simulation_and_may_outlast_it) {
     const wake_setting own[] = {{.name = "camera_projection", .choice = "orthographic"},
                                 {.name = "image_size", .value = {9, 7}},
                                 {.name = "decay", .value = {1}}};
-    wake_view *view = NULL;
+    wake_view *view = nullptr;
     REFUSED(wake_view_create(scene, own, 3, &view), WAKE_ERROR_VALUE, "decay changes the water");
     OK(wake_view_create(scene, own, 2, &view));
     draws_red_on_blue(scene);
     uint8_t image[7][9][4];
-    OK(wake_view_render(view, &(wake_render_desc){0}, image));
+    OK(wake_view_render(view, &(wake_render_desc){}, image));
     cr_assert_gt(image[3][4][0], image[3][4][2]);
     cr_assert_lt(image[0][0][0], image[0][0][2]);
     draws_red_on_blue(scene);
@@ -138,14 +138,14 @@ Test(scene, a_view_draws_the_same_simulation_and_may_outlast_it) {
 Test(scene, a_second_view_from_the_same_eye_places_no_object_again) {
     setenv("WAKELAB_GRAPHS", "0", 1);
     wake_scene *scene = make_scene("cuda");
-    wake_view *view = NULL;
-    OK(wake_view_create(scene, NULL, 0, &view));
+    wake_view *view = nullptr;
+    OK(wake_view_create(scene, nullptr, 0, &view));
     long launches[2];
     for (int frame = 0; frame < 2; frame++) {
         OK(wake_scene_step(scene, 1.0 / 60));
         for (int i = 0; i < 2; i++) {
             const long before = cuda_stand_in.launches;
-            OK(wake_view_render(i ? view : wake_scene_view(scene), &(wake_render_desc){0}, NULL));
+            OK(wake_view_render(i ? view : wake_scene_view(scene), &(wake_render_desc){}, nullptr));
             launches[i] = cuda_stand_in.launches - before;
         }
     }
@@ -167,10 +167,10 @@ Test(scene, an_edit_is_kept_or_undone_as_a_whole) {
         double height = 0;
         OK(wake_scene_begin_edit(scene, replace));
         REFUSED(wake_scene_begin_edit(scene, false), WAKE_ERROR_VALUE, "already being edited");
-        REFUSED(wake_scene_remove_since(scene, (wake_part_counts){0}), WAKE_ERROR_VALUE,
+        REFUSED(wake_scene_remove_since(scene, (wake_part_counts){}), WAKE_ERROR_VALUE,
                 "during an edit");
         cr_assert_eq(wake_scene_parts(scene).objects, !replace);
-        OK(wake_scene_add_bed(scene, &bed, NULL));
+        OK(wake_scene_add_bed(scene, &bed, nullptr));
         wake_scene_end_edit(scene, keep);
         OK(wake_scene_bed_at(scene, (double[]){0.5, 0.5}, 1, &height));
         cr_assert(keep ? height == 1 : height < -1e300);
@@ -180,7 +180,7 @@ Test(scene, an_edit_is_kept_or_undone_as_a_whole) {
     }
     wake_bed_desc backward = bed;
     backward.x = (double[]){2, 0};
-    REFUSED(wake_scene_add_bed(scene, &backward, NULL), WAKE_ERROR_VALUE, "x must rise");
+    REFUSED(wake_scene_add_bed(scene, &backward, nullptr), WAKE_ERROR_VALUE, "x must rise");
     OK(wake_scene_begin_edit(scene, true));
     wake_scene_destroy(scene);
 }
@@ -189,28 +189,28 @@ Test(scene, a_primitive_is_checked_and_counts_as_a_mesh) {
     wake_scene *scene = make_scene("cpu");
     wake_primitive_desc leaf = wake_primitive_defaults();
     leaf.mesh = (wake_mesh_desc){.positions = (float[9]){0, 0, 0, 1, 0, 0, 0, 1, 0},
-                                 .normals = (float[9]){0},
-                                 .colors = (float[12]){0},
+                                 .normals = (float[9]){},
+                                 .colors = (float[12]){},
                                  .triangles = (int32_t[]){0, 1, 2},
                                  .vertex_count = 3,
                                  .triangle_count = 1};
     const wake_part_counts before = wake_scene_parts(scene);
     leaf.albedo_of = before.meshes;
-    REFUSED(wake_scene_add_primitive(scene, &leaf, NULL), WAKE_ERROR_VALUE, "needs uvs");
-    leaf.mesh.uvs = (float[6]){0};
-    REFUSED(wake_scene_add_primitive(scene, &leaf, NULL), WAKE_ERROR_VALUE, "albedo_of");
-    leaf.mesh.albedo = (wake_texture_desc){(uint8_t[4]){0}, 1};
-    REFUSED(wake_scene_add_primitive(scene, &leaf, NULL), WAKE_ERROR_VALUE, "cannot share");
+    REFUSED(wake_scene_add_primitive(scene, &leaf, nullptr), WAKE_ERROR_VALUE, "needs uvs");
+    leaf.mesh.uvs = (float[6]){};
+    REFUSED(wake_scene_add_primitive(scene, &leaf, nullptr), WAKE_ERROR_VALUE, "albedo_of");
+    leaf.mesh.albedo = (wake_texture_desc){(uint8_t[4]){}, 1};
+    REFUSED(wake_scene_add_primitive(scene, &leaf, nullptr), WAKE_ERROR_VALUE, "cannot share");
     leaf.albedo_of = -1;
     leaf.alpha_cutoff = 2;
-    REFUSED(wake_scene_add_primitive(scene, &leaf, NULL), WAKE_ERROR_VALUE, "alpha_cutoff");
+    REFUSED(wake_scene_add_primitive(scene, &leaf, nullptr), WAKE_ERROR_VALUE, "alpha_cutoff");
     leaf.alpha_cutoff = 0.5;
     wake_object_desc object = wake_object_defaults();
     OK(wake_scene_add_primitive(scene, &leaf, &object.mesh));
     cr_assert_eq(object.mesh, before.meshes);
     object.position[2] = 1;
     object.scale = 100;
-    OK(wake_scene_add_object(scene, &object, NULL));
+    OK(wake_scene_add_object(scene, &object, nullptr));
     draws_red_on_blue(scene); // The mask hides all of it.
     OK(wake_scene_remove_since(scene, before));
     wake_scene_destroy(scene);

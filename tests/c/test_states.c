@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static void *saved_state(wake_scene *scene, size_t *size) {
-    OK(wake_scene_save_state(scene, NULL, 0, size));
+    OK(wake_scene_save_state(scene, nullptr, 0, size));
     void *state = malloc(*size);
     REFUSED(wake_scene_save_state(scene, state, *size - 1, size), WAKE_ERROR_VALUE, "capacity");
     OK(wake_scene_save_state(scene, state, *size, size));

@@ -9,7 +9,7 @@ static wake_scene *make_scene(void *stream) {
     const wake_device_desc device = {.name = "cuda", .threads = 1, .stream = stream};
     const wake_setting settings[] = {{.name = "image_size", .value = {SIDE, SIDE}},
                                      {.name = "flow_resolution", .value = {SIDE}}};
-    wake_scene *scene = NULL;
+    wake_scene *scene = nullptr;
     OK(wake_scene_create(&device, settings, 2, &scene));
     return scene;
 }
@@ -19,11 +19,11 @@ Test(streams, a_backdrop_that_is_still_queued_is_waited_for_by_the_stream_alone)
     wake_scene *scene = make_scene(stream), *other = make_scene(stream);
     wake_array records;
     float pixels[SIDE][SIDE][4];
-    OK(wake_scene_render(scene, &(wake_render_desc){0}, NULL));
-    OK(wake_scene_render(other, &(wake_render_desc){0}, NULL));
+    OK(wake_scene_render(scene, &(wake_render_desc){}, nullptr));
+    OK(wake_scene_render(other, &(wake_render_desc){}, nullptr));
     cr_assert_gt(stand_in_stream_length(stream), 10);
     OK(wake_scene_share_color_and_depth(other, &records));
-    OK(wake_scene_render(scene, &(wake_render_desc){0}, NULL));
+    OK(wake_scene_render(scene, &(wake_render_desc){}, nullptr));
 
     wake_array color = records, depth = records;
     color.shape[2] = 3;
@@ -33,7 +33,7 @@ Test(streams, a_backdrop_that_is_still_queued_is_waited_for_by_the_stream_alone)
     stand_in_stream_fill(stream, records.data, sizeof pixels / sizeof(float), 0.25f);
     OK(wake_scene_render(
         scene, &(wake_render_desc){.backdrop_color_array = &color, .backdrop_depth_array = &depth},
-        NULL));
+        nullptr));
     OK(wake_scene_read_color_and_depth(scene, pixels[0][0]));
     cr_assert_eq(pixels[3][5][1], 0.25f);
     cr_assert_eq(pixels[3][5][3], 0.25f);

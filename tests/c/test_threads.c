@@ -22,9 +22,9 @@ static void *draw(void *argument) {
                                      {.name = "flow_resolution", .value = {160}}};
     OK(wake_scene_set(scene, -1, settings, 2));
     OK(wake_scene_step(scene, 0.1));
-    OK(wake_scene_render(scene, &(wake_render_desc){0}, self->image));
+    OK(wake_scene_render(scene, &(wake_render_desc){}, self->image));
     wake_scene_destroy(scene);
-    return NULL;
+    return nullptr;
 }
 
 // Each caller's workers must also end with it, or they would count as a leak.
@@ -33,10 +33,10 @@ Test(threads, callers_at_once_with_more_threads_than_cores_draw_what_one_does) {
     draw(&alone);
     for (int i = 0; i < CALLERS; i++) {
         callers[i].threads = 2 + 7 * i;
-        cr_assert_eq(pthread_create(&callers[i].thread, NULL, draw, &callers[i]), 0);
+        cr_assert_eq(pthread_create(&callers[i].thread, nullptr, draw, &callers[i]), 0);
     }
     for (int i = 0; i < CALLERS; i++) {
-        pthread_join(callers[i].thread, NULL);
+        pthread_join(callers[i].thread, nullptr);
         cr_assert_arr_eq(callers[i].image, alone.image, sizeof alone.image);
     }
 }

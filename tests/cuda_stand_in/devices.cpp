@@ -64,7 +64,10 @@ CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *nam
 
 cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned,
                                              unsigned long long) {
-#define ENTRY(symbol) {#symbol, reinterpret_cast<void *>(symbol)}
+#define ENTRY(symbol)                             \
+    {                                             \
+        #symbol, reinterpret_cast<void *>(symbol) \
+    }
     static const std::map<std::string_view, void *> entries = {
         ENTRY(cuCtxGetCurrent), ENTRY(cuCtxSetCurrent), ENTRY(cuPointerGetAttribute),
         ENTRY(cuLibraryLoadFromFile), ENTRY(cuLibraryGetKernel)};

@@ -43,17 +43,17 @@ static void load(const uint8_t *pack, size_t size, bool draws) {
                                  .setting_count = sizeof small / sizeof *small,
                                  .memory_limit = 1e8,
                                  .work_limit = 1e7};
-    wake_scene *scene = NULL;
+    wake_scene *scene = nullptr;
     if (wake_scene_load_memory(pack, size, &desc, &scene) != WAKE_OK) {
         if (scene || !*wake_last_error() || strchr(wake_last_error(), '\n'))
             abort();
         return;
     }
     size_t packed = 0;
-    if (wake_scene_pack(scene, NULL, 0, &packed) != WAKE_OK)
+    if (wake_scene_pack(scene, nullptr, 0, &packed) != WAKE_OK)
         abort();
     if (draws)
-        wake_scene_render(scene, &(wake_render_desc){0}, NULL);
+        wake_scene_render(scene, &(wake_render_desc){}, nullptr);
     wake_scene_destroy(scene);
 }
 

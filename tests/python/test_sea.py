@@ -176,9 +176,12 @@ def test_a_small_change_of_wind_is_a_small_change_of_sea(change):
 
 def test_choppiness_sharpens_the_crests_and_keeps_the_mean_level():
     points = scattered(100_000, 250)
-    heights = [sea(choppiness=each).height_at(points) for each in (0, 1)]
-    assert (heights[1] ** 3).mean() > (heights[0] ** 3).mean() + 0.005
-    assert abs(heights[1].mean()) < 0.005
+    for choppiness, (least, most) in ((0, (0.9, 1.1)), (1, (1.5, 4))):
+        scene = sea(choppiness=choppiness, wave_cascades=1)
+        before, heights, after = (scene.height_at(points + np.array([x, 0])) for x in (-2, 0, 2))
+        bends = np.abs(before - 2 * heights + after)
+        assert least < bends[heights > 0.6].mean() / bends[heights < -0.6].mean() < most
+        assert abs(heights.mean()) < 0.005
     assert pytest.approx(sea(choppiness=0).min_jacobian, abs=1e-3) == 1
     assert 0 < sea().min_jacobian < 0.7
     assert sea(choppiness=4).min_jacobian < 0

@@ -6,7 +6,7 @@
 enum { MAX_STEPS = 64 }; // Substeps in a tick.
 
 // The cells that a ring may travel in a step. The stencil is stable up to about 0.8.
-static const double COURANT_NUMBER = 0.7;
+static constexpr double COURANT_NUMBER = 0.7;
 
 static bool is_on(const settings *values) {
     return values->rings != 0;
@@ -38,7 +38,7 @@ static void tick(wake_flow *flow) {
     flow_rings_job job = {.seconds = (float)seconds,
                           .cells = (float)(cells / steps),
                           .retained = (float)exp(-values->ring_decay * seconds)};
-    field_find_active(flow, &flow->rings, steps, NULL);
+    field_find_active(flow, &flow->rings, steps, nullptr);
     for (int step = 0; step < steps; step++) {
         job.pass = field_pass(flow, &flow->rings);
         flow->device->run.flow_spread_rings(flow->device, &job, flow_cells(flow));

@@ -7,8 +7,7 @@ static bool is_on(const settings *values) {
     return values->foam_rate > 0 || values->silt_rate > 0;
 }
 
-static double cost(const settings *values, double cell_size) {
-    (void)cell_size;
+static double cost(const settings *values, double) {
     return 2 + values->wake_waves + values->projection;
 }
 

@@ -4,10 +4,9 @@
 #include <math.h>
 
 // The most that `vorticity` gives back of the energy that decay and blur take.
-static const double RESTORED = 0.8;
+static constexpr double RESTORED = 0.8;
 
-static bool is_on(const settings *values) {
-    (void)values;
+static bool is_on(const settings *) {
     return true;
 }
 
@@ -104,7 +103,7 @@ static void tick(wake_flow *flow) {
     const double reach = projects || (has_current && has_obstacles && job.obstacle_drag > 0)
                              ? INFINITY
                              : flow->blur_radius + flow_current_reach(flow, flow->offset_scale);
-    field_find_active(flow, &flow->velocity, reach, NULL);
+    field_find_active(flow, &flow->velocity, reach, nullptr);
     if (!has_current && !has_obstacles && !projects && !flow->confines && tick_open_water(flow))
         return;
     void (*const passes[])(struct device *, const flow_velocity_job *, item_count) = {

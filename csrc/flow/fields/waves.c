@@ -9,12 +9,13 @@ enum { MAX_STEPS = 128, MAX_CARRYING_STEPS = 8 }; // In a tick.
 
 // The radians that the shortest wave may turn in a step. The step itself is exact however long it
 // is, but obstacles and the rim act only between steps.
-static const double LONGEST_TURN = 1.5;
+static constexpr double LONGEST_TURN = 1.5;
 
 // The share of each radian by which the shortest waves fade, since the grid cannot show them.
-static const double GRID_DAMPING = 0.25;
+static constexpr double GRID_DAMPING = 0.25;
 
-static const double WHITECAP_SECONDS = 0.4; // The time in which the foam of a crest fades by 1/e.
+// The time in which the foam of a crest fades by 1/e.
+static constexpr double WHITECAP_SECONDS = 0.4;
 
 static bool is_on(const settings *values) {
     return values->wake_waves != 0;
@@ -125,7 +126,7 @@ static wake_status prepare(wake_flow *flow) {
         return WAKE_OK;
     const wake_status status = upload_turns(flow, seconds);
     if (status != WAKE_OK)
-        field_key_changed(field, TURNS_KEY, (double[FIELD_KEY_WORDS]){0});
+        field_key_changed(field, TURNS_KEY, (double[FIELD_KEY_WORDS]){});
     return status;
 }
 
@@ -198,7 +199,7 @@ static void tick(wake_flow *flow) {
         .bounds = field->derived[BOUNDS].memory,
         .stepped = field->spare.cells,
         .state = field->state.cells,
-        .splashes = flow->splashed ? field->derived[SPLASHES].memory : NULL,
+        .splashes = flow->splashed ? field->derived[SPLASHES].memory : nullptr,
         .rim = flow->obstacles.texels.memory ? FFT_MAX_SIZE : sponge_cells(&field->grid),
         .steps_per_second = (float)(1 / seconds),
         .foam_retained = (float)exp(-seconds / WHITECAP_SECONDS),
@@ -207,7 +208,7 @@ static void tick(wake_flow *flow) {
     for (int step = 0; step < steps; step++) {
         propagate(flow, carry(flow));
         flow->device->run.waves_finish(flow->device, &finish, grid_cells(&field->grid));
-        finish.splashes = NULL;
+        finish.splashes = nullptr;
     }
     flow->splashed = false;
     // A Fourier transform leaves no tile still.

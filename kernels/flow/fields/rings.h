@@ -37,7 +37,7 @@ KERNEL void flow_spread_rings(const flow_rings_job *job, int column, int row, in
     if (flow_pass_skips(pass, column, row, member))
         return;
     const float *height = pass->from + flow_cell(&pass->grid, column, row, member);
-    ring_neighbors around = {height, NULL, pass->grid.pitch};
+    ring_neighbors around = {height, nullptr, pass->grid.pitch};
     if (pass->boundaries.solid)
         around.solid = pass->boundaries.solid + (row * around.pitch + column);
     // This is the isotropic nine-point Laplacian, which keeps rings round.

@@ -95,13 +95,13 @@ typedef struct wave_spectrum_job {
 } wave_spectrum_job;
 
 // Foam is breaking_scale times a crest's squared steepness in cells, less this.
-#define WHITECAP_ONSET 0.35f
+static constexpr float WHITECAP_ONSET = 0.35f;
 
 typedef struct wave_finish_job {
     flow_grid grid;
     const float *bounds, *stepped;
     float *state;
-    float *splashes; // A plane of the impulses that spray has left, or NULL. The step clears it.
+    float *splashes; // A plane of the impulses that spray has left, or null. The step clears it.
     float steps_per_second, foam_retained, breaking_scale;
     int rim; // Cells that are further than this from every edge have no bounds.
 } wave_finish_job;
@@ -122,7 +122,7 @@ typedef struct wave_grid {
 typedef struct flow_sampler {
     flow_grid grid;
     flow_boundaries boundaries;
-    const float *fields[FIELD_COUNT]; // NULL for one that is off.
+    const float *fields[FIELD_COUNT]; // null for one that is off.
     float ahead;                      // Seconds since the last tick.
     float cells_per_meter, cell_size;
     float size[2];              // The grid's columns and rows.

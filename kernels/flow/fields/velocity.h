@@ -12,7 +12,7 @@ KERNEL void flow_blur_along(const flow_velocity_job *job, int column, int row, i
         return;
     const flow_rule *rule = &job->rules[member];
     flow_line line = {axis ? 2 * grid->pitch : 1, axis ? row + 1 : column + LANE_COUNT,
-                      axis ? grid->rows - row : grid->columns - column, NULL,
+                      axis ? grid->rows - row : grid->columns - column, nullptr,
                       axis ? grid->pitch : 1};
     if (pass->boundaries.solid)
         line.solid = pass->boundaries.solid + (row * grid->pitch + column);

@@ -4,7 +4,7 @@
 #include "flow/boundaries.h"
 #include "flow/fields/table.h"
 
-#define HIGHEST_WAVE 1e4f // Meters. Nothing that a real hull does comes near it.
+static constexpr float HIGHEST_WAVE = 1e4f; // Meters. Nothing that a real hull does comes near it.
 
 KERNEL lane_float solid_share(const wave_bounds_job *job, int column, int row, lane_float x,
                               lane_float y) {
@@ -31,8 +31,7 @@ KERNEL lane_float heaping_rate(const wave_bounds_job *job, int column, int row,
 }
 
 // Works out what each step needs of the rim, the obstacles and the current.
-KERNEL void waves_find_bounds(const wave_bounds_job *job, int column, int row, int unused) {
-    (void)unused;
+KERNEL void waves_find_bounds(const wave_bounds_job *job, int column, int row, int) {
     const flow_grid *grid = &job->grid;
     lane_float values[WAVE_BOUNDS], current[2];
     flow_current_of_cells(&job->boundaries.current, column, row, current);
@@ -52,8 +51,7 @@ KERNEL void waves_find_bounds(const wave_bounds_job *job, int column, int row, i
 
 // Moves the height and the potential with the current, along one axis and by up to a cell. Linear
 // interpolation would smear a wave out within a few wavelengths, so this is cubic, biased upstream.
-KERNEL void waves_carry(const wave_carry_job *job, int column, int row, int unused) {
-    (void)unused;
+KERNEL void waves_carry(const wave_carry_job *job, int column, int row, int) {
     const int pitch = job->grid.pitch, step = job->axis ? PLANES_waves * pitch : 1;
     const ptrdiff_t cell = flow_cell(&job->grid, column, row, 0);
     const lane_float shift =
@@ -68,8 +66,7 @@ KERNEL void waves_carry(const wave_carry_job *job, int column, int row, int unus
 }
 
 // Takes the stepped height and potential into the state, and finds the crests that break.
-KERNEL void waves_finish(const wave_finish_job *job, int column, int row, int unused) {
-    (void)unused;
+KERNEL void waves_finish(const wave_finish_job *job, int column, int row, int) {
     const int pitch = job->grid.pitch, up = PLANES_waves * pitch;
     const ptrdiff_t cell = flow_cell(&job->grid, column, row, 0);
     const float *stepped = job->stepped + cell;

@@ -79,7 +79,7 @@ class CCompiler(Compiler):
 
     def options(self) -> list[str]:
         return [
-            *("-O3", "-std=gnu11", "-xc", *kit.options("c", self.target, "cpu_shading")),
+            *("-O3", "-std=gnu2x", "-xc", *kit.options("c", self.target, "cpu_shading")),
             *("-Werror=implicit-function-declaration", "-Werror=return-type"),
             *("-Werror=incompatible-pointer-types", "-Werror=int-conversion"),
         ]
@@ -137,7 +137,7 @@ class Nvrtc(Compiler):
 
     def options(self) -> list[str]:
         return [
-            *(f"--gpu-architecture={self.target}", "-std=c++17", "-default-device", "-DLANES_CUDA"),
+            *(f"--gpu-architecture={self.target}", "-std=c++20", "-default-device", "-DLANES_CUDA"),
             *kit.options("cuda_shading"),
             *["-DTEXTURE_UNITS"] * self.texture_units,
             "--diag-error=940",  # A function that does not return its value.
