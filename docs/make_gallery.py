@@ -32,6 +32,61 @@ VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
+SEAS: dict[str, dict[str, Any]] = {
+    "calm": {
+        "wind_speed": 4,
+        "wind_fetch": 6000,
+        "wave_height": 0.55,
+        "wave_ripples": 0.9,
+        "cascade_tile": 330,
+        "sea_swell": 0.88,
+        "sea_swell_wavelength": 48,
+        "crest_foam": 0,
+        "crest_glow": 0.3,
+        "roughness": 0.09,
+        "reflection": 0.9,
+        "cloud_cover": 0.25,
+    },
+    "breeze": {},
+    "storm": {
+        "wind_speed": 24,
+        "wind_fetch": 50000,
+        "wave_height": 7,
+        "wave_ripples": 0.7,
+        "wave_spread": 30,
+        "cascade_tile": 900,
+        "sea_swell": 0.1,
+        "sea_swell_wavelength": 200,
+        "whitecap_threshold": 0.74,
+        "whitecap_lifetime": 3,
+        "sun_color": (0.45, 0.47, 0.45),
+        "sun_disk": 0,
+        "zenith_color": (0.04, 0.06, 0.09),
+        "horizon_color": (0.2, 0.27, 0.3),
+        "glow_color": (0.2, 0.19, 0.13),
+        "ambient_color": (0.4, 0.48, 0.52),
+        "cloud_cover": 0.95,
+        "cloud_color": (0.32, 0.36, 0.4),
+        "cloud_shade_color": (0.05, 0.07, 0.1),
+        "haze": 0.4,
+        "deep_color": (0.002, 0.04, 0.06),
+        "shallow_color": (0.01, 0.25, 0.25),
+        "crest_color": (0.01, 0.42, 0.32),
+    },
+}
+
+
+def draw_seas() -> None:
+    cameras = {
+        "deck": seen_from((26, -34, 5.5), (-20, 40, 0)),
+        "air": seen_from((70, -95, 60), (-25, 50, 0)),
+    }
+    for name, settings in SEAS.items():
+        scene = wakelab.Scene("ocean", wave_cascades=4, **settings)
+        for place, camera in cameras.items():
+            wakelab.View(scene, **camera).render().save(PICTURES / f"sea-{name}-{place}.jpg")
+
+
 def draw_views() -> None:
     """The sample of cameras.md."""
     page = Path(__file__).with_name("cameras.md").read_text(encoding="utf-8")
@@ -100,6 +155,7 @@ def draw_wakes() -> None:
 if __name__ == "__main__":
     for name, (scene, settings) in VIEWS.items():
         wakelab.Scene(scene, **settings).render().save(PICTURES / f"{name}.jpg")
+    draw_seas()
     draw_views()
     draw_toon()
     draw_wakes()

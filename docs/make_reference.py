@@ -34,12 +34,14 @@ STRIPS: dict[str, tuple[str, dict[str, Any], list[Any]]] = {
     "foam_decay": ("lagoon", WAKE | {"foam_rate": 1.5}, [0.05, 0.2, 0.5, 2]),
     "silt_rate": ("forest", POOL, [0, 0.3, 1, 4]),
     "spray_lift": ("ocean", seen_from((24, -12, 5), (11, 2, 1.5)), [0.3, 0.8, 1.15, 1.8]),
+    "wave_cascades": ("ocean", seen_from((60, -60, 3), (55, -52, 0)), [1, 2, 3, 4]),
+    "whitecap_threshold": ("ocean", CRESTS, [0.4, 0.55, 0.7, 0.85]),
+    "wave_ripples": ("ocean", CRESTS, [0.1, 0.4, 1, 1.6]),
     "wind_speed": ("ocean", CRESTS | {"wave_height": 1.2}, [3, 6, 11, 25]),
     "wave_height": ("ocean", CRESTS, [0.3, 1, 2.2, 3.5]),
     "choppiness": (
         "ocean",
-        seen_from((0, -45, 3), (-8, -20, 0))
-        | {"wave_resolution": 128, "wave_height": 3, "field_of_view": 25},
+        seen_from((0, -45, 3), (-8, -20, 0)) | {"wave_height": 3, "field_of_view": 25},
         [0, 1, 2, 3],
     ),
     "ripple_gain": ("reef", seen_from((7, 11, 3), (11, 19, 0)), [-0.3, 0, 0.16, 0.5]),
@@ -69,7 +71,8 @@ Each name is a Python keyword, a sweep axis, a key under `[parameters]` in a sce
 dashes a command-line option. Ranges are inclusive. Built-in scenes set their own values over these
 defaults. A parameter marked *body* can also be given to one water body.
 
-*Affects* is the earliest thing that a parameter changes. The `bake` is the flipbook of waves. The
+*Affects* is the earliest thing that a parameter changes. The `bake` is the waves' spectrum and
+flipbook. The
 `simulation` is the state that stepping leaves, which a sweep's points share if they agree on these
 first two kinds. The `surface` is the water's shape, as queries and floating things find it. A
 [view](cameras.md#views) can have its own value of any that affects only the `picture`.

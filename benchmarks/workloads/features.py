@@ -186,6 +186,22 @@ def _bake(resolution: int) -> Call:
     return lambda: scene.set(wave_seed=2 + next(_serial))
 
 
+def _spectral(work: str, resolution: int) -> Call:
+    scene = _open_water(wave_source="spectral", cascade_resolution=resolution, image_size=(16, 9))
+
+    def call() -> None:
+        if work == "wind":
+            scene.set(wind_speed=5 + 0.001 * next(_serial))
+        scene.time += 1 / 60
+        scene.draw()
+
+    return call
+
+
+def _spectral_heights(count: int) -> Call:
+    return partial(_open_water(wave_source="spectral").height_at, _points(count))
+
+
 def _texture(size: int) -> Call:
     image = np.random.default_rng(0).integers(0, 256, (size, size, 4), np.uint8)
     return partial(_open_water().set_texture, "normal", image)
@@ -248,6 +264,9 @@ FEATURES = (
     Feature("scene/create", lambda name: partial(wakelab.Scene, name), "lagoon", "forest"),
     Feature("scene/settle", lambda t: _lagoon(settle_time=t).settle, 6, 60, 10),
     Feature("scene/bake", _bake, 128, 512, 16),
+    Feature("sea/update", partial(_spectral, "update"), 256, 512, 4),
+    Feature("sea/change of wind", partial(_spectral, "wind"), 256, 512, 4),
+    Feature("sea/heights", _spectral_heights, 10**5, 10**6, 10),
     Feature("scene/set texture", _texture, 500, 2000, 16),
     Feature("scene/save and open", _save_and_open, 200, 632, 10),
     Feature("scene/heights", _queries("height_at"), 10**5, 10**6, 10),

@@ -47,6 +47,8 @@ static double derived_bytes(const pack_contents *contents) {
     double bytes = 2 * TEXEL * (book->frames + 3.0) * book->size * book->size +
                    8.0 * current->columns * current->rows +
                    8 * (obstacles->columns + 1.0) * (obstacles->rows + 1.0);
+    bytes +=
+        fmin(contents->parts[PART_bed].count, 1) * sizeof(float[3]) * pow(MAX_BED_MAP_LINES, 2);
     for (int i = 0; i < contents->textures.count; i++)
         bytes += image_bytes(&contents->textures.items[i].desc);
     for (int kind = 0; kind < PART_KINDS; kind++)
@@ -79,6 +81,22 @@ static double grid_bytes(const settings *values) {
     return floats * sizeof(float) * pow(values->flow_resolution + FLOW_TILE, 2);
 }
 
+// Its planes, its held crests, its modes on the host and the device, and six textures a cascade.
+static double sea_bytes(const settings *values) {
+    const double texels = pow(values->cascade_resolution + 2 * SEA_MARGIN, 2);
+    return values->wave_source == WAVE_SOURCE_spectral
+               ? texels * (48 + values->wave_cascades * (36 + 8 * TEXEL))
+               : 0;
+}
+
+// Crests that leave foam in the flow are held in steps, each of which is a Fourier transform.
+static double sea_tick_work(const settings *values) {
+    if (values->wave_source != WAVE_SOURCE_spectral || values->crest_foam * values->foam_rate == 0)
+        return 0;
+    const double steps = STEPS_PER_LIFETIME / (values->whitecap_lifetime * values->tick_rate);
+    return fmin(steps, HELD_STEPS) * (8 * pow(values->cascade_resolution, 2) + 3 * LAUNCH);
+}
+
 static double frame_bytes(const settings *values, int waters) {
     const double pixels = (values->image_size[0] + 16) * values->image_size[1];
     const double patches = most_patches(values->mesh_detail);
@@ -95,6 +113,7 @@ static double tick_work(const pack_contents *contents, const settings *values) {
     for (int i = 0; i < FIELD_COUNT; i++)
         if (FIELDS[i].kind->is_on(values))
             work += (cells + LAUNCH) * FIELDS[i].kind->cost(values, cell);
+    work += sea_tick_work(values);
     for (int i = 0; i < movers->count; i++) {
         const wake_mover_desc *mover = packed_part(movers, i);
         const double stirred = (8 * fabs(mover->radius) + 2 * fabs(mover->speed) * tick) / cell;
@@ -116,7 +135,7 @@ wake_status check_budget(const pack_contents *contents, size_t pack_bytes, packe
 
     const double grid = grid_bytes(&values),
                  frame = frame_bytes(&values, contents->parts[PART_water].count);
-    const double parts = (double)pack_bytes + derived_bytes(contents);
+    const double parts = (double)pack_bytes + derived_bytes(contents) + sea_bytes(&values);
     if (grid + frame + parts > limits->memory_limit)
         return fail(WAKE_ERROR_VALUE,
                     "the pack needs about %.3g bytes for its flow_resolution, %.3g for a frame of "

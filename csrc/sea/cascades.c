@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { STEPS_PER_LIFETIME = 8 };
-
 static wake_status make_room(sea *sea, const sea_desc *desc) {
     device *device = sea->device;
     const int size = (int)desc->size, log2_size = fft_log2(size), count = (int)desc->count;
@@ -95,7 +93,8 @@ static sea_pack_job make_pack_job(const sea *sea, const sea_textures *textures) 
                         .textures = textures->records.memory,
                         .faded = sea_held_fading(sea, textures->time),
                         .log2_size = fft_log2((int)size),
-                        .count = (int)sea->desc.count};
+                        .count = (int)sea->desc.count,
+                        .textures_each = (int)textures->use};
     job.texture_words = (int)texture_words(job.log2_size);
     for (int i = 0; i < job.count; i++) {
         const cascade *band = &sea->modes.cascades[i];
@@ -115,13 +114,14 @@ static sea_pack_job make_pack_job(const sea *sea, const sea_textures *textures) 
 static void pack_textures(const sea *sea, const sea_textures *textures) {
     device *device = sea->device;
     sea_pack_job job = make_pack_job(sea, textures);
-    item_count items = {1 << job.log2_size, (1 << job.log2_size) / SEA_BAND_ROWS, job.count};
-    device->run.sea_pack_shape(device, &job, items);
-    if (textures->use == SEA_SHADING)
-        device->run.sea_pack_shading(device, &job, items);
+    int size = 1 << job.log2_size;
+    device->run.sea_pack_textures(device, &job,
+                                  (item_count){size, size / SEA_BAND_ROWS * job.count, 1});
     while (--job.log2_size >= SEA_SMALLEST_LOG2) {
-        items = (item_count){items.x / 2, items.y / 2, (int)textures->use * job.count};
-        device->run.sea_halve_textures(device, &job, items);
+        size /= 2;
+        device->run.sea_halve_textures(
+            device, &job,
+            (item_count){size, size / SEA_BAND_ROWS * job.count * job.textures_each, 1});
     }
     for (int texture = SEA_SHAPE; texture < (int)textures->use; texture++)
         for (int i = 0; i < job.count; i++)

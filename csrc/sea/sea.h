@@ -7,6 +7,8 @@
 #include "devices/device.h"
 #include "sea/modes.h"
 
+enum { STEPS_PER_LIFETIME = 8 }; // At which crests are held.
+
 // A query of velocities needs the sea at two times, which are QUERY_INTERVAL apart.
 typedef enum wave_moment { WAVES_NOW, WAVES_SOON, WAVE_MOMENTS } wave_moment;
 

@@ -50,5 +50,9 @@ wake_status simulation_rewind(simulation *sim) {
         return fail(WAKE_ERROR_VALUE,
                     "the scene has no checkpoint with the grid, fields and riders that it has now");
     const state_owner owner = state_owner_of(sim);
-    return state_restore(&owner, locate(&sim->checkpoint));
+    TRY(state_restore(&owner, locate(&sim->checkpoint)));
+    // Otherwise the next frame would replay the sea's crests, and a timing would count that.
+    if (sea_is_on(&sim->sea))
+        sea_hold_crests_until(&sim->sea, sim->time);
+    return WAKE_OK;
 }

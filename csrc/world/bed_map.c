@@ -6,11 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LINES = 1025 };
-
 // The lines of one axis, in meters from the map's center.
 typedef struct map_axis {
-    double lines[MAX_LINES];
+    double lines[MAX_BED_MAP_LINES];
     int count;
 } map_axis;
 
@@ -39,7 +37,7 @@ static wake_status find_axis(const world *world, int axis, map_axis *found) {
         for (int line = 0; line < line_count(bed_at(world, i), axis); line++)
             all.items[next++] = line_of(world, bed_at(world, i), axis, line);
     qsort(all.items, all.count, sizeof *all.items, compare_doubles);
-    const size_t kept = all.count < MAX_LINES ? all.count : MAX_LINES;
+    const size_t kept = all.count < MAX_BED_MAP_LINES ? all.count : MAX_BED_MAP_LINES;
     for (size_t i = 0; i < kept; i++)
         found->lines[i] = all.items[i * (all.count - 1) / (kept - 1)];
     found->count = (int)kept;
@@ -55,7 +53,7 @@ static int nearest_line(const map_axis *axis, double at) {
 // Raises the map to a bed. Where lines were dropped, it keeps the highest of the points between.
 static void add_bed(const world *world, const wake_bed_desc *bed, const map_axis axes[2],
                     double base, float *heights) {
-    bed_place places[2][MAX_LINES];
+    bed_place places[2][MAX_BED_MAP_LINES];
     int first[2] = {}, count[2] = {};
     for (int axis = 0; axis < 2; axis++) {
         const int last = line_count(bed, axis) - 1;
@@ -74,7 +72,7 @@ static void add_bed(const world *world, const wake_bed_desc *bed, const map_axis
             *height =
                 fmaxf(*height, (float)(height_of_bed(bed, places[0][x], places[1][y]) - base));
         }
-    if (axes[0].count < MAX_LINES && axes[1].count < MAX_LINES)
+    if (axes[0].count < MAX_BED_MAP_LINES && axes[1].count < MAX_BED_MAP_LINES)
         return;
     int16_t columns[MAX_BED_SIDE];
     for (int x = 0; x < bed->columns; x++)

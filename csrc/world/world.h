@@ -196,6 +196,7 @@ double height_of_bed(const wake_bed_desc *bed, bed_place x, bed_place y);
 double bed_height(const world *world, const double point[2]);
 
 // bed_map.c
+enum { MAX_BED_MAP_LINES = 1025 };
 
 // Joins the beds again if the parts have changed. bed_sampler_at needs it.
 wake_status world_map_beds(world *world);

@@ -12,10 +12,10 @@
     KERNEL_ROW(sea_transform_crests, sea_transform_job) \
     KERNEL_ROW(sea_transform_rows, sea_transform_job)
 
-#define SEA_MAP_KERNELS(KERNEL_ROW)            \
-    KERNEL_ROW(sea_hold_crests, sea_hold_job)  \
-    KERNEL_ROW(sea_pack_shape, sea_pack_job)   \
-    KERNEL_ROW(sea_pack_shading, sea_pack_job) \
+#define SEA_MAP_KERNELS(KERNEL_ROW) KERNEL_ROW(sea_hold_crests, sea_hold_job)
+
+#define SEA_ROW_KERNELS(KERNEL_ROW)             \
+    KERNEL_ROW(sea_pack_textures, sea_pack_job) \
     KERNEL_ROW(sea_halve_textures, sea_pack_job)
 
 enum {
@@ -90,6 +90,8 @@ typedef struct sea_pack_job {
     cascade_packing cascades[MAX_CASCADES];
     float faded; // What the held convergence has lost since its last step.
     int log2_size, texture_words, count;
+    int textures_each; // Two or four, for each cascade.
+    int unused;
 } sea_pack_job;
 
 ANYWHERE int sea_pitch(int log2_size) {

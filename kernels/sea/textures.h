@@ -14,14 +14,31 @@ KERNEL void sea_hold_crests(const sea_hold_job *job, int column, int row, int ca
     lane_store(held + (1 << job->log2_size), most);
 }
 
-// Writes the records of a row's texels and of those above them. See `texture`.
-KERNEL void store_records(uint32_t *records, int level, int column, int row, lane_int texels,
-                          lane_int above) {
-    uint32_t *first = records + 2 * (level_start(level) + (row << level) + row);
-    lane_store2(first + 2 * column, lane_from_bits(texels), lane_from_bits(above));
+// The records of one row of a band. Each holds a texel and the one above it: see `texture`.
+typedef struct record_row {
+    uint32_t *to;
+    const uint32_t *below; // The records whose upper texels are this row's, or null at the start.
+    int size;
+} record_row;
+
+// A band's first row is written twice, because at first only its lower texels are known.
+KERNEL record_row row_of_records(uint32_t *records, int level, int band, int step) {
+    uint32_t *first =
+        records + 2 * (level_start(level) + band * SEA_BAND_ROWS * ((1 << level) + 1));
+    const int words = 2 * ((1 << level) + 1);
+    const record_row row = {first + int_max(step - 1, 0) * words,
+                            step > 0 ? first + int_max(step - 2, 0) * words : nullptr, 1 << level};
+    return row;
+}
+
+KERNEL void store_records(record_row row, int column, lane_int texels) {
+    lane_float unused, own = lane_from_bits(texels);
+    if (row.below)
+        lane_load2(row.below + 2 * column, &unused, &own);
+    lane_store2(row.to + 2 * column, own, lane_from_bits(texels));
     if (column == 0) {
-        first[2 << level] = (uint32_t)lane_int_first(texels);
-        first[(2 << level) + 1] = (uint32_t)lane_int_first(above);
+        row.to[2 * row.size] = (uint32_t)lane_int_first(lane_bits(own));
+        row.to[2 * row.size + 1] = (uint32_t)lane_int_first(texels);
     }
 }
 
@@ -47,11 +64,11 @@ KERNEL lane_float sea_rise(const sea_pack_job *job, int cascade, int plane, int 
     return lane_fma(rises[0], 2.0f / 3, rises[1] * (-1.0f / 12));
 }
 
-KERNEL lane_float held_convergence(const sea_pack_job *job, int cascade, int column, int row) {
+KERNEL lane_float held_convergence(const sea_pack_job *job, const cascade_packing *packing,
+                                   int cascade, int column, int row) {
     const lane_float now = sea_value(job, cascade, SEA_CONVERGENCE, column, row);
     if (cascade >= FOAMING_CASCADES)
         return now;
-    const cascade_packing *packing = &job->cascades[cascade];
     lane_float rows[2];
     for (int i = 0; i < 2; i++) {
         const float *held =
@@ -70,12 +87,11 @@ KERNEL void shape_texels(const sea_pack_job *job, int cascade, int column, int r
     texels[1] = pack_deviations(sea_value(job, cascade, SEA_HEIGHT, column, row), 16, 0);
 }
 
-KERNEL void shading_texels(const sea_pack_job *job, int cascade, int column, int row,
-                           lane_int texels[2]) {
-    const float slope = job->cascades[cascade].slope_scale,
-                strain = job->cascades[cascade].strain_scale;
+KERNEL void shading_texels(const sea_pack_job *job, const cascade_packing *packing, int cascade,
+                           int column, int row, lane_int texels[2]) {
+    const float slope = packing->slope_scale, strain = packing->strain_scale;
     texels[0] = pack_deviations(sea_value(job, cascade, SEA_HEIGHT, column, row), 8, 2) |
-                pack_deviations(held_convergence(job, cascade, column, row), 8, 3);
+                pack_deviations(held_convergence(job, packing, cascade, column, row), 8, 3);
     // The displacement is a gradient, so its xy and yx derivatives are equal.
     texels[1] = pack_deviations(
         sea_rise(job, cascade, SEA_DISPLACEMENT + 1, column, row, 0) * strain, 8, 2);
@@ -87,32 +103,34 @@ KERNEL void shading_texels(const sea_pack_job *job, int cascade, int column, int
     }
 }
 
-// Writes a band of rows of the largest level of two textures.
-KERNEL void pack_band(const sea_pack_job *job, bool shading, int column, int band, int cascade) {
-    lane_int below[2] = {lane_integer(0), lane_integer(0)};
+// Writes a band of rows of the largest level of a cascade's textures.
+KERNEL void sea_pack_textures(const sea_pack_job *given, int index) {
+    const sea_pack_job job = *given;
+    const int level = job.log2_size, bands = (1 << level) / SEA_BAND_ROWS;
+    const int cascade = index / bands, band = index % bands;
     LANE_KEEP_LOOP
-    for (int i = 0; i <= SEA_BAND_ROWS; i++) {
-        const int row = band * SEA_BAND_ROWS + i;
-        lane_int texels[2];
-        if (shading)
-            shading_texels(job, cascade, column, row, texels);
-        else
-            shape_texels(job, cascade, column, row, texels);
-        for (int which = 0; which < 2; which++) {
-            if (i > 0)
-                store_records(sea_texture(job, shading * SEA_TEXTURE_SLOPES + which, cascade),
-                              job->log2_size, column, row - 1, below[which], texels[which]);
-            below[which] = texels[which];
+    for (int step = 0; step <= SEA_BAND_ROWS; step++) {
+        const int row = band * SEA_BAND_ROWS + step;
+        record_row rows[SEA_TEXTURES];
+        for (int i = 0; i < SEA_TEXTURES; i++)
+            rows[i] = row_of_records(sea_texture(&job, int_min(i, job.textures_each - 1), cascade),
+                                     level, band, step);
+        ROW_EACH(column, 1 << level) {
+            lane_int texels[2];
+            shape_texels(&job, cascade, column, row, texels);
+            for (int i = 0; i < 2; i++)
+                store_records(rows[i], column, texels[i]);
+        }
+        if (job.textures_each < SEA_TEXTURES)
+            continue;
+        const cascade_packing packing = given->cascades[cascade];
+        ROW_EACH(column, 1 << level) {
+            lane_int texels[2];
+            shading_texels(&job, &packing, cascade, column, row, texels);
+            for (int i = 0; i < 2; i++)
+                store_records(rows[SEA_TEXTURE_SLOPES + i], column, texels[i]);
         }
     }
-}
-
-KERNEL void sea_pack_shape(const sea_pack_job *job, int column, int band, int cascade) {
-    pack_band(job, false, column, band, cascade);
-}
-
-KERNEL void sea_pack_shading(const sea_pack_job *job, int column, int band, int cascade) {
-    pack_band(job, true, column, band, cascade);
 }
 
 // The mean of four texels. Every other channel is summed at once, with room between for carries.
@@ -130,17 +148,17 @@ KERNEL lane_int mean_texel(lane_float4 corners, int bits, int level) {
 }
 
 // Writes a band of the mip level `log2_size` of any texture, from the level above it.
-KERNEL void sea_halve_textures(const sea_pack_job *job, int column, int band, int index) {
-    uint32_t *records = job->textures + index * job->texture_words;
-    const int level = job->log2_size, bits = index < SEA_TEXTURE_SLOPES * job->count ? 16 : 8;
-    lane_int below = lane_integer(0);
+KERNEL void sea_halve_textures(const sea_pack_job *job, int index) {
+    const int level = job->log2_size, bands = (1 << level) / SEA_BAND_ROWS, band = index % bands;
+    const int bits = index / bands < SEA_TEXTURE_SLOPES * job->count ? 16 : 8;
+    uint32_t *records = job->textures + index / bands * job->texture_words;
     LANE_KEEP_LOOP
-    for (int i = 0; i <= SEA_BAND_ROWS; i++) {
-        const int row = band * SEA_BAND_ROWS + i, finer = 2 * (row & ((1 << level) - 1));
-        const int first = level_start(level + 1) + (finer << (level + 1)) + finer + 2 * column;
-        const lane_int texels = mean_texel(lane_load_pairs(records + 2 * first), bits, level);
-        if (i > 0)
-            store_records(records, level, column, row - 1, below, texels);
-        below = texels;
+    for (int step = 0; step <= SEA_BAND_ROWS; step++) {
+        const int row = 2 * ((band * SEA_BAND_ROWS + step) & ((1 << level) - 1));
+        const uint32_t *finer = records + 2 * (level_start(level + 1) + (row << (level + 1)) + row);
+        const record_row to = row_of_records(records, level, band, step);
+        ROW_EACH(column, 1 << level) {
+            store_records(to, column, mean_texel(lane_load_pairs(finer + 4 * column), bits, level));
+        }
     }
 }

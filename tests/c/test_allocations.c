@@ -78,24 +78,52 @@ static void live_a_life(const char *device, living_look *look) {
     wake_scene_destroy(scene);
 }
 
-static void fail_each_in_turn(const char *device) {
+static void sail_a_sea(const char *device, living_look *look) {
+    const wake_setting settings[] = {{.name = "image_size", .value = {LIVING_WIDTH, LIVING_HEIGHT}},
+                                     {.name = "flow_resolution", .value = {8}},
+                                     {.name = "mesh_detail", .value = {2.5}},
+                                     {.name = "camera_position", .value = {0, -3, 9}},
+                                     {.name = "wave_source", .choice = "spectral"},
+                                     {.name = "wave_cascades", .value = {1}},
+                                     {.name = "cascade_tile", .value = {20}},
+                                     {.name = "cascade_resolution", .value = {32}}};
+    const wake_device_desc desc = device_named(device);
+    const wake_water_desc water = wake_water_defaults();
+    const double lines[] = {-9, 9}, heights[] = {-2, -1, -1, 0};
+    const wake_bed_desc bed = {.x = lines, .y = lines, .heights = heights, .columns = 2, .rows = 2};
+    wake_scene *scene = nullptr;
+    RETRIED(wake_scene_create(&desc, settings, sizeof settings / sizeof *settings, &scene));
+    RETRIED(wake_scene_add_water(scene, &water, nullptr));
+    RETRIED(wake_scene_add_bed(scene, &bed, nullptr));
+    RETRIED(wake_scene_velocity_at(scene, 0, (double[]){0.5, 0.5}, 1, look->velocity));
+    RETRIED(wake_scene_render(scene, &(wake_render_desc){.channel = WAKE_CHANNEL_LINEAR},
+                              look->linear));
+    wake_scene_destroy(scene);
+}
+
+static void fail_each_in_turn(void (*live)(const char *, living_look *), const char *device,
+                              int least) {
     static living_look expected, look;
-    live_a_life(device, &expected);
+    live(device, &expected);
     int turn = 0;
     do {
         granted = 0;
         doomed = ++turn;
-        live_a_life(device, &look);
+        live(device, &look);
         assert_same_look(&look, &expected);
     } while (refusals == turn);
     doomed = 0;
-    cr_assert_gt(refusals, 80);
+    cr_assert_gt(refusals, least);
 }
 
 Test(allocations, on_the_cpu_a_call_that_is_tried_again_gives_the_same_result) {
-    fail_each_in_turn("cpu");
+    fail_each_in_turn(live_a_life, "cpu", 80);
 }
 
 Test(allocations, on_a_gpu_a_call_that_is_tried_again_gives_the_same_result) {
-    fail_each_in_turn("cuda");
+    fail_each_in_turn(live_a_life, "cuda", 80);
+}
+
+Test(allocations, a_sea_that_is_tried_again_gives_the_same_result) {
+    fail_each_in_turn(sail_a_sea, "cpu", 40);
 }

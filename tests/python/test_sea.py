@@ -421,3 +421,13 @@ def test_any_accepted_sea_is_finite(seed):
     scene.time = rng.choice([-1e9, 0, 1e9])
     assert np.isfinite(scene.render("linear")).all()
     assert np.abs(scene.height_at(scattered(100, 1e4))).max() <= 3 * scene.get("wave_height")
+
+
+def test_a_sweep_over_the_other_source_s_parameter_is_refused():
+    with pytest.raises(
+        ValueError,
+        match='wave_tile would change nothing in ocean, unless its wave_source were "flipbook"',
+    ):
+        wakelab.sweep("ocean", wave_tile=[50, 100])
+    with pytest.raises(ValueError, match="wave_cascades would change nothing in lagoon"):
+        wakelab.sweep("lagoon", wave_cascades=[1, 2])

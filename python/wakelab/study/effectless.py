@@ -8,6 +8,15 @@ from wakelab.study.part_keys import PartKey, changes_by_part, is_part_key
 from wakelab.study.plan import Plan
 from wakelab.study.worker import Method
 
+# The source of waves that each of these parameters shapes.
+_ONLY_FOR = dict.fromkeys(
+    ["wave_tile", "wave_period", "wave_resolution", "wave_frames"], "flipbook"
+)
+_ONLY_FOR |= dict.fromkeys(
+    ["wave_cascades", "cascade_tile", "cascade_resolution", "whitecap_threshold", "wave_gusts"],
+    "spectral",
+)
+
 
 def refuse_effectless_axes(plan: Plan, name: str, scene: Description, method: Method) -> None:
     first = next(plan.points())
@@ -22,14 +31,21 @@ def refuse_effectless_axes(plan: Plan, name: str, scene: Description, method: Me
             for place, body in enumerate(scene.water)
         )
 
+    sources = plan.values_of("wave_source") or [scene.parameters.get("wave_source", "flipbook")]
     for swept in plan.names:
         if every_body_has(swept):
             raise ValueError(
                 f"every water body of {name} has its own {swept}, so it cannot be swept: "
                 f"sweep water.{swept} in its place"
             )
+        if swept in _ONLY_FOR and _ONLY_FOR[swept] not in sources:
+            raise ValueError(
+                f"{swept} would change nothing in {name}, unless its wave_source were "
+                f'"{_ONLY_FOR[swept]}"'
+            )
         # wind_speed is exempt, because it also drifts textures.
-        if scene.flipbook and swept != "wind_speed" and _needs_bake(plan, swept):
+        own_flipbook = scene.flipbook and "spectral" not in sources
+        if own_flipbook and swept != "wind_speed" and _needs_bake(plan, swept):
             raise ValueError(f"{name} has its own flipbook, so {swept} would change nothing")
 
     for key in map(PartKey.parse, filter(is_part_key, plan.names)):

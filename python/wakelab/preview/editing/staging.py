@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wakelab.bindings.parameters import Parameter
-from wakelab.preview.editing.look import Look
+from wakelab.preview.editing.look import Key, Look
 from wakelab.scene.scene import Scene
 from wakelab.schema.camera_path import CAMERA
 from wakelab.shaders.shader import KINDS
@@ -14,9 +14,10 @@ from wakelab.shaders.shader import KINDS
 LONGEST_CATCH_UP = 1.0  # Seconds of simulation. The clock jumps over the rest of a longer gap.
 
 
-def is_slow(row: Parameter) -> bool:
+def is_slow(row: Parameter, look: Look) -> bool:
     """Whether a change bakes the waves or settles the flow, which takes many frames."""
-    return row.needs_bake or row.name in ("flow_resolution", "flow_extent")
+    bakes = row.needs_bake and look.value(Key("wave_source")) == "flipbook"
+    return bakes or row.name in ("wave_source", "flow_resolution", "flow_extent")
 
 
 def catch_up(scene: Scene, time: float) -> None:
@@ -57,7 +58,7 @@ class StagedLook:
     def needs_building(self, look: Look) -> bool:
         """Whether `show` could not give that look, or would hold up the window."""
         return look.content != self.look.content or any(
-            is_slow(look.row(key)) if key in look.values else key.body is not None
+            is_slow(look.row(key), look) if key in look.values else key.body is not None
             for key in look.differences(self.look)
         )
 

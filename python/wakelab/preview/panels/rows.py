@@ -93,7 +93,7 @@ class Rows:
         if edited != value:
             self._held[key] = edited
         if key in self._held and not (
-            dragging and (is_slow(row) or imgui.get_io().want_text_input)
+            dragging and (is_slow(row, look) or imgui.get_io().want_text_input)
         ):
             visit.set(key, self._held.pop(key))
 
