@@ -59,7 +59,7 @@ def updater(work: SeaWork, threads: int) -> Updater:
         for _ in range(frames):
             time += FRAME
             levels = frame(np.float32(time), modes, factors)
-        jax.block_until_ready(levels)
+        levels[-1][-1].block_until_ready()
         return lambda: np.stack(levels[1], 1)
 
     return update

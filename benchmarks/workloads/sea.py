@@ -51,13 +51,14 @@ class SeaWork:
 
     def scene(self, device: str, threads: int | None = None) -> wakelab.Scene:
         """Its one pixel looks at the sky, so a frame's surface stage is the sea's update alone."""
-        bare = {
+        bare: dict[str, Any] = {
             "image_size": (1, 1),
             "camera_target": (0, -12, 100),
             "flow_resolution": 8,
             "settle_time": 0,
         }
-        scene = wakelab.Scene(None, device=device, threads=threads, **bare | BREEZE | self.settings)
+        bare |= BREEZE
+        scene = wakelab.Scene(None, device=device, threads=threads, **bare | self.settings)
         scene.add(wakelab.Water())
         return scene
 
@@ -167,7 +168,7 @@ class SeaWork:
         """Of each cascade's convergence, height, displacement and slope."""
         squares = self._factors**2
         weights = squares[:, 0], 1, squares[:, 2:].sum(1), (self.wave_vectors**2).sum(0)
-        return np.sqrt(np.transpose([(self.variances * each).sum((1, 2)) for each in weights]))
+        return np.array([np.sqrt((self.variances * each).sum((1, 2))) for each in weights]).T
 
     @property
     def half_factors(self) -> Array:

@@ -8,8 +8,7 @@ static wake_status stream(wake_flow *flow, size_t bytes) {
     const size_t rows = (bytes + ROW_BYTES - 1) / ROW_BYTES;
     TRY(buffer_reserve(flow->device, &flow->cache_flush, 2 * rows * ROW_BYTES));
     const stream_job job = {.from = flow->cache_flush.memory,
-                            .to = (float *)flow->cache_flush.memory +
-                                  rows * ROW_BYTES / sizeof(float)};
+                            .to = (float *)flow->cache_flush.memory + rows * STREAM_ROW_ITEMS * 4};
     flow->device->run.stream_words(flow->device, &job,
                                    (item_count){STREAM_ROW_ITEMS, (int)rows, 1});
     return WAKE_OK;

@@ -37,14 +37,7 @@ KERNEL shading_point make_shading_point(const water_pixel *pixel, const attribut
     // `specular` is in units of 8% reflectance.
     made.f0 = vec3_mix(vec3_all(surface->specular * 0.08f), surface->color, surface->metallic);
     made.cosine = lane_clamp(vec3_dot(made.normal, made.to_eye), 0.01f, 1.0f);
-    // Ripples that mip levels average away become roughness. The spectral sea knows their slopes,
-    // and a texture's are guessed, as a pixel grows from 3 cm to 2 m.
-    const lane_float averaged = lane_saturate((pixel->site.log2_footprint + 5.0f) * (1.0f / 6));
-    const lane_float own = lane_square(surface->roughness);
-    made.alpha =
-        lane_min(lane_select(lane_less(0.0f, pixel->lost_slopes),
-                             lane_sqrt(own * own + pixel->lost_slopes), own + 0.08f * averaged),
-                 1.0f);
+    made.alpha = lane_min(lane_square(surface->roughness) + pixel->lost_width, 1.0f);
     return made;
 }
 

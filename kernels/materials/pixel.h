@@ -17,11 +17,11 @@ typedef struct water_pixel {
 
     struct shoal shoal;
     wave_sample waves;
-    lane_float divergence;      // Of the spectral sea's displacement.
-    lane_float lost_slopes;     // The variance of the slopes that the pixel averages away.
-    lane_float slope[2];        // The sum over waves, swell, ripples and rings.
-    lane_float flow[2];         // The flow's velocity, with the current.
-    lane_float wake_speed;      // The flow's speed, without the current.
+    lane_float divergence; // Of the spectral sea's displacement.
+    lane_float lost_width; // What the slopes that the pixel averages away add to the GGX width.
+    lane_float slope[2];   // The sum over waves, swell, ripples and rings.
+    lane_float flow[2];    // The flow's velocity, with the current.
+    lane_float wake_speed; // The flow's speed, without the current.
     lane_float speed_beside[2]; // The same, one cell further along x and along y.
     lane_float wake_light;      // Over 1 on a crest of the wake's waves, and under 1 in a trough.
     lane_float tracers[2];      // Foam that any material shows, and silt.
@@ -154,12 +154,13 @@ KERNEL void sample_cascades(const water_job *job, water_pixel *pixel) {
     pixel->waves.height = lane_saturate(0.5f + sums.height / (job->waves.height_scale + 1e-9f));
     pixel->waves.foam = lane(0.0f);
     pixel->divergence = sums.strain[0] + sums.strain[1];
-    pixel->lost_slopes = sums.lost_slopes;
+    const float width = job->view.settings.roughness * job->view.settings.roughness;
+    pixel->lost_width = lane_sqrt(width * width + sums.lost_slopes) - width;
     // Fresh foam is on the crest, and thinner foam lies where it has passed. A pixel that averages
     // crests away has a share of their foam.
     const lane_float onset =
         job->view.settings.whitecap_threshold + 0.6f * lane_sqrt(sums.lost_strain);
-    const lane_float fresh = onset - jacobian, lasting = onset - (1.0f - 0.8f * sums.held);
+    const lane_float fresh = onset - jacobian, lasting = onset - (1.0f - 0.95f * sums.held);
     pixel->tracers[0] =
         lane_saturate(lane_max(3.5f * fresh, lane_min(1.7f * lasting, 0.35f)) + 0.2f);
 }
@@ -184,7 +185,7 @@ KERNEL void sample_surface(const water_job *job, water_pixel *pixel) {
         pixel->waves = sample_flipbook(&job->waves, pixel->site);
         for (int axis = 0; axis < 2; axis++)
             pixel->waves.slope[axis] *= shoal_gain(pixel->shoal, job->waves.per_depth);
-        pixel->divergence = pixel->lost_slopes = pixel->tracers[0] = lane(0.0f);
+        pixel->divergence = pixel->lost_width = pixel->tracers[0] = lane(0.0f);
     }
     sample_wake(&job->waves, pixel);
     flow_with_boundaries(&job->waves.flow, pixel->site.x, pixel->site.y, pixel->flow);
@@ -229,6 +230,10 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
     pixel.site.log2_footprint = log2_footprint(
         camera, pixel.view_depth,
         lane_max(lane_abs(pixel.direction.z + lean), 0.5f * lane_abs(pixel.direction.z)));
+    // Without cascades the lost slopes are guessed, as a pixel grows from 3 cm to 2 m.
+    if (job->waves.sea.count == 0)
+        pixel.lost_width = 0.08f * lane_saturate((pixel.site.log2_footprint + 5.0f) * (1.0f / 6));
+    pixel.tracers[0] = lane_max(pixel.tracers[0], surf_foam(&job->waves, &pixel));
     add_swell_and_ripples(&job->waves, &pixel);
     if (job->waves.flow.fields[FIELD_rings])
         add_rings(&job->waves, &pixel);
@@ -236,8 +241,7 @@ KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask acti
     lane_float carried[2] = {lane(0.0f), lane(0.0f)};
     if (job->waves.flow.fields[FIELD_tracers])
         tracers_at(&job->waves.flow, rest.x, rest.y, pixel.flow, carried);
-    pixel.tracers[0] =
-        lane_max(lane_max(pixel.tracers[0], carried[0]), surf_foam(&job->waves, &pixel));
+    pixel.tracers[0] = lane_max(pixel.tracers[0], carried[0]);
     pixel.tracers[1] = carried[1];
     if (job->waves.wake_gain > 0.0f)
         add_wake_waves(&job->waves, job->view.settings.wake_glow, &pixel);

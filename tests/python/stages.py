@@ -11,6 +11,7 @@ SMALL = {
     "settle_time": 0.2,
     "wave_resolution": 32,
     "wave_frames": 32,
+    "cascade_resolution": 32,
     "volume_resolution": 16,
     "mesh_detail": 2.5,
 }

@@ -75,7 +75,8 @@ def test_an_atlas_runs_row_by_row_from_the_top_left_and_loops(count, grid):
         heights.append(scene.height_at(POINTS))
         np.testing.assert_array_equal(other.height_at(POINTS), heights[-1])
     other.time = 4 * (count - 0.5) / count
-    np.testing.assert_allclose(other.height_at(POINTS), (heights[0] + heights[-1]) / 2, atol=1e-4)
+    between = (9 * (heights[-1] + heights[0]) - heights[-2] - heights[1]) / 16
+    np.testing.assert_allclose(other.height_at(POINTS), between, atol=1e-4)
 
 
 def test_textures_come_back_exactly_and_unreal_s_have_green_flipped():

@@ -172,7 +172,7 @@ def test_a_blank_map_says_what_it_lacks(field, cause):
     [
         ({"field": "fome"}, "did you mean 'foam'"),
         ({"field": "velocity_y"}, "in the field 'flow'"),
-        ({"field": "depth", "scale": 1}, r"would clip this depth map: it needs 2\.9\d* m"),
+        ({"field": "depth", "scale": 1}, r"would clip this depth map: it needs 3\.0\d* m"),
         ({"field": "foam", "scale": -1}, "above 0 and up to 1e6, not -1"),
         ({"field": "obstacles", "scale": 2}, "takes no scale"),
     ],

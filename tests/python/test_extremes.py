@@ -28,6 +28,8 @@ SIZES = {
     "flow_resolution": st.integers(8, 70),
     "settle_time": st.floats(0, 0.05),
     "wave_resolution": st.sampled_from([16, 32]),
+    "cascade_resolution": st.just(32),
+    "wake_resolution": st.just(32),
     "wave_frames": st.integers(4, 33),
     "volume_resolution": st.integers(2, 17),
     "mesh_detail": st.floats(2.5, 3),

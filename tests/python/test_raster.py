@@ -66,9 +66,10 @@ def test_thread_count_changes_no_pixel(name):
 
 @pytest.mark.parametrize("name", built_in_scenes())
 def test_back_ends_draw_the_same_picture(device, name, monkeypatch):
-    scene = wakelab.Scene(name, device=device, **SMALL)
+    settings = SMALL | {"image_size": (96, 64)}
+    scene = wakelab.Scene(name, device=device, **settings)
     monkeypatch.delenv("WAKELAB_ISA", raising=False)
-    difference = np.abs(pixels(scene) - pixels(wakelab.Scene(name, device="cpu", **SMALL)))
+    difference = np.abs(pixels(scene) - pixels(wakelab.Scene(name, device="cpu", **settings)))
     assert difference.mean() < 0.25
     assert (difference > 4).mean() < 0.005
 

@@ -122,6 +122,7 @@ def test_a_zoomed_view_has_the_waves_of_a_near_one(source):
         scene = pond(
             wave_source=source,
             wave_height=0.3,
+            cascade_resolution=256,
             fade_distance=60,
             fade_levels=1,
             image_size=(64, 64),

@@ -9,7 +9,7 @@ from wakelab.content.terrain import Ground, noise_at
 
 DEEP = 1000.0  # Meters. Shading takes any deeper water to be this deep.
 SLOPE = 0.6  # A steeper floor would hide its own far side from most cameras, and so show a rim.
-RINGS, POINTS_A_SIDE = 40, 40
+RINGS, POINTS_A_SIDE = 28, 28
 MOST_TERRAINS = 64  # A scene with more has no aprons.
 
 
@@ -67,7 +67,8 @@ class Apron:
         past = np.clip(radii * ragged - 1.1 * self._size, 0, out)
         z = self._along_edge(x, y, self._edge[:, 2]) - SLOPE * past**2 / (past + 3 * self._size)
         others = self._others(x, y)
-        return np.where((beyond > 1.001) & (others > -np.inf), np.minimum(z, others - 1), z)
+        covered = (beyond > 1.001) & (others > -np.inf)
+        return np.asarray(np.where(covered, np.minimum(z, others - 1), z))
 
     def mesh(self) -> Mesh:
         out = np.append(0, self._out)[:, None] * self._reach

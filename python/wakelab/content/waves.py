@@ -12,6 +12,10 @@ from wakelab.bindings.parameters import Settings
 
 Floats = NDArray[Any]
 
+# The autocorrelations of the kernels that interpolate between texels, and between frames.
+LINEAR_OVERLAPS = np.array([1, 4, 1]) / 6
+SPLINE_OVERLAPS = np.array([1, -20, 71, 456, 71, -20, 1]) / 560
+
 
 @dataclass(frozen=True)
 class SeaState:
@@ -165,6 +169,13 @@ def _strain(pull: tuple[Floats, Floats], texel: float) -> tuple[Floats, Floats, 
     return trace, determinant, -float(least.min())
 
 
+def _kept_variance(overlaps: Floats, step: Floats) -> Floats:
+    """The share that interpolation keeps of a wave with this many radians between its samples."""
+    return np.asarray(
+        np.cos(step[..., None] * (np.arange(len(overlaps)) - len(overlaps) // 2)) @ overlaps
+    )
+
+
 def _largest_magnitude(*fields: Floats) -> float:
     return float(max(max(field.max(), -field.min()) for field in fields))
 
@@ -198,10 +209,8 @@ def bake(sea: SeaState) -> Flipbook:
 
     z = field(1)
     # Interpolation between texels and frames lowers each wave, so the scale allows for it.
-    # These are the autocorrelations of the linear kernel and of the Catmull-Rom one.
-    step = 2 * np.pi * cycles / sea.wave_frames
-    kept = (2 + np.cos(kx * texel)) * (2 + np.cos(ky * texel)) / 9
-    kept *= (228 + 71 * np.cos(step) - 20 * np.cos(2 * step) + np.cos(3 * step)) / 280
+    kept = _kept_variance(LINEAR_OVERLAPS, kx * texel) * _kept_variance(LINEAR_OVERLAPS, ky * texel)
+    kept *= _kept_variance(SPLINE_OVERLAPS, 2 * np.pi * cycles / sea.wave_frames)
     variance = np.mean([frame.var(dtype=float) for frame in z])
     variance *= np.average(kept, weights=np.abs(amplitudes) ** 2)
     scale = 1 / (4 * float(np.sqrt(variance)))

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from wakelab.bindings.parameters import parameter
 from wakelab.content.mesh import Array
-from wakelab.content.waves import Flipbook
+from wakelab.content.waves import LINEAR_OVERLAPS, SPLINE_OVERLAPS, Flipbook
 from wakelab.formats.frames import frame_files, from_atlas
 from wakelab.formats.images import power_of_two, read_image, resampled, unit_values
 from wakelab.formats.sidecar import Sidecar, heading, read_sidecar, require
@@ -126,9 +126,11 @@ def _integrated(normal: Array, tile: float) -> Array:
 
 def _significant_height(z: Array) -> float:
     """The significant wave height as drawn, after blending between texels and frames lowers it."""
-    blended = z
-    for axis in range(3):
-        blended = (4 * blended + np.roll(blended, 1, axis) + np.roll(blended, -1, axis)) / 6
+    from scipy import ndimage
+
+    blended = ndimage.convolve1d(z, SPLINE_OVERLAPS, 0, mode="wrap")
+    for axis in (1, 2):
+        blended = ndimage.convolve1d(blended, LINEAR_OVERLAPS, axis, mode="wrap")
     return 4 * float(np.sqrt(np.mean(z * blended, dtype=float)))
 
 
