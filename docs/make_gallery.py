@@ -58,6 +58,7 @@ SEAS: dict[str, dict[str, Any]] = {
         "sea_swell": 0.1,
         "sea_swell_wavelength": 200,
         "whitecap_threshold": 0.7,
+        "choppiness": 1,
         "whitecap_lifetime": 4,
         "sun_color": (0.45, 0.47, 0.45),
         "sun_disk": 0,

@@ -50,7 +50,7 @@ class SeaWork:
     settings: dict[str, Any] = field(default_factory=dict)
 
     def scene(self, device: str, threads: int | None = None) -> wakelab.Scene:
-        """Its one pixel looks at the sky, so a frame's surface stage is the sea's update alone."""
+        """Endless water, with a picture of one pixel."""
         bare: dict[str, Any] = {
             "image_size": (1, 1),
             "camera_target": (0, -12, 100),

@@ -28,15 +28,15 @@ KERNEL vec3 blend_water(const water_job *job, const water_pixel *pixel, const at
                         const shading_point *point, surface_light light) {
     // Reflections fade in over the first 2.5 cm of depth, so that the waterline has no hard edge.
     const lane_float wet = lane_saturate(pixel->depth * 40.0f);
-    vec3 sky;
-    const vec3 reflected = vec3_scale(sky_reflection(&job->view, point, &sky), wet);
-    if (job->view.settings.scenery_reflection > 0.0f)
-        sky = reflect_scenery(job, pixel, surface->normal, sky);
     // The wake's crests are lenses, which brighten the bed a little less than they do the water.
     lane_float focusing = lane_mix(1.0f, pixel->wake_light, 0.6f * wet);
     if (job->view.settings.caustics > 0.0f)
         focusing *= caustic_gain(job, pixel);
     const vec3 behind = vec3_scale(pixel->behind, focusing);
+    vec3 sky;
+    const vec3 reflected = vec3_scale(sky_reflection(&job->view, point, &sky), wet);
+    if (job->view.settings.scenery_reflection > 0.0f)
+        sky = reflect_scenery(job, pixel, surface->normal, sky);
     const vec3 entering = vec3_sub(vec3_all(1.0f), reflected);
     const vec3 transmitted = vec3_scale(entering, 1.0f - surface->opacity);
 

@@ -74,6 +74,7 @@ KERNEL lane_float held_convergence(const sea_pack_job *job, const cascade_packin
         const float *held =
             job->held + held_cell(job->log2_size, cascade, column + packing->held_shift[0],
                                   (row + packing->held_shift[1] + i) & ((1 << job->log2_size) - 1));
+        lane_prefetch(held, held_pitch(job->log2_size));
         rows[i] = lane_mix(lane_load(held), lane_load(held + 1), packing->held_fraction[0]);
     }
     return lane_max(lane_mix(rows[0], rows[1], packing->held_fraction[1]) - job->faded,
@@ -118,6 +119,9 @@ KERNEL void sea_pack_textures(const sea_pack_job *given, int index) {
         ROW_EACH(column, 1 << level) {
             lane_int texels[2];
             shape_texels(&job, cascade, column, row, texels);
+            for (int plane = 0; plane < SEA_PLANES; plane++)
+                lane_prefetch(job.planes,
+                              sea_cell(level, cascade * SEA_PLANES + plane, column, row + 3));
             for (int i = 0; i < 2; i++)
                 store_records(rows[i], column, texels[i]);
         }

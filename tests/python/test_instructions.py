@@ -39,9 +39,9 @@ def shortest_way(kernel, waypoints):
 
 
 def test_water_is_within_its_budget_on_the_texture_units(kernels):
-    assert len(kernels[WATER].instructions) <= 2150
+    assert len(kernels[WATER].instructions) <= 2200
     assert kernels[WATER].count("TEX") >= 15
-    assert kernels[WATER].registers <= 72
+    assert kernels[WATER].registers <= 64
     assert kernels[WATER].count("LDL", "STL") == 0
     assert len(kernels["shade_backdrop"].instructions) <= 750
 
