@@ -10,6 +10,8 @@ from nbclient import NotebookClient
 SMALL = {
     "IMAGE_SIZE": "(96, 54)",
     "TIMING": "wakelab.Timing(seconds=0, min_rounds=6)",
+    "FLOW_RESOLUTION": "96",
+    "FLIPBOOK_RESOLUTION": "64",
     "SAMPLES": "16",
     "CASES": '"tick/1024"',
 }
