@@ -10,6 +10,8 @@ from stages import from_above
 from workloads.sea import SeaWork
 
 import wakelab
+from wakelab.preview.editing.look import Look
+from wakelab.preview.editing.staging import is_slow
 
 G, DAY = 9.81, 86400
 # Small enough for the stand-in.
@@ -431,3 +433,8 @@ def test_a_sweep_over_the_other_source_s_parameter_is_refused():
         wakelab.sweep("ocean", wave_tile=[50, 100])
     with pytest.raises(ValueError, match="wave_cascades would change nothing in lagoon"):
         wakelab.sweep("lagoon", wave_cascades=[1, 2])
+
+
+def test_in_the_preview_the_wind_is_live_only_on_a_spectral_sea():
+    looks = [Look.of(sea(wave_source=source).describe()) for source in ("spectral", "flipbook")]
+    assert [is_slow(wakelab.parameters()["wind_speed"], look) for look in looks] == [False, True]
