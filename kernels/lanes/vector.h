@@ -40,6 +40,8 @@ KERNEL lane_int lane_sequence(int first) {
 
 KERNEL lane_float lane_load(const void *from) {
     lane_float value;
+    // The analyzer supposes that an FFT can fill no rows of its scratch and then read some.
+    // NOLINTNEXTLINE(clang-analyzer-unix.cstring.UninitializedRead)
     memcpy(&value, from, sizeof value);
     return value;
 }

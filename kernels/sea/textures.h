@@ -17,7 +17,8 @@ KERNEL void sea_hold_crests(const sea_hold_job *job, int column, int row, int ca
 // The records of one row of a band. Each holds a texel and the one above it: see `texture`.
 typedef struct record_row {
     uint32_t *to;
-    const uint32_t *below; // The records whose upper texels are this row's, or null at the start.
+    const uint32_t *below; // The records whose upper texels are this row's.
+    bool is_first;         // The first row has none below it.
     int size;
 } record_row;
 
@@ -27,13 +28,13 @@ KERNEL record_row row_of_records(uint32_t *records, int level, int band, int ste
         records + 2 * (level_start(level) + band * SEA_BAND_ROWS * ((1 << level) + 1));
     const int words = 2 * ((1 << level) + 1);
     const record_row row = {first + int_max(step - 1, 0) * words,
-                            step > 0 ? first + int_max(step - 2, 0) * words : nullptr, 1 << level};
+                            first + int_max(step - 2, 0) * words, step == 0, 1 << level};
     return row;
 }
 
 KERNEL void store_records(record_row row, int column, lane_int texels) {
     lane_float unused, own = lane_from_bits(texels);
-    if (row.below)
+    if (!row.is_first)
         lane_load2(row.below + 2 * column, &unused, &own);
     lane_store2(row.to + 2 * column, own, lane_from_bits(texels));
     if (column == 0) {
