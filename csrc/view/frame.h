@@ -70,7 +70,7 @@ static inline double most_patches(double mesh_detail) {
 }
 
 // Lists, in the targets, the patches of a body that the camera may see. If they would be too many,
-// it lowers the job's mesh_detail.
+// it lowers the job's level of detail.
 wake_status choose_patches(const frame *frame, surface_job *job);
 
 static_assert(WAKE_STAGE_COUNT - DEVICE_MARKS < 0, "timing the stages needs more marks");

@@ -103,16 +103,20 @@ wake_status choose_patches(const frame *frame, surface_job *job) {
         job->anchor[axis] = (float)((floor(eye) - eye) / PATCH_UNITS_PER_METER);
         corner[axis] = (int)(floor(eye / ROOT_UNITS) * ROOT_UNITS - floor(eye));
     }
+    const float least_detail = (float)frame->values.mesh_detail;
     for (;;) {
+        // With neither a zoom nor an orthographic camera's even detail, there is nothing to give
+        // up.
+        if (waves->mesh_detail == least_detail && waves->lod_weight == 1)
+            search.most = SIZE_MAX;
         frame->targets->patches.count = 0;
         for (int root = 0; root < 9; root++)
             TRY(visit(&search, (patch){corner[0] + (root % 3 - 1) * ROOT_UNITS,
                                        corner[1] + (root / 3 - 1) * ROOT_UNITS, ROOT_STEP}));
         if (frame->targets->patches.count <= search.most)
             return WAKE_OK;
-        // A long lens that looks along the water sees a great length of it.
-        waves->mesh_detail = fmaxf(waves->mesh_detail / 2, (float)frame->values.mesh_detail);
-        if (waves->mesh_detail == (float)frame->values.mesh_detail)
-            search.most = SIZE_MAX;
+        // A narrow view takes in much water if it looks along it, or if high waves can carry it in.
+        waves->mesh_detail = fmaxf(waves->mesh_detail / 2, least_detail);
+        waves->lod_weight = fminf(waves->lod_weight * 4, 1);
     }
 }

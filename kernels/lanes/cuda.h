@@ -9,6 +9,7 @@
 #define LANE_COUNT 1
 #define KERNEL static __device__ __forceinline__
 #define RARE_KERNEL static __device__ __attribute__((noinline))
+#define SHARED_KERNEL KERNEL
 #define LANE_KEEP_LOOP _Pragma("unroll 1")
 
 struct lane_float {

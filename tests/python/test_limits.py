@@ -81,6 +81,18 @@ def shortages():
     return np.array_equal(scene.render(), expected)
 
 
+def narrow_views_of_high_waves():
+    scene = pond(wakelab.Water(), threads=1, wave_source="spectral", cascade_resolution=32)
+    scene.set(wave_height=20, cascade_tile=10_000, wind_speed=30, wind_fetch=1e6, choppiness=1)
+    scene.set(camera_position=(-4, -4, 0.1), camera_target=(0, 0, 0.1), field_of_view=1)
+    scene.draw()
+    cap(100 << 20)
+    for height in (0.01, 1, 20):
+        scene.set(camera_projection="orthographic", orthographic_height=height)
+        scene.draw()
+    return np.isfinite(scene.render("linear")).all()
+
+
 def in_a_child(function):
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
         return pool.submit(function).result()
@@ -94,3 +106,7 @@ def test_each_limit_is_refused_under_a_cap_on_memory_and_time():
 
 def test_a_scene_survives_a_lack_of_memory():
     assert in_a_child(shortages)
+
+
+def test_a_narrow_view_of_high_waves_keeps_its_mesh_small():
+    assert in_a_child(narrow_views_of_high_waves)
