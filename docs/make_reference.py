@@ -55,6 +55,7 @@ STRIPS: dict[str, tuple[str, dict[str, Any], list[Any]]] = {
     "edge_foam_depth": ("lagoon", seen_from((-3, -9, 5), (-8, 1, 0)), [0, 0.2, 0.6, 1.5]),
     "transparency_falloff": ("reef", SHALLOWS, [0.15, 0.55, 1, 2.5]),
     "crest_glow": ("ocean", CRESTS, [0, 0.6, 1.25, 4]),
+    "foam_lace": ("ocean", seen_from((14, -14, 6), (7, -4, 0)), [False, True]),
     "foam_offset": ("ocean", CRESTS, [-0.6, -0.1, 0.1, 0.3]),
     "lighting": ("lagoon", {}, ["matte", "sparkle", "phong", "forward"]),
     "light_count": ("lagoon", {"lighting": "forward"}, [0, 16, 64, 256]),

@@ -4,6 +4,7 @@
 
 #include "materials/blend.h"
 #include "materials/detail.h"
+#include "materials/lace.h"
 #include "materials/lighting.h"
 
 // PARAMETER(name, type, default, minimum, maximum, "effect") declares job->parameters.name. The

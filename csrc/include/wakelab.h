@@ -526,7 +526,7 @@ void wake_scene_end_edit(wake_scene *scene, bool keep);
 // The names of the textures, separated by spaces.
 const char *wake_texture_names(void);
 
-// `name` is normal, mask, detail, foam, sparkle, clouds, grain or caustics.
+// `name` is normal, mask, detail, foam, sparkle, clouds, grain, caustics or lace.
 wake_status wake_scene_set_texture(wake_scene *scene, const char *name,
                                    const wake_texture_desc *desc);
 wake_status wake_scene_set_flipbook(wake_scene *scene, const wake_flipbook_desc *desc);

@@ -308,6 +308,8 @@ ROW(detail_height, ocean, PICTURE, WATER, REAL, "m", (0.15), 0, 10, \
     "The significant height of the detail waves.") \
 ROW(detail_foam, ocean, PICTURE, WATER, REAL, "", (0.2), 0, 4, \
     "How much foam the detail waves add.") \
+ROW(foam_lace, ocean, PICTURE, WATER, SWITCH, "", (0), 0, 1, \
+    "Draws foam as threads and bubbles that hold up near by, instead of as soft and hard foam.") \
 ROW(foam_offset, ocean, PICTURE, WATER, REAL, "", (-0.2), -2, 2, \
     "Raising it spreads whitecaps.") \
 ROW(foam_scale, ocean, PICTURE, WATER, REAL, "", (1.5), 0, 20, \

@@ -49,6 +49,12 @@ static void map_textures(const frame *frame, const settings *values, water_job *
     job->foam_mapping = make_mapping(frame, values->foam_tile, 0, 0, 0);
     job->foam_warp = make_mapping(frame, 4.3 * values->foam_tile, 0.6, 0, 0);
     job->foam_warp_meters = job->waves.wake_gain > 0 ? (float)(0.9 * values->foam_tile) : 0;
+    // Streaks are four times as long as they are wide.
+    const double wind = radians(values->wind_direction);
+    const mapping along = make_mapping(frame, 4 * 2.7 * values->foam_tile, wind, 0, 0);
+    job->streak_mapping = make_mapping(frame, 2.7 * values->foam_tile, wind, 0, 0);
+    memcpy(job->streak_mapping.u, along.u, sizeof along.u);
+    job->streak_mapping.offset[0] = along.offset[0];
     job->panning_normals[0] = make_mapping(frame, values->normal_tile, 0, -0.03, 0);
     job->panning_normals[1] = make_mapping(frame, values->normal_tile, 0, 0.04, 0.04);
     job->panning_foam = make_mapping(frame, values->foam_tile, 0, 0.02, 0.01);
@@ -90,7 +96,8 @@ static water_job make_job(const frame *frame, int water) {
                      .detail = frame->world->textures[TEXTURE_detail].view,
                      .foam = frame->world->textures[TEXTURE_foam].view,
                      .sparkle = frame->world->textures[TEXTURE_sparkle].view,
-                     .caustics = frame->world->textures[TEXTURE_caustics].view};
+                     .caustics = frame->world->textures[TEXTURE_caustics].view,
+                     .lace = frame->world->textures[TEXTURE_lace].view};
     settings_narrow(&job.view.settings, values);
     map_textures(frame, values, &job);
     static_assert(sizeof job.parameter_words == sizeof frame->shaders->parameters, "sizes differ");

@@ -8,7 +8,8 @@
 
 #define TEXTURE_SLOTS(SLOT) \
     SLOT(normal)            \
-    SLOT(mask) SLOT(detail) SLOT(foam) SLOT(sparkle) SLOT(clouds) SLOT(grain) SLOT(caustics)
+    SLOT(mask)              \
+    SLOT(detail) SLOT(foam) SLOT(sparkle) SLOT(clouds) SLOT(grain) SLOT(caustics) SLOT(lace)
 #define TEXTURE_INDEX(name) TEXTURE_##name,
 enum { TEXTURE_SLOTS(TEXTURE_INDEX) TEXTURE_COUNT };
 extern const char *const TEXTURE_NAMES[TEXTURE_COUNT];

@@ -416,10 +416,10 @@ typedef struct water_job {
 
     gradient gradient;
     float drift[2];
-    texture normal, mask, detail, foam, sparkle, caustics;
+    texture normal, mask, detail, foam, sparkle, caustics, lace;
     mapping normal_mapping, foam_mapping, detail_mapping, gust_mapping, sparkle_mapping[2];
     mapping caustic_mapping[2];
-    mapping foam_warp;
+    mapping foam_warp, streak_mapping;
     float foam_warp_meters;                   // 0 without wake_waves.
     mapping panning_normals[2], panning_foam; // For a material with no flow mapping.
     float sparkle_pan[2][2];

@@ -33,7 +33,8 @@ KERNEL lane_float speed_of(const lane_float velocity[2]) {
 
 // The displaced position of the surface point that rests at a site, without the waves that are too
 // short for its footprint. `fade` scales the displacement.
-KERNEL vec3 displace_over(const wave_field *waves, texture_site site, shoal here, lane_float fade) {
+SHARED_KERNEL vec3 displace_over(const wave_field *waves, texture_site site, shoal here,
+                                 lane_float fade) {
     const lane_float x = site.x, y = site.y, gain = shoal_gain(here, waves->per_depth);
     const vec3 moved = waves->sea.count > 0 ? cascades_displace(&waves->sea, site, here, true)
                                             : vec3_scale(flipbook_displace(waves, site), gain);
@@ -69,7 +70,7 @@ KERNEL vec3 displace_as_drawn(const wave_field *waves, lane_float x, lane_float 
 }
 
 // The site whose water `displace` moves to this one.
-KERNEL texture_site rest_under(const wave_field *waves, texture_site site) {
+SHARED_KERNEL texture_site rest_under(const wave_field *waves, texture_site site) {
     const vec3 rest =
         waves->sea.count > 0 ? cascades_rest_under(waves, site) : flipbook_rest_under(waves, site);
     site.x = rest.x;

@@ -49,6 +49,7 @@ LANE_OPERATOR(lane_int, int32_t, -)
 LANE_OPERATOR(lane_int, int32_t, *)
 LANE_OPERATOR(lane_int, int32_t, &)
 LANE_OPERATOR(lane_int, int32_t, |)
+LANE_OPERATOR(lane_int, int32_t, ^)
 LANE_OPERATOR(lane_int, int32_t, <<)
 LANE_OPERATOR(lane_int, int32_t, >>)
 #undef LANE_OPERATOR
@@ -99,6 +100,10 @@ KERNEL void lane_prefetch(const float *, ptrdiff_t) {}
 
 KERNEL lane_float lane_fma(lane_float a, lane_float b, lane_float c) {
     return {fmaf(a.value, b.value, c.value)};
+}
+
+KERNEL lane_int lane_int_wrapping_add(lane_int a, lane_int b) {
+    return {(int32_t)((uint32_t)a.value + (uint32_t)b.value)};
 }
 
 KERNEL lane_int lane_int_wrapping_mul(lane_int a, int32_t b) {

@@ -78,9 +78,15 @@ KERNEL lane_float lane_to_float(lane_int x) {
     return __builtin_convertvector(x, lane_float);
 }
 
+typedef uint32_t lane_unsigned __attribute__((vector_size(4 * LANE_COUNT)));
+
+// The low 32 bits of the sum.
+KERNEL lane_int lane_int_wrapping_add(lane_int a, lane_int b) {
+    return (lane_int)((lane_unsigned)a + (lane_unsigned)b);
+}
+
 // The low 32 bits of the product.
 KERNEL lane_int lane_int_wrapping_mul(lane_int a, int32_t b) {
-    typedef uint32_t lane_unsigned __attribute__((vector_size(4 * LANE_COUNT)));
     return (lane_int)((lane_unsigned)a * (uint32_t)b);
 }
 

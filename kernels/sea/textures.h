@@ -44,7 +44,9 @@ KERNEL void store_records(record_row row, int column, lane_int texels) {
 }
 
 KERNEL lane_int pack_deviations(lane_float value, int bits, int index) {
-    return pack_field(lane_fma(value, 1.0f / SEA_RANGE, 0.5f), bits, index);
+    const float most = (float)((1 << bits) - 1);
+    const lane_float steps = lane_fma(value, most / SEA_RANGE, 0.5f * most + 0.5f);
+    return lane_to_int(lane_clamp(steps, 0.0f, most)) << (bits * index);
 }
 
 // A plane's value near a texel. Rows wrap around the tile, and columns reach into the margins.
@@ -138,18 +140,15 @@ KERNEL void sea_pack_textures(const sea_pack_job *given, int index) {
     }
 }
 
-// The mean of four texels. Every other channel is summed at once, with room between for carries.
-// Halves round down at one level and up at the next, so the levels keep their mean.
-KERNEL lane_int mean_texel(lane_float4 corners, int bits, int level) {
-    const int mask = bits == 8 ? 0xff00ff : 0xffff, ones = bits == 8 ? 0x10001 : 1;
-    lane_int mean = lane_integer(0);
-    for (int shift = 0; shift <= bits; shift += bits) {
-        const lane_int sum =
-            ((lane_bits(corners.x) >> shift) & mask) + ((lane_bits(corners.y) >> shift) & mask) +
-            ((lane_bits(corners.z) >> shift) & mask) + ((lane_bits(corners.w) >> shift) & mask);
-        mean |= (((sum + (ones << (level & 1))) >> 2) & mask) << shift;
-    }
-    return mean;
+// The mean of four texels, of all their channels at once. The first halving rounds down and the
+// second up, so the levels keep their mean. No channel's bits are shifted into the next.
+KERNEL lane_int mean_texel(lane_float4 corners, int bits) {
+    const int mask = bits == 8 ? 0x7f7f7f7f : 0x7fff7fff;
+    const lane_int a = lane_bits(corners.x), b = lane_bits(corners.y), c = lane_bits(corners.z),
+                   d = lane_bits(corners.w);
+    const lane_int left = lane_int_wrapping_add(a & b, ((a ^ b) >> 1) & mask),
+                   right = lane_int_wrapping_add(c & d, ((c ^ d) >> 1) & mask);
+    return lane_int_wrapping_add(left | right, 0 - (((left ^ right) >> 1) & mask));
 }
 
 // Writes a band of the mip level `log2_size` of any texture, from the level above it.
@@ -163,7 +162,9 @@ KERNEL void sea_halve_textures(const sea_pack_job *job, int index) {
         const uint32_t *finer = records + 2 * (level_start(level + 1) + (row << (level + 1)) + row);
         const record_row to = row_of_records(records, level, band, step);
         ROW_EACH(column, 1 << level) {
-            store_records(to, column, mean_texel(lane_load_pairs(finer + 4 * column), bits, level));
+            lane_prefetch((const float *)finer, 4 * (column + (2 << level)));
+            lane_prefetch((const float *)finer, 4 * (column + (2 << level)) + 16);
+            store_records(to, column, mean_texel(lane_load_pairs(finer + 4 * column), bits));
         }
     }
 }

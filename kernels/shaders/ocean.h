@@ -64,5 +64,7 @@ KERNEL attributes ocean_material(const water_job *job, water_pixel *pixel) {
     const lane_float edge = edge_foam(job, pixel) * pixel->fade;
     if (!lane_any(pixel->active & lane_less(0.0f, whitecaps + edge)))
         return water;
+    if (settings->foam_lace != 0.0f)
+        return over(lace_foam(job, pixel, lane_max(whitecaps, edge)), water);
     return over(ocean_foam(job, pixel, whitecaps, edge, water.color), water);
 }

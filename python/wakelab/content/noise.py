@@ -52,6 +52,29 @@ def bubbles(seed: int, size: int, cells: int, warp: float = 0.12) -> Field:
     return np.asarray(-np.log(closeness) / 14)
 
 
+def froth(seed: int, size: int, cells: int, warp: float) -> Field:
+    """A net of bubbles: 0 on their walls, and rising to about 1 within the larger ones."""
+    rng = np.random.default_rng(seed)
+    points = rng.uniform(0, 1, (3, cells, cells)).astype(np.float32)
+    y, x = np.indices((size, size), np.float32) * (cells / size)
+    x += warp * band(seed + 1, size, cells / 4, cells)
+    y += warp * band(seed + 2, size, cells / 4, cells)
+    column, row = np.floor(x), np.floor(y)
+    total, nearest = np.zeros((2, size, size), np.float32)
+    for i, j in np.ndindex(3, 3):
+        cell = (row.astype(int) + j - 1) % cells, (column.astype(int) + i - 1) % cells
+        dx, dy = column + i - 1 + points[0][cell] - x, row + j - 1 + points[1][cell] - y
+        claim = np.exp(2.5 * points[2][cell] - 6 * (dx * dx + dy * dy))
+        total, nearest = total + claim, np.maximum(nearest, claim)
+    return np.asarray(np.maximum(np.log(nearest / (total - nearest + 1e-3 * total)), 0) / 4)
+
+
+def equalized(field: Field) -> Field:
+    """Remaps a pattern to a uniform histogram from 0 to 1, so that a threshold is a coverage."""
+    shares = np.linspace(0, 1, 257)
+    return np.asarray(np.interp(field, np.quantile(field, shares), shares))
+
+
 def gaussian(field: Field) -> Field:
     """Remaps a pattern to a unit normal histogram, which variance-preserving blending keeps."""
     shares = np.linspace(0.0005, 0.9995, 257)

@@ -6,7 +6,16 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from wakelab.content.noise import Field, band, bubbles, gaussian, slopes, standardized
+from wakelab.content.noise import (
+    Field,
+    band,
+    bubbles,
+    equalized,
+    froth,
+    gaussian,
+    slopes,
+    standardized,
+)
 
 Texels = NDArray[np.uint8]
 SIZE = 256
@@ -27,7 +36,7 @@ def _normals(height: Field, spread: float) -> tuple[Field, Field]:
 
 
 @cache
-def _lace() -> Field:
+def _threads() -> Field:
     """A foam pattern that is high on the threads and low in the holes between them."""
     holes = standardized(bubbles(20, SIZE, 9, 0.09)) + 0.42 * standardized(
         bubbles(30, SIZE, 24, 0.06)
@@ -42,7 +51,7 @@ def normal() -> Texels:
 
 def mask() -> Texels:
     """R: how much foam it takes to cover each texel."""
-    return _pack(-0.19 * _lace())
+    return _pack(-0.19 * _threads())
 
 
 def detail() -> Texels:
@@ -56,8 +65,17 @@ def detail() -> Texels:
 
 def foam() -> Texels:
     """RG: slopes. B: soft foam. A: the height of hard foam."""
-    soft = gaussian(band(4, SIZE, 3, 90, 0.7) + 1.8 * _lace())
-    return _pack(*_normals(_lace(), 0.14), 0.27 * soft - 0.08, 0.24 + 0.42 * _lace())
+    soft = gaussian(band(4, SIZE, 3, 90, 0.7) + 1.8 * _threads())
+    return _pack(*_normals(_threads(), 0.14), 0.27 * soft - 0.08, 0.24 + 0.42 * _threads())
+
+
+def lace() -> Texels:
+    """RG: slopes. B: the coverage at which foam reaches each texel. A: broad noise."""
+    holes = (
+        froth(40, SIZE, 8, 0.13) + 0.5 * froth(43, SIZE, 19, 0.08) + 0.04 * band(46, SIZE, 2, 16)
+    )
+    coverage = equalized(holes)
+    return _pack(*_normals(-coverage, 0.14), coverage - 0.5, 0.19 * band(47, SIZE, 3, 30, 1.4))
 
 
 def sparkle() -> Texels:
@@ -90,5 +108,5 @@ def caustics() -> Texels:
 
 GENERATORS: dict[str, Callable[[], Texels]] = {
     make.__name__: cache(make)
-    for make in (normal, mask, detail, foam, sparkle, clouds, grain, caustics)
+    for make in (normal, mask, detail, foam, sparkle, clouds, grain, caustics, lace)
 }

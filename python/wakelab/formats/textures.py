@@ -22,6 +22,7 @@ CHANNELS = {
     "clouds": ("density",),
     "grain": ("x", "y", "brightness"),
     "caustics": ("light",),
+    "lace": ("x", "y", "coverage needed to cover", "streaks"),
 }
 
 

@@ -19,7 +19,7 @@ from wakelab.study.settled_scene import SettledScene
 from wakelab.study.timing import Times, Trial
 
 # Raise it with any change to what a case draws or simulates, and run scripts/suite-references.
-SUITE_VERSION = 5
+SUITE_VERSION = 6
 REFERENCES = Path(__file__).with_name("suite_references.npz")
 
 CELL_SIZE = 0.0625
