@@ -74,7 +74,7 @@ if(WAKELAB_TESTS)
 endif()
 
 # Kernels whose bits must not depend on how they were inlined spell out their multiply-adds.
-set(exact_kernels flow raster)
+set(exact_kernels flow raster shallows)
 set(shading_kernels frame riders sea shading)
 
 file(GLOB host_sources CONFIGURE_DEPENDS csrc/*/*.c csrc/flow/fields/*.c)

@@ -6,6 +6,7 @@
 #include "frame/jobs.h"
 #include "riders/jobs.h"
 #include "sea/jobs.h"
+#include "shallows/jobs.h"
 
 typedef struct device device;
 
@@ -70,6 +71,10 @@ enum { WIDEST_LANES = 16 };
     FIELD_STRIP_KERNELS(KERNEL_ROW)    \
     KERNEL_ROW(fft_columns, fft_job)
 
+// A tile kernel is a body `name(job, column, row, scratch)` for each tile of its item_count, with a
+// `tile_scratch` of its own. It makes passes with TILE_EACH. A block kernel is a body `name(job)`
+// for a little scalar work, in passes of BLOCK_EACH. Its item_count has the longest pass in x.
+
 #define RIDER_MAP_KERNELS(KERNEL_ROW)          \
     KERNEL_ROW(riders_go_home, rider_planes)   \
     KERNEL_ROW(riders_tick, riders_tick_job)   \
@@ -109,6 +114,8 @@ typedef struct kernel_table {
     SEA_ROW_KERNELS(KERNEL_POINTER)
     SEA_STRIP_KERNELS(KERNEL_POINTER)
     SHADING_MAP_KERNELS(KERNEL_POINTER)
+    SHALLOWS_TILE_KERNELS(KERNEL_POINTER)
+    SHALLOWS_BLOCK_KERNELS(KERNEL_POINTER)
 
     // Launches a kernel of a user's shader, which came from the device's load_kernel.
     void (*loaded)(device *, void *kernel, const water_job *, item_count);
@@ -132,11 +139,13 @@ typedef struct kernel_table {
     void install_riders_##target(kernel_table *table);         \
     void install_sea_##target(kernel_table *table);            \
     void install_shading_##target(kernel_table *table);        \
+    void install_shallows_##target(kernel_table *table);       \
     static inline void install_##target(kernel_table *table) { \
         install_flow_##target(table);                          \
         install_raster_##target(table);                        \
         install_frame_##target(table);                         \
         install_riders_##target(table);                        \
         install_sea_##target(table);                           \
+        install_shallows_##target(table);                      \
         install_shading_##target(table);                       \
     }

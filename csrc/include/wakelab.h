@@ -314,6 +314,95 @@ wake_status wake_flow_save_state(wake_flow *flow, void *state, size_t capacity, 
 // not a file format: the shape and size are checked, and the rest is trusted.
 wake_status wake_flow_restore_state(wake_flow *flow, const void *state, size_t size);
 
+// ---- Shallow water: depth and momentum over a bed -----------------------------------------------
+
+typedef struct wake_shallows wake_shallows;
+
+typedef enum wake_edge_kind {
+    WAKE_EDGE_WALL,
+    WAKE_EDGE_OPEN,      // Water and waves pass out, to still water as deep as the edge started.
+    WAKE_EDGE_LEVEL,     // The surface is held at `level`.
+    WAKE_EDGE_DISCHARGE, // `discharge` comes in by the edge's lowest part.
+    WAKE_EDGE_WAVES      // Waves come in from a sea at `level`, and others pass out.
+} wake_edge_kind;
+
+typedef struct wake_edge {
+    wake_edge_kind kind;
+    double level;
+    double discharge;                // Cubic meters a second.
+    double wave_height, wave_period; // From trough to crest, which is at most the depth.
+} wake_edge;
+
+typedef struct wake_spring {
+    double position[2];
+    double discharge; // Cubic meters a second. A drain's is negative, and takes what there is.
+    double radius;    // It covers at least a cell.
+} wake_spring;
+
+typedef struct wake_shallows_forces {
+    double friction;    // Manning's n: 0.012 for concrete, 0.03 for a river, 0.1 through brush.
+    double rain;        // Meters a second.
+    double speed_limit; // Along each axis. It keeps a film on a cliff from shortening every step.
+    double dry_depth;   // Water that is thinner than this stays where it is.
+    wake_edge edges[4]; // West, east, south and north: at the lowest and highest x, and then y.
+    const wake_spring *springs; // Up to 1024. NULL if there are none.
+    int spring_count;
+} wake_shallows_forces;
+
+// Arrays are rows x columns at the centers of square cells. Row 0 has the lowest y.
+typedef struct wake_shallows_desc {
+    const double *bed;
+    const float *depth;    // NULL if it starts dry.
+    const float *velocity; // 2 for each cell; NULL if it starts at rest.
+    int columns, rows;     // 1 to 16384 each.
+    double center[2];
+    double extent; // The width.
+    wake_shallows_forces forces;
+} wake_shallows_desc;
+
+typedef struct wake_shallows_info {
+    wake_device_info device;
+    int columns, rows;
+    double center[2], cell_size;
+    double time;
+    double stable_step; // The longest step that it would take now.
+    int64_t steps;
+    size_t bytes; // On the device.
+} wake_shallows_info;
+
+wake_shallows_desc wake_shallows_defaults(void);
+wake_status wake_shallows_create(const wake_device_desc *device, const wake_shallows_desc *desc,
+                                 wake_shallows **water);
+
+// Accepts NULL.
+void wake_shallows_destroy(wake_shallows *water);
+
+void wake_shallows_describe(const wake_shallows *water, wake_shallows_info *info);
+wake_status wake_shallows_set_forces(wake_shallows *water, const wake_shallows_forces *forces);
+
+// Advances by 0 to 1e7 seconds, in as many stable steps as that takes, and waits for them.
+wake_status wake_shallows_step(wake_shallows *water, double seconds);
+
+// Adds a volume at once, or with a negative one takes what there is.
+wake_status wake_shallows_pour(wake_shallows *water, const double position[2], double radius,
+                               double volume);
+
+// Either array may be NULL, and is then left out.
+wake_status wake_shallows_read(wake_shallows *water, float *depth, float *velocity);
+wake_status wake_shallows_write(wake_shallows *water, const float *depth, const float *velocity);
+
+// Shares depth, velocity_x or velocity_y itself. A velocity is at the faces, so it has one more
+// column or row. It shows the state, and may be written to, until the next step.
+wake_status wake_shallows_share(wake_shallows *water, const char *name, wake_array *array);
+
+// The share of tiles that are near enough to water to be stepped.
+wake_status wake_shallows_active_share(wake_shallows *water, double *share);
+
+// Like the flow's calls. A state has all that stepping changes, and not the bed or the forces.
+wake_status wake_shallows_save_state(wake_shallows *water, void *state, size_t capacity,
+                                     size_t *size);
+wake_status wake_shallows_restore_state(wake_shallows *water, const void *state, size_t size);
+
 // ---- Scene: water, what is around it, and a camera ---------------------------------------------
 
 typedef struct wake_scene wake_scene;

@@ -8,6 +8,7 @@
 
 enum {
     MAP_SERIAL_ITEMS = 4096,   // Below this, waking the threads costs more than it saves.
+    MAP_SERIAL_TILES = 4,      // The same for a tile kernel.
     MAP_ITEMS_PER_TASK = 4096, // Roughly the items in one task.
     MAP_BAND_ITEMS = 1 << 21   // Items between checks for an abandoned launch.
 };
@@ -55,4 +56,20 @@ static inline void launch_map(device *cpu, loop_body *task, const void *job, ite
     static void launch_##name(device *cpu, const job_type *job, item_count items) { \
         parallel_for(items.x * items.y <= MAP_SERIAL_ITEMS ? 1 : cpu->threads,      \
                      items.x / STRIP_LANES, task_of_##name, job);                   \
+    }
+
+#define TILE_LAUNCHER(name, job_type)                                                             \
+    static void task_of_##name(const void *context, int tile) {                                   \
+        const map_band *band = context;                                                           \
+        alignas(64) tile_scratch scratch;                                                         \
+        name(band->job, tile % band->width, tile / band->width, &scratch);                        \
+    }                                                                                             \
+    static void launch_##name(device *cpu, const job_type *job, item_count items) {               \
+        parallel_for(items.x * items.y <= MAP_SERIAL_TILES ? 1 : cpu->threads, items.x * items.y, \
+                     task_of_##name, &(map_band){.job = job, .width = items.x});                  \
+    }
+
+#define BLOCK_LAUNCHER(name, job_type)                                     \
+    static void launch_##name(device *, const job_type *job, item_count) { \
+        name(job);                                                         \
     }

@@ -20,7 +20,7 @@ inline unsigned blocks_for(int items, unsigned block) {
     return ((unsigned)items + block - 1) / block;
 }
 
-enum { ROW_THREADS = 1024, STRIP_THREADS = 256 };
+enum { ROW_THREADS = 1024, STRIP_THREADS = 256, TILE_THREADS = 256 };
 
 template <typename Job>
 void launch_map(device *gpu, void (*kernel)(map_job<Job>), const Job *job, item_count items) {
@@ -57,4 +57,25 @@ void launch_map(device *gpu, void (*kernel)(map_job<Job>), const Job *job, item_
         launch(gpu, name##_kernel, dim3((unsigned)items.x / STRIP_LANES),                      \
                dim3(STRIP_LANES, (unsigned)int_min(items.y / 4, STRIP_THREADS / STRIP_LANES)), \
                *job);                                                                          \
+    }
+
+#define TILE_LAUNCHER(name, job_type)                                                              \
+    static __global__ void __launch_bounds__(TILE_THREADS)                                         \
+        name##_kernel(const __grid_constant__ job_type job) {                                      \
+        __shared__ tile_scratch scratch;                                                           \
+        name(&job, (int)blockIdx.x, (int)blockIdx.y, &scratch);                                    \
+    }                                                                                              \
+    static void launch_##name(device *gpu, const job_type *job, item_count items) {                \
+        launch(gpu, name##_kernel, dim3((unsigned)items.x, (unsigned)items.y), dim3(TILE_THREADS), \
+               *job);                                                                              \
+    }
+
+#define BLOCK_LAUNCHER(name, job_type)                                              \
+    static __global__ void __launch_bounds__(ROW_THREADS)                           \
+        name##_kernel(const __grid_constant__ job_type job) {                       \
+        name(&job);                                                                 \
+    }                                                                               \
+    static void launch_##name(device *gpu, const job_type *job, item_count items) { \
+        launch(gpu, name##_kernel, dim3(1),                                         \
+               dim3((unsigned)int_min(round_up(items.x, 32), ROW_THREADS)), *job);  \
     }

@@ -48,6 +48,41 @@
 #define STRIP_EACH(i, count) for (int i = 0; (i) < (count); (i)++)
 #endif
 
+// In a tile or a block kernel, one CPU thread or one block of a GPU makes each pass, and passes are
+// parted by row_barrier. TILE_EACH covers a box from (first, first), in lanes. BLOCK_EACH is
+// scalar.
+#if defined(LANES_CUDA)
+#define BLOCK_LEADER (threadIdx.x == 0)
+#define BLOCK_EACH(i, count) ROW_EACH(i, count)
+#define TILE_EACH(x, y, first, columns, rows)                                                     \
+    for (int i_ = (int)threadIdx.x, x, y;                                                         \
+         (x) = i_ % (columns) + (first), (y) = i_ / (columns) + (first), i_ < (columns) * (rows); \
+         i_ += (int)blockDim.x)
+#else
+#define BLOCK_LEADER true
+#define BLOCK_EACH(i, count) for (int i = 0; (i) < (count); (i)++)
+#define TILE_EACH(x, y, first, columns, rows)            \
+    for (int y = (first); (y) < (first) + (rows); (y)++) \
+        for (int x = (first); (x) < (first) + (columns); (x) += LANE_COUNT)
+#endif
+
+// Raises a number that a pass shares to at least a value. Neither may be negative.
+KERNEL void block_raise(float *most, float value) {
+#if defined(LANES_CUDA)
+    atomicMax((int *)most, __float_as_int(value));
+#else
+    *most = value > *most ? value : *most;
+#endif
+}
+
+KERNEL void lane_raise(float *most, lane_float values) {
+#if defined(LANES_CUDA)
+    block_raise(most, values.value);
+#else
+    block_raise(most, lane_max_across(values));
+#endif
+}
+
 // C has no overloading, so these let any argument be a scalar.
 #define lane_min(a, b) lane_min(lane(a), lane(b))
 #define lane_max(a, b) lane_max(lane(a), lane(b))

@@ -10,6 +10,7 @@ from .engines.bake import bake as bake
 from .engines.export import export as export
 from .engines.settings import engine_settings as engine_settings
 from .flow.flow import Flow as Flow
+from .flow.shallow_water import ShallowWater as ShallowWater
 from .formats.flow_maps import FlowMap as FlowMap
 from .formats.flow_maps import read_flow_map as read_flow_map
 from .formats.flow_maps import write_flow_map as write_flow_map
@@ -25,6 +26,8 @@ from .schema.boundaries import Obstacles as Obstacles
 from .schema.boundaries import Stroke as Stroke
 from .schema.camera_path import CameraPath as CameraPath
 from .schema.camera_path import Keyframe as Keyframe
+from .schema.forces import Edge as Edge
+from .schema.forces import Spring as Spring
 from .schema.parts import Hill as Hill
 from .schema.parts import Lamp as Lamp
 from .schema.parts import Lanterns as Lanterns

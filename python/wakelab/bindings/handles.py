@@ -65,9 +65,14 @@ class Handle:
 
     @classmethod
     def create(
-        cls, kind: str, create: Callable[..., int], destroy: Callable[..., None], *arguments: Any
+        cls,
+        kind: str,
+        create: Callable[..., int],
+        destroy: Callable[..., None],
+        *arguments: Any,
+        c_name: str = "",
     ) -> Self:
-        created = ffi.new(f"wake_{kind.lower()} **")
+        created = ffi.new(f"wake_{c_name or kind.lower()} **")
         check(create(*arguments, created))
         owner = _Owner(kind, created[0], destroy)
         _owners.add(owner)
