@@ -66,26 +66,43 @@ KERNEL lane_float minmod(lane_float a, lane_float b) {
     return lane_max(lane_min(a, b), lane_min(lane_max(a, b), 0.0f));
 }
 
+// How many cells to follow a slope toward a face. It is less than a half, because the water that
+// crosses the face during the step starts upstream of it. Without that, fast flows grow ripples.
+KERNEL lane_float reach_of_slopes(const tile_cells *from, float per_speed, int cell) {
+    const lane_float speed = lane_abs(lane_load(from->velocity[0] + cell)) +
+                             lane_abs(lane_load(from->velocity[1] + cell));
+    return lane_fma(speed, -0.5f * per_speed, 0.5f);
+}
+
 KERNEL void find_outflows(const tile_cells *from, float per_speed, int x, int y,
                           tile_scratch *scratch) {
     const int cell = y * from->strides[1] + x;
     const lane_float depth = lane_load(from->depth + cell), bed = lane_load(from->bed + cell);
-    lane_float flows[2][2];
+    lane_float slopes[2], speeds[2][2], flows[2][2];
+    // As in Hancock's method, the faces see the depth as it will be during the step. The divergence
+    // counts in full, for the velocities' half too. With less, waves grow on any current.
+    lane_float falling = lane(0.0f);
     for (int axis = 0; axis < 2; axis++) {
         const int stride = from->strides[axis];
-        const lane_float slope = minmod(depth - lane_load(from->depth + cell - stride),
-                                        lane_load(from->depth + cell + stride) - depth);
+        slopes[axis] = minmod(depth - lane_load(from->depth + cell - stride),
+                              lane_load(from->depth + cell + stride) - depth);
+        for (int side = LOWER; side <= UPPER; side++)
+            speeds[axis][side] = lane_load(from->velocity[axis] + cell + side * stride) * per_speed;
+        falling =
+            lane_fma(slopes[axis] * 0.25f, speeds[axis][UPPER] + speeds[axis][LOWER], falling);
+        falling = lane_fma(depth, speeds[axis][UPPER] - speeds[axis][LOWER], falling);
+    }
+    for (int axis = 0; axis < 2; axis++)
         for (int side = LOWER; side <= UPPER; side++) {
-            const float sign = side == UPPER ? 1.0f : -1.0f;
-            const lane_float speed = lane_load(from->velocity[axis] + cell + side * stride);
             // Only the water near the top of a step in the bed can pass over it.
             const lane_float above =
-                depth + (bed - lane_load(from->bed + cell + (2 * side - 1) * stride));
-            const lane_float passing =
-                lane_clamp(above + above, 0.0f, lane_fma(slope, 0.5f * sign, depth));
-            flows[axis][side] = lane_max(speed * (sign * per_speed), 0.0f) * passing;
+                depth + (bed - lane_load(from->bed + cell + (2 * side - 1) * from->strides[axis]));
+            const lane_float at_face =
+                lane_fma(slopes[axis], side == UPPER ? 0.5f : -0.5f, depth - falling);
+            const lane_float crossed = side == UPPER ? speeds[axis][side] : -speeds[axis][side];
+            flows[axis][side] =
+                lane_max(crossed, 0.0f) * lane_max(lane_min(above + above, at_face), 0.0f);
         }
-    }
     const lane_float all =
         (flows[0][LOWER] + flows[0][UPPER]) + (flows[1][LOWER] + flows[1][UPPER]);
     const lane_mask too_much = lane_less(MOST_OUTFLOW * depth, all);
@@ -106,18 +123,20 @@ KERNEL lane_float flow_through(const tile_scratch *scratch, int axis, int at) {
 }
 
 // A flow times the velocity that it carries from upstream, half way from `before` to the next.
-KERNEL lane_float carried(lane_float flow, const float *before, int stride) {
+KERNEL lane_float carried(lane_float flow, lane_float reach, const float *before, int stride) {
     const lane_float a = lane_load(before - stride), b = lane_load(before),
                      c = lane_load(before + stride), d = lane_load(before + 2 * stride);
     const lane_mask forward = lane_less(0.0f, flow);
     const lane_float slope = minmod(c - b, lane_select(forward, b - a, d - c));
-    return lane_fma(lane_abs(flow) * 0.5f, slope, flow * lane_select(forward, b, c));
+    return lane_fma(lane_abs(flow) * reach, slope, flow * lane_select(forward, b, c));
 }
 
 // The flows of momentum are left doubled, since each is of the sum of two flows.
-KERNEL void find_fluxes(const tile_cells *from, int x, int y, tile_scratch *scratch) {
+KERNEL void find_fluxes(const tile_cells *from, float per_speed, int x, int y,
+                        tile_scratch *scratch) {
     const int cell = y * from->strides[1] + x, at = (y + 2) * SCRATCH_PITCH + x + 2;
     const int to = at - SCRATCH_PITCH - 1;
+    const lane_float reach = reach_of_slopes(from, per_speed, cell);
     lane_float gained[2];
     for (int axis = 0; axis < 2; axis++) {
         const int across = 1 - axis;
@@ -126,9 +145,10 @@ KERNEL void find_fluxes(const tile_cells *from, int x, int y, tile_scratch *scra
                          beside = flow_through(scratch, axis, at - scratch_stride(across));
         gained[axis] = lower - upper;
         lane_store(scratch->through_center[axis] + to,
-                   carried(lower + upper, from->velocity[axis] + cell, from->strides[axis]));
+                   carried(lower + upper, reach, from->velocity[axis] + cell, from->strides[axis]));
         lane_store(scratch->through_corner[across] + to,
-                   carried(lower + beside, from->velocity[across] + cell - from->strides[axis],
+                   carried(lower + beside, reach,
+                           from->velocity[across] + cell - from->strides[axis],
                            from->strides[axis]));
     }
     lane_store(scratch->depth + to, lane_load(from->depth + cell) + (gained[0] + gained[1]));
@@ -259,7 +279,7 @@ KERNEL void shallows_step(const shallows_job *job, int tile_column, int tile_row
         lane_prefetch(to.depth, cell);
         lane_prefetch(to.velocity[0], cell);
         lane_prefetch(to.velocity[1], cell);
-        find_fluxes(&from, x, y, scratch);
+        find_fluxes(&from, step.per_speed, x, y, scratch);
     }
     row_barrier();
     lane_float fastest = lane(0.0f);
