@@ -20,7 +20,7 @@ from workloads import dam
 from wakelab.bindings.devices import resolve
 
 ERRORS = (0.006, 0.003)
-STEPS = 24  # About as many are timed in one turn.
+CELL_STEPS = 1 << 22  # About as many are timed in one turn, in at least 8 steps.
 Solver = Callable[[int, int], dam.Solution]
 
 
@@ -38,7 +38,8 @@ def times_to_errors(solve: Solver, threads: int) -> list[float]:
         if cells > 2000:
             raise SystemExit(f"{solve.__name__} does not converge.")
         wait_for_quiet()
-        runs = [solve(cells, threads) for _ in range(3)]
+        runs = [solve(cells, threads)]
+        runs += [solve(cells, threads) for _ in range(2 if runs[0].seconds < 2 else 0)]
         errors.append(runs[0].error)
         seconds.append(min(run.seconds for run in runs))
         cells = round(cells * 1.4)
@@ -62,9 +63,9 @@ def equal_error_table(threads: int) -> str:
     return markdown_table(["L1 error", *(f"{name}, ms" for name in solvers), "Ratio"], rows)
 
 
-def step_row(cells: int, device: str, threads: int, rounds: int) -> list[str]:
-    water = dam.water(cells, device, threads)
-    seconds, start = STEPS * water.stable_step, water.depth
+def step_row(cells: int, dry: bool, device: str, threads: int, rounds: int) -> list[str]:
+    water = dam.water(cells, device, threads, dry)
+    seconds, start = max(CELL_STEPS / cells**2, 8) * water.stable_step, water.depth
     advances: dict[str, Callable[[float], object]] = {"wakelab": water.step}
     water.step(seconds)
     if device == "cpu":
@@ -83,7 +84,12 @@ def step_row(cells: int, device: str, threads: int, rounds: int) -> list[str]:
     samples = race({name: partial(turn, each) for name, each in advances.items()}, rounds)
     ms = [float(np.median(each)) * rounds / (water.steps - before) for each in samples.values()]
     against = [figure(ms[1]), figure(ms[1] / ms[0])] if len(ms) > 1 else ["", ""]
-    return [f"{cells}²", figure(water.nbytes / cells**2), figure(ms[0]), *against]
+    return [
+        f"{cells}², {'dry' if dry else 'wet'} bed",
+        figure(water.nbytes / cells**2),
+        figure(ms[0]),
+        *against,
+    ]
 
 
 def main() -> None:
@@ -95,7 +101,11 @@ def main() -> None:
     parser.add_argument("--steps-only", action="store_true")
     options = parser.parse_args()
     device = resolve(options.device, options.threads)
-    rows = [step_row(size, device.name, options.threads, options.rounds) for size in options.sizes]
+    rows = [
+        step_row(size, dry, device.name, options.threads, options.rounds)
+        for dry in (False, True)
+        for size in options.sizes
+    ]
     print(f"On {device}\n")
     print(markdown_table(["Grid", "Bytes a cell", "A step, ms", "Numba, ms", "Ratio"], rows))
     if not device.uuid and not options.steps_only:

@@ -60,8 +60,9 @@ class Solution:
         return float(np.abs(self.depth - expected).sum() / expected.sum())
 
 
-def water(cells: int, device: str, threads: int) -> wakelab.ShallowWater:
-    depth = initial_depth(*centers(cells), SIDE / cells)
+def water(cells: int, device: str, threads: int, dry: bool = False) -> wakelab.ShallowWater:
+    """With `dry`, there is no water outside the dam."""
+    depth = initial_depth(*centers(cells), SIDE / cells) - LOW * dry
     return wakelab.ShallowWater(
         np.zeros_like(depth), SIDE, depth=depth, friction=0, device=device, threads=threads
     )

@@ -74,11 +74,21 @@ KERNEL lane_float reach_of_slopes(const tile_cells *from, float per_speed, int c
     return lane_fma(speed, -0.5f * per_speed, 0.5f);
 }
 
+KERNEL void store_outflows(tile_scratch *scratch, int x, int y, lane_float flows[2][2]) {
+    for (int face = 0; face < 4; face++)
+        lane_store(scratch->outflows[face / 2][face % 2] + (y + 2) * SCRATCH_PITCH + x + 2,
+                   flows[face / 2][face % 2]);
+}
+
 KERNEL void find_outflows(const tile_cells *from, float per_speed, int x, int y,
                           tile_scratch *scratch) {
     const int cell = y * from->strides[1] + x;
     const lane_float depth = lane_load(from->depth + cell), bed = lane_load(from->bed + cell);
-    lane_float slopes[2], speeds[2][2], flows[2][2];
+    lane_float slopes[2], speeds[2][2], flows[2][2] = {};
+    if (!lane_any(lane_less(0.0f, depth))) {
+        store_outflows(scratch, x, y, flows);
+        return;
+    }
     // As in Hancock's method, the faces see the depth as it will be during the step. The divergence
     // counts in full, for the velocities' half too. With less, waves grow on any current.
     lane_float falling = lane(0.0f);
@@ -111,9 +121,7 @@ KERNEL void find_outflows(const tile_cells *from, float per_speed, int x, int y,
         for (int face = 0; face < 4; face++)
             flows[face / 2][face % 2] *= share;
     }
-    for (int face = 0; face < 4; face++)
-        lane_store(scratch->outflows[face / 2][face % 2] + (y + 2) * SCRATCH_PITCH + x + 2,
-                   flows[face / 2][face % 2]);
+    store_outflows(scratch, x, y, flows);
 }
 
 // The flow through the lower face of a cell of the outflows.
@@ -176,6 +184,8 @@ KERNEL lane_float face_velocity(const tile_cells *from, const step_constants *st
     const int across = 1 - axis, stride = from->strides[axis], before = at - scratch_stride(axis);
     const lane_float lower = lane_load(scratch->depth + before),
                      upper = lane_load(scratch->depth + at);
+    if (!lane_any(lane_less(step->dry_depth, lane_max(lower, upper))))
+        return lane(0.0f);
     const lane_float rise = lane_load(from->bed + cell) - lane_load(from->bed + cell - stride);
     const lane_float velocity = lane_load(from->velocity[axis] + cell);
     const lane_float lost =
