@@ -75,6 +75,11 @@ enum { WIDEST_LANES = 16 };
 // `tile_scratch` of its own. It makes passes with TILE_EACH. A block kernel is a body `name(job)`
 // for a little scalar work, in passes of BLOCK_EACH. Its item_count has the longest pass in x.
 
+#define SHALLOWS_MAP_KERNELS(KERNEL_ROW)           \
+    KERNEL_ROW(shallows_hold_level, shallows_job)  \
+    KERNEL_ROW(carry_white_water, white_water_job) \
+    KERNEL_ROW(find_shallows_surface, shallows_surface_job)
+
 #define RIDER_MAP_KERNELS(KERNEL_ROW)          \
     KERNEL_ROW(riders_go_home, rider_planes)   \
     KERNEL_ROW(riders_tick, riders_tick_job)   \
@@ -114,6 +119,7 @@ typedef struct kernel_table {
     SEA_ROW_KERNELS(KERNEL_POINTER)
     SEA_STRIP_KERNELS(KERNEL_POINTER)
     SHADING_MAP_KERNELS(KERNEL_POINTER)
+    SHALLOWS_MAP_KERNELS(KERNEL_POINTER)
     SHALLOWS_TILE_KERNELS(KERNEL_POINTER)
     SHALLOWS_BLOCK_KERNELS(KERNEL_POINTER)
 

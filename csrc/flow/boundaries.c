@@ -34,12 +34,25 @@ void release_map(device *device, stored_map *map) {
     *map = (stored_map){};
 }
 
+static const stored_map *current_in_use(const wake_flow *flow) {
+    return flow->current.texels.memory ? &flow->current : &flow->driven;
+}
+
+void flow_drive_current(wake_flow *flow, const wake_map_desc *map, float *velocity, float fastest) {
+    if (!map && !flow->driven.texels.memory)
+        return;
+    flow->driven = (stored_map){.desc = map ? *map : (wake_map_desc){}, .fastest = fastest};
+    flow->driven.texels.memory = velocity;
+    flow->fastest_current = current_in_use(flow)->fastest;
+    flow_boundaries_changed(flow);
+}
+
 wake_status wake_flow_set_current(wake_flow *flow, const wake_map_desc *map,
                                   const float *velocity) {
     flow_boundaries_changed(flow);
     if (!map) {
         release_map(flow->device, &flow->current);
-        flow->fastest_current = 0;
+        flow->fastest_current = flow->driven.fastest;
         return WAKE_OK;
     }
     TRY(check_map(map));
@@ -48,7 +61,7 @@ wake_status wake_flow_set_current(wake_flow *flow, const wake_map_desc *map,
     const float fastest = largest_magnitude(velocity, floats);
     TRY(check_range("the magnitude of each velocity of a current", fastest, 0, MAX_CURRENT));
     TRY(store_map(flow, &flow->current, map, velocity, bytes, velocity, bytes));
-    flow->fastest_current = fastest;
+    flow->fastest_current = flow->current.fastest = fastest;
     return device_status(flow->device);
 }
 
@@ -95,7 +108,7 @@ static world_map map_over_grid(const wake_flow *flow, const flow_field *field,
 }
 
 world_map field_current(const wake_flow *flow, const flow_field *field) {
-    return map_over_grid(flow, field, &flow->current);
+    return map_over_grid(flow, field, current_in_use(flow));
 }
 
 flow_grid solid_grid(const flow_grid *grid) {

@@ -67,6 +67,7 @@ extern const field_row FIELDS[FIELD_COUNT];
 // A current or a mask of obstacles.
 typedef struct stored_map {
     wake_map_desc desc;
+    float fastest;    // For a current, the largest magnitude of either component.
     buffer texels;    // In the form that kernels read. Empty if there is no map.
     LIST(char) given; // The caller's texels, if the flow `keeps_maps`.
 } stored_map;
@@ -97,8 +98,10 @@ struct wake_flow {
     bool shared_out; // The caller has had the velocity's memory, and may have written to it.
 
     stored_map current, obstacles;
-    bool keeps_maps;       // True for a scene's flow, which may be saved in a pack.
-    float fastest_current; // The largest magnitude of either component.
+    stored_map
+        driven;      // Its owner's current, which it uses if it has none. The texels are borrowed.
+    bool keeps_maps; // True for a scene's flow, which may be saved in a pack.
+    float fastest_current; // That of whichever current is in use.
     buffer solid;
     bool solid_stale;
     uint64_t boundaries_revision; // Rises when the maps change, or any grid moves over them.
@@ -210,6 +213,9 @@ static inline item_count flow_cells(const wake_flow *flow) {
 
 // boundaries.c
 void release_map(device *device, stored_map *map);
+
+// Lends the flow a current on its device, which may change at any tick. A null `map` takes it back.
+void flow_drive_current(wake_flow *flow, const wake_map_desc *map, float *velocity, float fastest);
 
 // Marks the solid cells, if the obstacles or the window have changed. flow_boundaries_of needs it.
 wake_status flow_refresh_boundaries(wake_flow *flow);

@@ -344,6 +344,9 @@ typedef struct wake_shallows_forces {
     double rain;        // Meters a second.
     double speed_limit; // Along each axis. It keeps a film on a cliff from shortening every step.
     double dry_depth;   // Water that is thinner than this stays where it is.
+    // A lake or a sea. Its level is held where the bed is over `reservoir_depth` below it, and
+    // fully from twice that. With a depth of 0 there is none.
+    double reservoir_level, reservoir_depth;
     wake_edge edges[4]; // West, east, south and north: at the lowest and highest x, and then y.
     const wake_spring *springs; // Up to 1024. NULL if there are none.
     int spring_count;
@@ -515,7 +518,8 @@ typedef struct wake_riders_desc {
     // homes are relative to the mover, with +x ahead and z above the water.
     const double *homes;
     int count; // Up to 2^22.
-    int mover; // The mover that throws spray; otherwise -1.
+    int mover; // The mover that throws spray. With -1 the current throws it, from homes in the
+               // world.
     double scale;
     double scale_spread; // Each is larger or smaller by up to this factor.
     double tints[2][3];  // Each has a blend of these, from 0 to 1, multiplied into its colors.
@@ -531,6 +535,17 @@ typedef struct wake_bed_desc {
     const double *heights; // rows x columns.
     int columns, rows;     // 2 to 16384 each.
 } wake_bed_desc;
+
+// Shallow water that takes the place of a body within its grid. A scene takes one, of 2 to 2048
+// cells a side. It starts as it is given, and goes back to that when the scene settles. The body's
+// level is its reservoir_level, and where that is held the body is drawn as it is elsewhere.
+typedef struct wake_simulated_water_desc {
+    wake_shallows_desc shallows;
+    int water;
+    double surf;         // The share of the body's wave_height that its reservoir sends ashore.
+    bool frozen;         // It is not stepped. Its current and its foam stay as they are.
+    bool drives_current; // Its velocity is the flow's current, unless that is given one.
+} wake_simulated_water_desc;
 
 // What the sea's spectrum holds at one wave vector.
 typedef struct wake_wave_mode {
@@ -567,6 +582,7 @@ wake_mover_desc wake_mover_defaults(void);
 wake_object_desc wake_object_defaults(void);
 wake_riders_desc wake_riders_defaults(void);
 wake_primitive_desc wake_primitive_defaults(void);
+wake_simulated_water_desc wake_simulated_water_defaults(void);
 
 // Each gives the new part's index, counting from 0 for each kind, unless `index` is NULL.
 wake_status wake_scene_add_water(wake_scene *scene, const wake_water_desc *desc, int *index);
@@ -578,6 +594,17 @@ wake_status wake_scene_add_mover(wake_scene *scene, const wake_mover_desc *desc,
 wake_status wake_scene_add_object(wake_scene *scene, const wake_object_desc *desc, int *index);
 wake_status wake_scene_add_riders(wake_scene *scene, const wake_riders_desc *desc, int *index);
 wake_status wake_scene_add_bed(wake_scene *scene, const wake_bed_desc *desc, int *index);
+wake_status wake_scene_add_simulated_water(wake_scene *scene, const wake_simulated_water_desc *desc,
+                                           int *index);
+
+// The simulated water's depth, foam, wetness or surface, as rows x columns floats, or its velocity,
+// as twice as many. The surface is the z that is drawn, which lies under the ground where it is
+// dry.
+wake_status wake_scene_read_simulated_water(wake_scene *scene, const char *name, float *values);
+
+// As wake_shallows_pour. It fails if the simulated water is frozen.
+wake_status wake_scene_pour(wake_scene *scene, const double position[2], double radius,
+                            double volume);
 
 // The z of the highest bed at `count` pairs of world coordinates, or minus infinity where there is
 // none.

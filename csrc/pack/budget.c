@@ -26,6 +26,13 @@ static double image_bytes(const wake_texture_desc *image) {
     return (2 * TEXEL + sizeof(float[4])) * image->size * image->size;
 }
 
+// The solver twice over, its foam, current and records, and the patches that draw it.
+static double simulated_bytes(const wake_shallows_desc *shallows) {
+    return 120 * (shallows->columns + 96.0) * (shallows->rows + 8.0) +
+           most_simulated_patches(shallows) *
+               (64.0 * PATCH_VERTICES + DRAWN_TRIANGLE * PATCH_TRIANGLES);
+}
+
 // The bytes that a part needs, apart from the copies of a mesh that it draws.
 static double own_bytes(int kind, const void *desc) {
     switch (kind) {
@@ -33,6 +40,8 @@ static double own_bytes(int kind, const void *desc) {
         return image_bytes(&((const wake_primitive_desc *)desc)->mesh.albedo);
     case PART_mover:
         return PATH_POINT * ((const wake_mover_desc *)desc)->point_count;
+    case PART_simulated_water:
+        return simulated_bytes(&((const wake_simulated_water_desc *)desc)->shallows);
     case PART_riders:
         return sizeof(float[RIDER_PLANES]) * (double)riders_pitch(desc);
     default:
@@ -104,6 +113,36 @@ static double frame_bytes(const settings *values, int waters) {
            waters * patches * (48.0 * PATCH_VERTICES + DRAWN_TRIANGLE * PATCH_TRIANGLES);
 }
 
+// The steps in a tick are as many as the deepest water that there could be would need. Steps that
+// are shortened by a spring or by an edge's waves are no shorter than that.
+static double simulated_tick_work(const wake_simulated_water_desc *water, const settings *values,
+                                  double level) {
+    const wake_shallows_desc *desc = &water->shallows;
+    const wake_shallows_forces *forces = &desc->forces;
+    const double cell = fabs(desc->extent) / desc->columns,
+                 cells = (desc->columns + 64.0) * (desc->rows + 4.0);
+    double lowest = INFINITY, highest = level, inflow = 0, shortest = INFINITY;
+    for (size_t i = 0; i < (size_t)desc->columns * (size_t)desc->rows; i++) {
+        lowest = fmin(lowest, desc->bed[i]);
+        highest = fmax(highest, desc->bed[i] + (desc->depth ? desc->depth[i] : 0));
+    }
+    for (const wake_edge *edge = forces->edges; edge < forces->edges + SHALLOWS_EDGES; edge++) {
+        highest = fmax(highest, edge->kind == WAKE_EDGE_LEVEL || edge->kind == WAKE_EDGE_WAVES
+                                    ? edge->level + fabs(edge->wave_height)
+                                    : highest);
+        inflow += fabs(edge->discharge);
+        shortest =
+            fmin(shortest, edge->kind == WAKE_EDGE_WAVES ? fabs(edge->wave_period) / 16 : INFINITY);
+    }
+    for (int i = 0; i < forces->spring_count; i++)
+        inflow += fabs(forces->springs[i].discharge);
+    const double deepest = fabs(highest - lowest) + (inflow / (cell * cell) + fabs(forces->rain)) *
+                                                        fmin(values->settle_time, 1);
+    const double fastest = 2 * fabs(forces->speed_limit) + 2 * sqrt(GRAVITY * deepest);
+    const double steps = 1 + fmax(fastest / (0.6 * cell), 1 / shortest) / values->tick_rate;
+    return water->frozen ? 0 : steps * (cells * (1 + forces->spring_count / 4.0) + 3 * LAUNCH);
+}
+
 static double tick_work(const pack_contents *contents, const settings *values) {
     const double tick = 1 / values->tick_rate, side = values->flow_resolution;
     const double cell = values->flow_extent / side, cells = pow(side + FLOW_TILE, 2);
@@ -114,6 +153,15 @@ static double tick_work(const pack_contents *contents, const settings *values) {
         if (FIELDS[i].kind->is_on(values))
             work += (cells + LAUNCH) * FIELDS[i].kind->cost(values, cell);
     work += sea_tick_work(values);
+    for (int i = 0; i < contents->parts[PART_simulated_water].count; i++) {
+        const wake_simulated_water_desc *water =
+            packed_part(&contents->parts[PART_simulated_water], i);
+        if (water->water >= 0 && water->water < contents->parts[PART_water].count)
+            work += simulated_tick_work(
+                water, values,
+                ((const wake_water_desc *)packed_part(&contents->parts[PART_water], water->water))
+                    ->level);
+    }
     for (int i = 0; i < movers->count; i++) {
         const wake_mover_desc *mover = packed_part(movers, i);
         const double stirred = (8 * fabs(mover->radius) + 2 * fabs(mover->speed) * tick) / cell;

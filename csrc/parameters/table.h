@@ -165,6 +165,15 @@ ROW(shoaling, sea, SURFACE, WATER, SWITCH, "", (1), 0, 1, \
 ROW(surf_foam, sea, PICTURE, WATER, REAL, "", (1), 0, 4, \
     "How much foam they make where the bed breaks them.") \
 \
+ROW(white_water, shallows, SIMULATION, SCENE, REAL, "1/s", (4), 0, 100, \
+    "How fast simulated water foams where it falls, leaps or breaks.") \
+ROW(white_water_lifetime, shallows, SIMULATION, SCENE, REAL, "s", (2), 0.05, 20, \
+    "How long that foam lasts. Raising it carries foam farther downstream.") \
+ROW(drying_time, shallows, SIMULATION, SCENE, REAL, "s", (12), 0.01, 1e4, \
+    "How long ground stays dark after simulated water has left it.") \
+ROW(wet_darkening, shallows, PICTURE, SCENE, REAL, "", (0.45), 0, 1, \
+    "The share of its light that ground loses while it is wet. 0 costs nothing.") \
+\
 ROW(wave_spectrum, bake, BAKE, SCENE, CHOICE, "jonswap phillips", (0), 0, 1, \
     "The wind-wave spectrum. jonswap has the TMA correction for sea_depth.") \
 ROW(wind_speed, bake, BAKE, SCENE, REAL, "m/s", (5), 0.5, 40, \

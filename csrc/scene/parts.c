@@ -72,6 +72,7 @@ static void swap_parts(wake_scene *scene) {
     scene->edit.states = scene->sim.states;
     scene->world.parts = held.parts;
     scene->sim.states = held.states;
+    drive_current(&scene->sim.states.shallows, scene->sim.flow);
     scene->world.revision++;
 }
 

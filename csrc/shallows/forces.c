@@ -34,6 +34,9 @@ wake_status check_forces(const wake_shallows_forces *forces, const double center
     TRY(check_range("rain, in meters a second,", forces->rain, 0, 0.1));
     TRY(check_range("speed_limit", forces->speed_limit, 0.01, 1000));
     TRY(check_range("dry_depth", forces->dry_depth, 1e-9, 1));
+    TRY(check_range("reservoir_level", forces->reservoir_level, -WORLD_LIMIT, WORLD_LIMIT));
+    if (forces->reservoir_depth != 0)
+        TRY(check_range("reservoir_depth", forces->reservoir_depth, 1e-3, SHALLOWS_MOST_DEPTH));
     for (int edge = 0; edge < SHALLOWS_EDGES; edge++)
         TRY(check_edge(&forces->edges[edge]));
     TRY(check_range("the number of springs", forces->spring_count, 0,
@@ -136,7 +139,9 @@ static double longest_step(const wake_shallows *water, const wake_shallows_force
     for (int edge = 0; edge < SHALLOWS_EDGES; edge++)
         if (forces->edges[edge].kind == WAKE_EDGE_WAVES)
             longest = fmin(longest, forces->edges[edge].wave_period / 16);
-    return longest;
+    // A reservoir may start empty.
+    const double flood = forces->reservoir_depth > 0 ? forces->reservoir_level - water->datum : 0;
+    return fmin(longest, cell / sqrt(GRAVITY * fmax(flood, 1e-9)));
 }
 
 static wake_status apply_forces(wake_shallows *water, const wake_shallows_forces *forces,
@@ -149,6 +154,10 @@ static wake_status apply_forces(wake_shallows *water, const wake_shallows_forces
         springs[i] = make_source(water, spring->position, spring->radius, spring->discharge);
         rising = fmax(rising, springs[i].depth);
     }
+    const bool holds = forces->reservoir_depth > 0;
+    const double level = forces->reservoir_level - water->datum;
+    TRY(check_range("the reservoir's level over the bed", holds ? fmax(level, 0) : 0, 0,
+                    SHALLOWS_MOST_DEPTH));
     TRY(find_outside(water, forces->edges, outside));
     TRY(buffer_fill(water->device, &water->springs, springs,
                     sizeof *springs * (size_t)forces->spring_count));
@@ -163,6 +172,10 @@ static wake_status apply_forces(wake_shallows *water, const wake_shallows_forces
                                             .amplitude = waves ? (float)(edge->wave_height / 2) : 0,
                                             .hertz = waves ? (float)(1 / edge->wave_period) : 0};
     }
+    job->reservoir =
+        (shallows_reservoir){.level = (float)level,
+                             .per_depth = holds ? (float)(1 / forces->reservoir_depth) : 0,
+                             .rate = RESERVOIR_RATE};
     job->springs = water->springs.memory;
     job->spring_count = forces->spring_count;
     job->friction = (float)(GRAVITY * forces->friction * forces->friction);

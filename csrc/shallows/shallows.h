@@ -6,6 +6,9 @@
 
 enum { MAX_SHALLOWS_SIDE = 16384, MAX_SPRINGS = 1024 };
 
+// A still reservoir yields slowly, so that a river's current runs some way out into it.
+static constexpr float RESERVOIR_RATE = 0.5f;
+
 struct wake_shallows {
     device *device;
     shallows_job job;

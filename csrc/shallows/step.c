@@ -21,6 +21,10 @@ static void queue_between_steps(const wake_shallows *water, int64_t added) {
 }
 
 static void queue_step(const wake_shallows *water, int64_t added) {
+    const shallows_grid *grid = &water->job.grid;
+    if (water->job.reservoir.per_depth > 0 && water->job.reservoir.level > 0)
+        water->device->run.shallows_hold_level(water->device, &water->job,
+                                               (item_count){grid->columns, grid->rows, 1});
     water->device->run.shallows_step(water->device, &water->job, tile_items(&water->job.grid));
     queue_between_steps(water, added);
 }

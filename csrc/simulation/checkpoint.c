@@ -5,6 +5,8 @@ static void visit_state(void *context, state_walk *walk) {
     simulation *sim = context;
     state_on_host(walk, &sim->time, sizeof sim->time);
     state_on_host(walk, sim->states.movers.items, sizeof(steering) * sim->states.movers.count);
+    if (sim->states.shallows.solver)
+        visit_simulated_water(&sim->states.shallows, walk);
     for (size_t i = 0; i < sim->states.riders.count; i++) {
         rider_group *group = &sim->states.riders.items[i];
         state_on_host(walk, group->origin, sizeof group->origin);
@@ -20,6 +22,9 @@ state_owner state_owner_of(simulation *sim) {
         const wake_riders_desc *riders = &sim->world->parts.riders.items[i].desc;
         fingerprint = (fingerprint * prime + riders->kind) * prime + (uint64_t)riders->count;
     }
+    const wake_shallows_desc *shallows = &sim->states.shallows.desc.shallows;
+    fingerprint =
+        (fingerprint * prime + (uint64_t)shallows->columns) * prime + (uint64_t)shallows->rows;
     return (state_owner){sim->flow, visit_state, sim, fingerprint};
 }
 

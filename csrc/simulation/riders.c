@@ -14,7 +14,7 @@ rider_planes planes_of(const simulation *sim, size_t group) {
 
 water_choice water_of_riders(const simulation *sim, size_t group) {
     const wake_riders_desc *desc = desc_of(sim, group);
-    if (desc->kind != WAKE_RIDER_SPRAY)
+    if (!rides_a_mover(desc))
         return water_at(sim->world, desc->homes);
     const path_point source = mover_at(sim, (size_t)desc->mover, sim->time);
     return water_at(sim->world, source.position);
@@ -43,8 +43,9 @@ wake_status start_riders(simulation *sim, size_t index) {
     const wake_riders_desc *desc = desc_of(sim, index);
     rider_group *group = &sim->states.riders.items[index];
     const size_t count = (size_t)desc->count, pitch = (size_t)riders_pitch(desc);
-    for (int axis = 0; axis < 3 && desc->kind != WAKE_RIDER_SPRAY; axis++)
-        group->origin[axis] = rint(desc->homes[axis]);
+    for (int axis = 0; axis < 3 && !rides_a_mover(desc); axis++)
+        group->origin[axis] =
+            axis == 2 && desc->kind == WAKE_RIDER_SPRAY ? 0 : rint(desc->homes[axis]);
     TRY(upload_mesh(sim, &sim->world->parts.meshes.items[desc->mesh], &group->vertices));
     TRY(buffer_reserve(sim->device, &group->planes, sizeof(float) * RIDER_PLANES * pitch));
     float *plane = nullptr;
@@ -140,8 +141,11 @@ wake_status tick_riders(simulation *sim, double time) {
             TRY(upload_movers(sim, group, time, &job));
         if (kind == WAKE_RIDER_FISH)
             roam(sim, desc, time, &job);
-        if (kind == WAKE_RIDER_SPRAY)
+        if (rides_a_mover(desc))
             job.spray = follow_mover(sim, desc, group, time, 1 / rate);
+        else if (kind == WAKE_RIDER_SPRAY)
+            job.spray =
+                (spray_source){.chance = (float)(sim->values.spray_rate / rate), .by_current = 1};
         TRY(flow_refresh_boundaries(sim->flow));
         job.flow = flow_sampler_at(sim->flow, group->origin);
         job.flow.lead = 0;

@@ -11,8 +11,23 @@ static void drop_riders_past(device *device, part_states *states, size_t count) 
     }
 }
 
+static wake_status follow_simulated_water(simulation *sim) {
+    simulated_water *water = &sim->states.shallows;
+    if ((sim->world->parts.simulated_waters.count > 0) == (water->solver != nullptr))
+        return WAKE_OK;
+    sim->states.layout = ++sim->last_layout;
+    const bool starts = !water->solver;
+    const wake_status status =
+        starts ? start_simulated_water(water, sim->world, &sim->values) : WAKE_OK;
+    if (!starts || status != WAKE_OK)
+        release_simulated_water(water);
+    drive_current(water, sim->flow);
+    return status;
+}
+
 wake_status simulation_follow_world(simulation *sim) {
     part_states *states = &sim->states;
+    TRY(follow_simulated_water(sim));
     const size_t movers = sim->world->parts.movers.count, groups = sim->world->parts.riders.count;
     if (movers == states->movers.count && groups == states->riders.count)
         return WAKE_OK;
@@ -33,6 +48,7 @@ wake_status simulation_follow_world(simulation *sim) {
 
 void release_states(device *device, part_states *states) {
     drop_riders_past(device, states, 0);
+    release_simulated_water(&states->shallows);
     free(states->movers.items);
     free(states->riders.items);
     *states = (part_states){};
@@ -47,10 +63,20 @@ void simulation_release(simulation *sim) {
     work_release(&sim->work);
 }
 
+static wake_status tick_shallows(simulation *sim, double time) {
+    simulated_water *water = &sim->states.shallows;
+    if (!water->solver || water->desc.frozen)
+        return WAKE_OK;
+    const settings values = water_settings(sim->world, water->desc.water, &sim->values);
+    return tick_simulated_water(water, &values, mean_wavelength(sim, &values), time,
+                                1 / sim->flow->members[0].tick_rate);
+}
+
 static wake_status before_tick(void *context, double tick_start) {
     simulation *sim = context;
     const double time = sim->time + tick_start;
     sim->flow->tick_time = time;
+    TRY(tick_shallows(sim, time));
     TRY(stir_with_movers(sim, time));
     leave_crest_foam(sim, time);
     return tick_riders(sim, time);
@@ -68,6 +94,8 @@ wake_status simulation_step(simulation *sim, double seconds) {
 wake_status simulation_settle(simulation *sim) {
     const double rate = sim->flow->members[0].tick_rate, now = sim->time;
     const double seconds = rint(sim->values.settle_time * rate) / rate;
+    if (sim->states.shallows.solver)
+        TRY(restart_simulated_water(&sim->states.shallows, &sim->values));
     flow_clear(sim->flow);
     send_riders_home(sim);
     sim->flow->remainder = 0;

@@ -4,6 +4,7 @@
 #include "devices/workspace.h"
 #include "flow/state.h"
 #include "sea/sea.h"
+#include "simulation/simulated_water.h"
 #include "world/world.h"
 
 // A mover that has been steered is on an arc, which starts at this point and time.
@@ -23,7 +24,9 @@ typedef struct rider_group {
 typedef struct part_states {
     LIST(steering) movers;
     LIST(rider_group) riders;
-    uint64_t layout; // Differs after any group of riders has been added or removed.
+    simulated_water shallows;
+    uint64_t
+        layout; // Differs after simulated water or any group of riders has been added or removed.
 } part_states;
 
 typedef struct checkpoint {
@@ -125,6 +128,9 @@ wake_status update_waves(simulation *sim, wave_moment moment, sea_use use);
 wake_status prepare_surface(simulation *sim, sea_use use);
 wave_field make_wave_field(const simulation *sim, int water, const viewpoint *from,
                            wave_moment moment);
+
+// The length of a body's waves, and of its sine swell, weighted by their energy.
+double mean_wavelength(const simulation *sim, const settings *values);
 
 // cascades.c: gives a field the spectral sea, scaled to the body whose settings these are.
 void add_cascades(const sea *sea, const settings *values, const double origin[2],

@@ -62,6 +62,7 @@ wake_status prepare_surface(simulation *sim, sea_use use) {
     TRY(flow_refresh_fields(sim->flow));
     TRY(flow_refresh_boundaries(sim->flow));
     TRY(world_map_beds(sim->world));
+    TRY(update_simulated_surface(&sim->states.shallows));
     flow_await_writes(sim->flow);
     if (use == SEA_SHADING && field_is_on(&sim->flow->waves))
         TRY(find_wake_slopes(sim));
@@ -84,24 +85,40 @@ static void add_flipbook(const simulation *sim, const settings *values, const do
         (float)(values->choppiness * wake_flipbook_chop_length(&book->desc, values->wave_height));
 }
 
-// The length of the waves, and of the sine swell, weighted by their energy.
-static double mean_wavelength(const simulation *sim, const settings *values, double swell_share) {
-    const sea_state *state = &sim->sea.desc.state;
+static double swell_height(const settings *values) {
+    return 2 * M_SQRT2 * values->swell_amplitude;
+}
+
+// The significant height of the waves and the sine swell together.
+static double whole_height(const settings *values) {
+    return fmax(hypot(values->wave_height, swell_height(values)), 1e-6);
+}
+
+double mean_wavelength(const simulation *sim, const settings *values) {
     double waves = sim->world->flipbook.desc.peak_wavelength;
-    if (sea_is_on(&sim->sea))
-        waves = radians(360) * ((1 - state->swell_share) / state->peak_wavenumber +
-                                state->swell_share / state->swell_wavenumber);
-    return waves + (values->swell_wavelength - waves) * swell_share;
+    if (values->wave_source == WAVE_SOURCE_spectral) {
+        const sea_state state = sea_state_of(values);
+        waves = radians(360) * ((1 - state.swell_share) / state.peak_wavenumber +
+                                state.swell_share / state.swell_wavenumber);
+    }
+    return waves +
+           (values->swell_wavelength - waves) * pow(swell_height(values) / whole_height(values), 2);
+}
+
+// The mesh's cells there are a power of two that is about as large as the simulation's.
+static void add_shallows(const simulated_water *water, const viewpoint *from, wave_field *field) {
+    const double mesh_cell = exp2(floor(log2(1.3 * water->solver->cell_size)));
+    field->shallows = simulated_sampler_at(water, from->origin);
+    field->shallows.finest_distance = (float)(1.1 * PATCH_CELLS * mesh_cell * from->mesh_detail);
 }
 
 static void add_bed(const simulation *sim, const settings *values, const double origin[2],
                     double level, wave_field *field) {
-    const double swell = 2 * M_SQRT2 * values->swell_amplitude; // Its significant height.
-    const double height = fmax(hypot(values->wave_height, swell), 1e-6);
+    const double height = whole_height(values);
     if (values->shoaling != 0)
         field->bed = bed_sampler_at(sim->world, origin, level);
     // Waves start to grow where the depth is about a twentieth of their length.
-    field->shoaling_depth = (float)(mean_wavelength(sim, values, pow(swell / height, 2)) / 20);
+    field->shoaling_depth = (float)(mean_wavelength(sim, values) / 20);
     field->per_depth = breaking_per_depth(height);
     field->per_height = (float)(1 / height);
     // Waves of under half a meter spill little air into the water.
@@ -141,6 +158,8 @@ wave_field make_wave_field(const simulation *sim, int water, const viewpoint *fr
         .lod_height = (float)(even ? from->even_distance : level),
         .flow = flow};
     add_bed(sim, values, origin, level + origin[2], &field);
+    if (sim->states.shallows.solver && sim->states.shallows.desc.water == water)
+        add_shallows(&sim->states.shallows, from, &field);
     if (sea_is_on(&sim->sea))
         add_cascades(&sim->sea, values, origin, moment, &field);
     else

@@ -69,6 +69,13 @@ static inline double most_patches(double mesh_detail) {
     return 20 * 3 * pow(mesh_detail + 1, 2);
 }
 
+// And how many more simulated water needs, with up to 2.4 vertices for each cell, and its
+// surroundings.
+static inline double most_simulated_patches(const wake_shallows_desc *shallows) {
+    return 2.4 * (shallows->columns + 200.0) * (shallows->rows + 200.0) /
+           (PATCH_CELLS * PATCH_CELLS);
+}
+
 // Lists, in the targets, the patches of a body that the camera may see. If they would be too many,
 // it lowers the job's level of detail.
 wake_status choose_patches(const frame *frame, surface_job *job);

@@ -11,6 +11,8 @@ static wake_status reserve_vertices(const frame *frame, int which, int count, si
     mesh->screen = mesh->clip + floats;
     if (arrays > 2)
         mesh->varying = mesh->screen + floats;
+    if (arrays > 3)
+        mesh->simulated = mesh->varying + floats;
     return WAKE_OK;
 }
 
@@ -52,7 +54,8 @@ static wake_status displace_water(frame *frame, int water, const viewpoint *from
     TRY(buffer_fill(frame->device, uploaded, frame->targets->patches.items,
                     sizeof(patch) * (size_t)patches));
     TRY(index_patches(frame, patches));
-    TRY(reserve_vertices(frame, 1 + water, patches * PATCH_VERTICES, 3, &job.mesh));
+    TRY(reserve_vertices(frame, 1 + water, patches * PATCH_VERTICES,
+                         job.waves.shallows.records[0] ? 4 : 3, &job.mesh));
     job.patches = uploaded->memory;
     job.mesh.triangle_count = patches * PATCH_TRIANGLES;
     frame->device->run.surface_vertices(frame->device, &job,

@@ -8,22 +8,47 @@ enum {
     ROOT_STEP = ROOT_UNITS / PATCH_CELLS
 };
 
+// How far simulated water may be seen above the highest that it, or its bed, started.
+static constexpr double FLOOD_HEIGHT = 20;
+
 typedef struct patch_search {
     view_targets *targets;
     const surface_job *job;
     double planes[5][4]; // The inward normal and the offset of each side of the view's frustum.
     double margin[3];    // How far a vertex can be displaced.
-    size_t most;         // The search stops when it has more patches than this.
+    const simulated_water *shallows; // null unless the body has some.
+    const double *eye;
+    size_t most; // The search stops when it has more patches than this.
 } patch_search;
 
-static bool may_be_seen(const patch_search *search, const double middle[3], double half) {
+// Meters from a square to the simulated water's grid, as refined_distance measures them.
+static double gap_to_shallows(const patch_search *search, const double middle[2], double half) {
+    const wake_shallows *solver = search->shallows->solver;
+    double gap = 0;
+    for (int axis = 0; axis < 2; axis++)
+        gap = fmax(gap, fabs(middle[axis] + search->eye[axis] - solver->center[axis]) - half -
+                            (solver->size[axis] - solver->cell_size) / 2);
+    return gap;
+}
+
+static bool may_be_seen(const patch_search *search, const double square[3], double half) {
+    double middle[3] = {square[0], square[1], square[2]};
     for (int axis = 0; axis < 2; axis++)
         if (middle[axis] + half <= search->job->low[axis] ||
             middle[axis] - half >= search->job->high[axis])
             return false;
     // A patch at the horizon reaches up to the eye's level.
     const bool lifted = fmax(fabs(middle[0]), fabs(middle[1])) + half >= search->job->horizon;
-    const double reach[3] = {half, half, lifted ? fabs(middle[2]) : 0};
+    double reach[3] = {half, half, lifted ? fabs(middle[2]) : 0};
+    const simulated_water *shallows = search->shallows;
+    if (shallows && gap_to_shallows(search, middle, half) < 2 * shallows->solver->cell_size) {
+        if (is_dry_land(shallows,
+                        (double[]){middle[0] + search->eye[0], middle[1] + search->eye[1]}, half))
+            return false;
+        const double above = shallows->highest - shallows->level + FLOOD_HEIGHT;
+        middle[2] += above / 2;
+        reach[2] += above / 2 + fmax(shallows->level - shallows->solver->datum, 0);
+    }
     for (int side = 0; side < 5; side++) {
         double inside = search->planes[side][3];
         for (int axis = 0; axis < 3; axis++)
@@ -46,9 +71,13 @@ static wake_status visit(const patch_search *search, patch square) {
         return WAKE_OK;
     const double gap[2] = {fmax(fabs(middle[0]) - half, 0), fmax(fabs(middle[1]) - half, 0)};
     const double height = job->waves.lod_height, range = 2 * half * job->waves.mesh_detail;
-    if (square.step == 1 ||
-        (gap[0] * gap[0] + gap[1] * gap[1]) * job->waves.lod_weight + height * height >=
-            range * range) {
+    double distance =
+        sqrt((gap[0] * gap[0] + gap[1] * gap[1]) * job->waves.lod_weight + height * height);
+    if (search->shallows)
+        distance = fmin(distance, fmax(job->waves.shallows.finest_distance +
+                                           gap_to_shallows(search, middle, half),
+                                       distance / MOST_REFINEMENT));
+    if (square.step == 1 || distance >= range) {
         TRY(list_reserve(&search->targets->patches, search->targets->patches.count + 1));
         search->targets->patches.items[search->targets->patches.count++] = square;
         return WAKE_OK;
@@ -96,6 +125,11 @@ wake_status choose_patches(const frame *frame, surface_job *job) {
         .margin = {sideways, sideways, height + fabsf(waves->ripple_gain) * fast_flow},
         .most = (size_t)most_patches(frame->values.mesh_detail)};
     find_planes(&job->camera, search.planes);
+    if (waves->shallows.records[0]) {
+        search.shallows = &frame->sim->states.shallows;
+        search.eye = frame->values.camera_position;
+        search.most += (size_t)most_simulated_patches(&search.shallows->desc.shallows);
+    }
 
     int corner[2];
     for (int axis = 0; axis < 2; axis++) {
@@ -116,7 +150,9 @@ wake_status choose_patches(const frame *frame, surface_job *job) {
         if (frame->targets->patches.count <= search.most)
             return WAKE_OK;
         // A narrow view takes in much water if it looks along it, or if high waves can carry it in.
-        waves->mesh_detail = fmaxf(waves->mesh_detail / 2, least_detail);
+        const float detail = fmaxf(waves->mesh_detail / 2, least_detail);
+        waves->shallows.finest_distance *= detail / waves->mesh_detail;
+        waves->mesh_detail = detail;
         waves->lod_weight = fminf(waves->lod_weight * 4, 1);
     }
 }

@@ -17,7 +17,7 @@ static wake_status check(const void *given) {
     TRY(check_range("range", desc->range, 0, 1e4));
     for (int i = 0; i < 2; i++)
         TRY(check_ranges("tints", desc->tints[i], 3, 0, 1));
-    const double reach = desc->kind == WAKE_RIDER_SPRAY ? 1e4 : WORLD_LIMIT;
+    const double reach = rides_a_mover(desc) ? 1e4 : WORLD_LIMIT;
     return check_ranges("homes", desc->homes, 3 * (size_t)desc->count, -reach, reach);
 }
 
@@ -26,8 +26,8 @@ static wake_status check_references(const void *given, const part_counts *counts
     if (counts->of[PART_water] == 0)
         return fail(WAKE_ERROR_VALUE, "riders need a body of water: add one first");
     TRY(check_range("mesh", desc->mesh, 0, (double)counts->of[PART_primitive] - 1));
-    return desc->kind == WAKE_RIDER_SPRAY ? check_mover_index(desc->mover, counts->of[PART_mover])
-                                          : check_range("mover", desc->mover, -1, -1);
+    return rides_a_mover(desc) ? check_mover_index(desc->mover, counts->of[PART_mover])
+                               : check_range("mover", desc->mover, -1, -1);
 }
 
 int riders_pitch(const wake_riders_desc *desc) {

@@ -10,7 +10,7 @@
 #include "world/textures.h"
 
 // Raise this when PART_TABLE gains a row, or when any visitor gains a field.
-enum { PACK_FORMAT = 2 };
+enum { PACK_FORMAT = 3 };
 
 // PART(name, its list, the first pack format that has it). A part may refer to those above it. Each
 // has a wake_<name>_desc, a struct world_<name> that starts with one, and a <name>_part.
@@ -21,7 +21,8 @@ enum { PACK_FORMAT = 2 };
     PART(mover, movers, 1)     \
     PART(object, objects, 1)   \
     PART(riders, riders, 1)    \
-    PART(bed, beds, 2)
+    PART(bed, beds, 2)         \
+    PART(simulated_water, simulated_waters, 3)
 
 typedef struct world_water {
     wake_water_desc desc;
@@ -56,6 +57,10 @@ typedef struct world_riders {
 typedef struct world_bed {
     wake_bed_desc desc;
 } world_bed;
+
+typedef struct world_simulated_water {
+    wake_simulated_water_desc desc;
+} world_simulated_water;
 
 #define PART_INDEX(name, ...) PART_##name,
 enum { PART_TABLE(PART_INDEX) PART_KINDS };
@@ -179,6 +184,10 @@ wake_status check_mover_index(int index, size_t movers);
 
 // riders.c: a group's count, padded for lanes.
 int riders_pitch(const wake_riders_desc *desc);
+
+static inline bool rides_a_mover(const wake_riders_desc *desc) {
+    return desc->kind == WAKE_RIDER_SPRAY && desc->mover != -1;
+}
 
 // beds.c
 enum { MAX_BED_SIDE = 16384 };

@@ -3,6 +3,7 @@
 
 #include "flow/exchange.h"
 #include "frame/albedo.h"
+#include "frame/shallows_sampler.h"
 #include "frame/sky.h"
 #include "frame/volume.h"
 
@@ -97,6 +98,10 @@ KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangl
         normal = vec3_normalize(normal);
         color = vec3_scale(color, lane_max(1.0f + (grain.z - job->grain.mean[2]) * look.x, 0.0f));
     }
+    if (job->shallows.records[0])
+        color = vec3_scale(
+            color, 1.0f - view->settings.wet_darkening *
+                              wetness_at(&job->shallows, position.x, position.y, position.z));
     const vec3 light =
         vec3_select(has_style(look, STYLE_UNLIT), vec3_all(1.0f),
                     vec3_add(diffuse_light(view, position, normal), vec3_all(varying.w)));

@@ -11,6 +11,7 @@ enum {
     OUTSIDE_NEAR = 1,
     OUTSIDE_VIEW = 31, // The near plane, and the four sides.
     OUTSIDE_GUARD = 32,
+    HIDDEN_VERTEX = 64, // No triangle that has it is drawn.
 };
 
 KERNEL ptrdiff_t pixel_index(const camera *camera, int x, int y) {
@@ -91,7 +92,7 @@ KERNEL lane_float4 to_screen(const camera *camera, vec3 clip) {
 
 // Stores a vertex's records of `clip` and `screen`.
 KERNEL void project_vertex(const camera *camera, const projected_mesh *mesh, int vertex,
-                           vec3 position, lane_float color_bits) {
+                           vec3 position, lane_float color_bits, lane_int flags) {
     vec3 clip = to_view(camera, position);
     const lane_float w = projective_w(camera, clip.z);
     clip.x = clip.x * camera->focal + w * camera->shift[0];
@@ -99,10 +100,11 @@ KERNEL void project_vertex(const camera *camera, const projected_mesh *mesh, int
     const lane_float4 screen = to_screen(camera, clip);
     const ptrdiff_t at = (ptrdiff_t)vertex * 4;
     lane_store4(mesh->clip + at, clip.x, clip.y, clip.z, color_bits);
-    lane_store4(mesh->screen + at, screen.x, screen.y, screen.z, screen.w);
+    lane_store4(mesh->screen + at, screen.x, screen.y, screen.z,
+                lane_from_bits(lane_bits(screen.w) | flags));
 }
 
 KERNEL void project_vertices(const project_job *job, int vertex, int, int) {
     const lane_float4 placed = lane_load4(job->positions + 4 * (ptrdiff_t)vertex);
-    project_vertex(&job->camera, &job->mesh, vertex, vec3_xyz(placed), placed.w);
+    project_vertex(&job->camera, &job->mesh, vertex, vec3_xyz(placed), placed.w, lane_integer(0));
 }

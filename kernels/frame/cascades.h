@@ -75,8 +75,9 @@ KERNEL vec3 cascades_rest_under(const wave_field *waves, texture_site site) {
     for (int i = 0; i < steps; i++) {
         site.x = rest.x;
         site.y = rest.y;
+        const shoal here = shoal_at(waves, rest.x, rest.y);
         const vec3 moved =
-            cascades_displace(&waves->sea, site, shoal_at(waves, rest.x, rest.y), false);
+            vec3_scale(cascades_displace(&waves->sea, site, here, false), sideways_share(here));
         const vec3 miss = vec3_sub(vec3_sub(target, rest), moved);
         const lane_float stretch =
             (vec3_dot(step, vec3_sub(last_miss, miss)) + 1e-10f) / (vec3_dot(step, step) + 1e-10f);

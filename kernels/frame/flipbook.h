@@ -70,7 +70,8 @@ KERNEL vec3 flipbook_rest_under(const wave_field *waves, texture_site site) {
     const lane_float nudge = 0.25f * texel, x = site.x, y = site.y;
     lane_float rest_x = x, rest_y = y;
     for (int step = 0; step < (waves->chop > 0.0f ? 6 : 0); step++) {
-        const lane_float gain = shoal_gain(shoal_at(waves, rest_x, rest_y), waves->per_depth);
+        const shoal here = shoal_at(waves, rest_x, rest_y);
+        const lane_float gain = shoal_gain(here, waves->per_depth) * sideways_share(here);
         vec3 at[3];
         LANE_KEEP_LOOP
         for (int i = 0; i < 3; i++) {

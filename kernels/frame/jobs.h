@@ -5,6 +5,7 @@
 #pragma once
 
 #include "flow/fields/table.h"
+#include "frame/shallows_jobs.h"
 #include "parameters/table.h"
 #include "sea/jobs.h"
 
@@ -148,6 +149,7 @@ typedef struct wave_field {
     flow_sampler flow;
     sea_sampler sea;
     bed_sampler bed;
+    shallows_sampler shallows;
 } wave_field;
 
 // Makes a record of (slope x, slope y, foam, crest) for each cell of the wake's waves, at a frame's
@@ -173,7 +175,8 @@ typedef struct projected_mesh {
     const int32_t *triangles; // Three vertices, and an object with its flags.
     float *clip;              // x and y in pixels times w, depth, and a color's bits.
     float *screen;            // x and y in 1/256 pixels, a key for the depth test, and clip flags.
-    float *varying; // Water: the undisplaced position and its shoal. Objects: normal and glow.
+    float *varying;   // Water: the undisplaced position and its shoal. Objects: normal and glow.
+    float *simulated; // For simulated water: its slopes, its foam, and how open it is. Else null.
     int triangle_count;
 } projected_mesh;
 
@@ -369,7 +372,8 @@ typedef struct backdrop_job {
     texture clouds, grain;
     float cloud_drift[2];
     mapping grain_mapping;
-    float grain_lift[2]; // Turns a height into an x, or a y, for grain_mapping.
+    float grain_lift[2];       // Turns a height into an x, or a y, for grain_mapping.
+    shallows_sampler shallows; // For the ground that it wets.
     float *colors;
 } backdrop_job;
 

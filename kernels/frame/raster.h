@@ -54,7 +54,7 @@ KERNEL lane_box raster_boxes(const raster_job *job, int triangle) {
 
     const lane_int all = lane_bits(a.w) & lane_bits(b.w) & lane_bits(c.w);
     const lane_int any = lane_bits(a.w) | lane_bits(b.w) | lane_bits(c.w);
-    const lane_mask in_view = lane_int_equal(all & OUTSIDE_VIEW, 0) &
+    const lane_mask in_view = lane_int_equal((all & OUTSIDE_VIEW) | (any & HIDDEN_VERTEX), 0) &
                               lane_int_less(lane_sequence(triangle), job->mesh.triangle_count);
     const lane_mask whole = lane_int_equal(any & (OUTSIDE_NEAR | OUTSIDE_GUARD), 0);
     box.needs_clipping = in_view & ~whole;

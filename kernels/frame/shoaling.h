@@ -3,6 +3,7 @@
 
 #include "flow/cells.h"
 #include "frame/jobs.h"
+#include "frame/shallows_sampler.h"
 
 static constexpr float OPEN_DEPTH = 1e4f; // Meters: the depth where there is no bed.
 
@@ -15,6 +16,8 @@ static constexpr float DEEPEST_TROUGH = 0.6f;
 typedef struct shoal {
     lane_float depth;  // Of still water. It is negative on land.
     lane_float growth; // What unbroken waves are raised by.
+    lane_float rise;   // Of simulated water, over the body's level.
+    lane_float share;  // Of the body's displacement, that simulated water this deep can bear.
 } shoal;
 
 // Finds the interval of some rising lines that holds a value, and how far outside them all it is.
@@ -46,14 +49,25 @@ KERNEL lane_float depth_to_bed(const bed_sampler *bed, lane_float x, lane_float 
 }
 
 // By Green's law, a long wave's height goes with the depth to the power of -1/4.
-KERNEL shoal shoal_at(const wave_field *waves, lane_float x, lane_float y) {
-    shoal found = {lane(OPEN_DEPTH), lane(1.0f)};
+SHARED_KERNEL shoal shoal_at(const wave_field *waves, lane_float x, lane_float y) {
+    shoal found = {lane(OPEN_DEPTH), lane(1.0f), lane(0.0f), lane(1.0f)};
+    if (waves->shallows.records[0]) {
+        const shallows_place place = place_in_shallows(&waves->shallows, x, y);
+        const lane_float4 surface = sample_shallows(&waves->shallows, 0, place.cell);
+        found.rise = surface.x * place.inside;
+        found.share = lane_mix(1.0f, lane_saturate(2.0f * surface.y + surface.z), place.inside);
+    }
     if (!waves->bed.floats)
         return found;
     found.depth = depth_to_bed(&waves->bed, x, y);
     found.growth = lane_sqrt(
         lane_sqrt(lane_clamp(waves->shoaling_depth / lane_max(found.depth, 1e-3f), 1.0f, 5.0f)));
     return found;
+}
+
+// Up a river, moving the water sideways would take it into the bank.
+KERNEL lane_float sideways_share(shoal here) {
+    return here.share * lane_saturate(2.0f - 2.0f * lane_abs(here.rise));
 }
 
 // The factor for waves that break at a depth of 1 / `per_depth`.

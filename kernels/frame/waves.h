@@ -53,7 +53,9 @@ SHARED_KERNEL vec3 displace_over(const wave_field *waves, texture_site site, sho
         lift += wake_height_at(&waves->flow, x, y) * waves->wake_gain *
                 lane_saturate(2.0f - lane_exp2(site.log2_footprint) *
                                          (waves->flow.waves.cells_per_meter / 6));
-    return vec3_make(x + moved.x * fade, y + moved.y * fade, lift * fade + waves->level);
+    const lane_float sideways = fade * sideways_share(here);
+    return vec3_make(x + moved.x * sideways, y + moved.y * sideways,
+                     lift * (fade * here.share) + here.rise + waves->level);
 }
 
 // The water as it is, whatever the camera.

@@ -234,6 +234,12 @@ SHARED_KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_ma
     if (job->waves.sea.count == 0)
         pixel.lost_width = 0.08f * lane_saturate((pixel.site.log2_footprint + 5.0f) * (1.0f / 6));
     pixel.tracers[0] = lane_max(pixel.tracers[0], surf_foam(&job->waves, &pixel));
+    if (job->mesh.simulated) {
+        const lane_float4 simulated = interpolate(job->mesh.simulated, &hit);
+        pixel.slope[0] += simulated.x;
+        pixel.slope[1] += simulated.y;
+        pixel.tracers[0] = lane_max(pixel.tracers[0] * simulated.w, simulated.z);
+    }
     add_swell_and_ripples(&job->waves, &pixel);
     if (job->waves.flow.fields[FIELD_rings])
         add_rings(&job->waves, &pixel);

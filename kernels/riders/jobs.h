@@ -26,6 +26,7 @@ typedef struct spray_source {
     float moved[2]; // Since the last tick.
     float chance;   // That a droplet is thrown in this tick.
     float dent;     // The depth of the dent that a landing droplet makes.
+    int by_current; // There is no mover, and the current throws the spray.
     field_buffer rings, tracers;
     float *waves;
 } spray_source;

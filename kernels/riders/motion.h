@@ -157,6 +157,48 @@ KERNEL void splash_waves(const riders_tick_job *job, vec3 place, lane_mask lande
                  0.5f * job->spray.dent * share);
 }
 
+typedef struct droplet_launch {
+    vec3 place, velocity;
+    lane_float chance;
+} droplet_launch;
+
+// Most droplets stay low, and those that go high go far too, so the spray is a fan.
+KERNEL lane_float vigor_of(const riders_tick_job *job, const rider *self) {
+    return 0.3f + 0.7f * rider_random(self, 1, job->random[1]);
+}
+
+KERNEL droplet_launch launch_from_bow(const riders_tick_job *job, const rider *self) {
+    const spray_source *source = &job->spray;
+    const vec3 ahead = vec3_make(source->heading[0], source->heading[1], 0.0f);
+    const vec3 left = vec3_make(-source->heading[1], source->heading[0], 0.0f);
+    const lane_float vigor = vigor_of(job, self);
+    const lane_float outward = lane_select(lane_less(self->home.y, 0.0f), -vigor, vigor) *
+                               (0.2f + 0.45f * rider_random(self, 2, job->random[2]));
+    droplet_launch launch = {
+        vec3_add(vec3_add_scaled(vec3_scale(ahead, self->home.x), left, self->home.y),
+                 vec3_make(0.0f, 0.0f, self->home.z)),
+        vec3_add_scaled(vec3_scale(vec3_make(source->velocity[0], source->velocity[1], 0.0f),
+                                   0.35f + 0.5f * rider_random(self, 3, job->random[3])),
+                        left, outward * source->speed),
+        lane(source->chance)};
+    launch.velocity.z = vigor * (job->settings.spray_lift * source->speed);
+    return launch;
+}
+
+KERNEL droplet_launch launch_from_current(const riders_tick_job *job, const rider *self) {
+    const vec3 water = water_velocity(&job->flow, self->home);
+    const lane_float speed = lane_sqrt(vec3_dot(water, water)),
+                     lift = vigor_of(job, self) * (1.5f + speed);
+    droplet_launch launch = {self->home,
+                             vec3_add_scaled(vec3_scale(water, 0.6f),
+                                             level_direction(rider_random(self, 2, job->random[2])),
+                                             0.4f * lift * rider_random(self, 3, job->random[3])),
+                             lane_saturate(speed / job->settings.spray_speed - 1.0f) *
+                                 job->spray.chance};
+    launch.velocity.z = lift * job->settings.spray_lift;
+    return launch;
+}
+
 // A droplet's z is its height above the water under it.
 KERNEL void throw_spray(const riders_tick_job *job, rider *self) {
     const float gravity = 9.81f;
@@ -175,25 +217,12 @@ KERNEL void throw_spray(const riders_tick_job *job, rider *self) {
             splash_waves(job, place, was_flying & ~flying);
     }
 
+    const droplet_launch launch =
+        source->by_current ? launch_from_current(job, self) : launch_from_bow(job, self);
     const lane_mask thrown =
-        ~was_flying & lane_less(rider_random(self, 0, job->random[0]), source->chance);
-    const vec3 ahead = vec3_make(source->heading[0], source->heading[1], 0.0f);
-    const vec3 left = vec3_make(-source->heading[1], source->heading[0], 0.0f);
-    const vec3 spout =
-        vec3_add(vec3_add_scaled(vec3_scale(ahead, self->home.x), left, self->home.y),
-                 vec3_make(0.0f, 0.0f, self->home.z));
-    // Most droplets stay low, and those that go high go far too, so the spray is a fan.
-    const lane_float vigor = 0.3f + 0.7f * rider_random(self, 1, job->random[1]);
-    const lane_float outward = lane_select(lane_less(self->home.y, 0.0f), -vigor, vigor) *
-                               (0.2f + 0.45f * rider_random(self, 2, job->random[2]));
-    vec3 launch =
-        vec3_add_scaled(vec3_scale(vec3_make(source->velocity[0], source->velocity[1], 0.0f),
-                                   0.35f + 0.5f * rider_random(self, 3, job->random[3])),
-                        left, outward * source->speed);
-    launch.z = vigor * (job->settings.spray_lift * source->speed);
-
-    self->place = vec3_select(flying, place, spout);
-    self->velocity = vec3_select(flying, velocity, launch);
+        ~was_flying & lane_less(rider_random(self, 0, job->random[0]), launch.chance);
+    self->place = vec3_select(flying, place, launch.place);
+    self->velocity = vec3_select(flying, velocity, launch.velocity);
     self->age = lane_select(flying | thrown, self->age + job->seconds, 0.0f);
 }
 

@@ -71,8 +71,23 @@ typedef struct shallows_edge {
     int unused;
 } shallows_edge;
 
+enum { SURF_WAVES = 3 };
+
+typedef struct surf_wave {
+    float turns[2], phase; // Its phase in turns is dot(cell, turns) + phase.
+    float amplitude;
+} surf_wave;
+
+typedef struct shallows_reservoir {
+    float level, per_depth; // With no reservoir, `per_depth` is 0.
+    float rate;             // The share of a difference in level that goes in a second.
+    int unused;
+    surf_wave surf[SURF_WAVES];
+} shallows_reservoir;
+
 typedef struct shallows_job {
     shallows_grid grid;
+    shallows_reservoir reservoir;
     shallows_edge edges[SHALLOWS_EDGES];
     const shallows_source *springs;
     int64_t added; // Units of time to add to the clock. If it is negative, no step is chosen.

@@ -28,6 +28,7 @@ from .schema.camera_path import CameraPath as CameraPath
 from .schema.camera_path import Keyframe as Keyframe
 from .schema.forces import Edge as Edge
 from .schema.forces import Spring as Spring
+from .schema.parts import Channel as Channel
 from .schema.parts import Hill as Hill
 from .schema.parts import Lamp as Lamp
 from .schema.parts import Lanterns as Lanterns
@@ -41,6 +42,7 @@ from .schema.riders import Fish as Fish
 from .schema.riders import Plants as Plants
 from .schema.riders import Silt as Silt
 from .schema.riders import Spray as Spray
+from .schema.shallows import Shallows as Shallows
 from .shaders.shader import Shader as Shader
 from .shaders.shader import ShaderError as ShaderError
 from .study.bench import bench as bench

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
+from wakelab.content.channels import carve
 from wakelab.content.mesh import Array, Mesh, ease, mix, points, sheet_normals, sheet_triangles
 from wakelab.content.noise import band
+from wakelab.content.placement import Heights
 from wakelab.schema.parts import Terrain
 
 MAX_HEIGHTMAP_SIDE = 4097
@@ -30,6 +32,7 @@ def _interpolate(grid: Array, column: Array, row: Array) -> Array:
     return np.asarray(low + (high - low) * (row - j))
 
 
+@lru_cache(4)
 def _pattern(seed: int) -> Array:
     return band(seed, 256, 6, 70, falloff=2)
 
@@ -102,8 +105,11 @@ class Ground:
         x, turned = _thin_rows(self.x, z.T)
         return replace(self, x=x, y=y, z=np.ascontiguousarray(turned.T))
 
-    def mesh(self) -> Mesh:
-        """The mesh in the types that C takes. Only a strip at a time is held in float64."""
+    def mesh(self, rivers: Heights | None = None) -> Mesh:
+        """The mesh in the types that C takes. Only a strip at a time is held in float64.
+
+        `rivers` gives a higher waterline, for the colors of their beds and banks.
+        """
         slope = np.hypot(*np.gradient(self.z, self.y, self.x))
         pattern = _pattern(self.terrain.seed + 1)
         positions, normals, colors = (np.zeros((*self.z.shape, n), np.float32) for n in (3, 3, 4))
@@ -117,7 +123,10 @@ class Ground:
             # The bed's patches fade out toward the edge, where they would outline it.
             outward = _outward(self.x, self.y[rows, None], (self.x[-1], self.y[-1]))
             patches *= np.where(self.z[rows] < self.waterline, ease(1 - outward), 1)
-            colors[rows, :, :3] = self._colors(rows, slope[rows], patches)
+            waterline: Array | float = self.waterline
+            if rivers:
+                waterline = np.maximum(waterline, rivers(grid[own, :, :2] + self.terrain.center))
+            colors[rows, :, :3] = self._colors(self.z[rows] - waterline, rows, slope[rows], patches)
         return Mesh(
             positions.reshape(-1, 3),
             normals.reshape(-1, 3),
@@ -126,9 +135,8 @@ class Ground:
             self.terrain.grain,
         )
 
-    def _colors(self, rows: slice, slope: Array, patches: Array) -> Array:
+    def _colors(self, above: Array, rows: slice, slope: Array, patches: Array) -> Array:
         terrain = self.terrain
-        above = self.z[rows] - self.waterline
         sand = np.multiply(terrain.sand_color, 1 + 0.04 * patches[..., None])
         color = mix(sand, terrain.bed_color, ease((0.45 * patches - above - 0.9) / 1.6))
         color *= 1 - 0.4 * np.exp(-(((above - 0.05) / 0.22) ** 2))[..., None]  # Wet.
@@ -236,12 +244,25 @@ def _from_hills(terrain: Terrain) -> tuple[Array, Array, Array]:
     return axes[0], axes[1], z + terrain.roughness * noise_at(terrain.seed, x, y, 6)
 
 
+def _channel_noise(first_seed: int, x: Array, y: Array, seed: int, size: float) -> Array:
+    return noise_at(first_seed + seed, x, y, size)
+
+
 def make_ground(terrain: Terrain, heightmap: Array | None, level: float = 0.0) -> Ground:
     """`heightmap` is the terrain's, already read, with the lowest y in row 0.
 
     `level` is that of the water over the terrain, and is its waterline unless it names its own.
     """
     x, y, z = _from_hills(terrain) if heightmap is None else _from_heightmap(terrain, heightmap)
+    for index, channel in enumerate(terrain.channels):
+        for rows in _strips(z):
+            where = points(x, y[rows, None], 0)[..., :2] + terrain.center
+            carve(
+                channel,
+                where,
+                z[rows],
+                partial(_channel_noise, terrain.seed + 200 + 3 * index, x, y[rows, None]),
+            )
     waterline = level if terrain.waterline is None else terrain.waterline
     for rows in _strips(z) if terrain.rim_drop else ():
         outward = _outward(x, y[rows, None], (x[-1], y[-1]))

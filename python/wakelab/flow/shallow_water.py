@@ -10,7 +10,7 @@ from wakelab.bindings.buffers import Buffer
 from wakelab.bindings.devices import Device, DeviceRequest, warn_of_a_gpu_passed_over
 from wakelab.bindings.handles import Closable, Handle
 from wakelab.bindings.library import ffi, lib, numbers, one_number, pointer
-from wakelab.schema.forces import SIDES, Edge, Forces
+from wakelab.schema.forces import SIDES, Edge, Forces, ForcesWithLevel
 from wakelab.schema.values import explain
 
 Floats = NDArray[np.float32]
@@ -26,7 +26,7 @@ def _c_edge(edge: str | Edge) -> dict[str, Any]:
 
 def c_forces(forces: Forces) -> dict[str, Any]:
     """The fields of a wake_shallows_forces. Keep them for as long as C reads it."""
-    return forces.model_dump(include={"friction", "rain", "speed_limit", "dry_depth"}) | {
+    return forces.model_dump(include=ForcesWithLevel.model_fields.keys() - {"springs", *SIDES}) | {
         "edges": [_c_edge(getattr(forces, side)) for side in SIDES],
         "springs": ffi.new("wake_spring[]", [each.model_dump() for each in forces.springs]),
         "spring_count": len(forces.springs),
@@ -35,7 +35,7 @@ def c_forces(forces: Forces) -> dict[str, Any]:
 
 def _checked(keys: dict[str, Any]) -> Forces:
     try:
-        return Forces(**keys)
+        return ForcesWithLevel(**keys)
     except ValidationError as error:
         raise ValueError(explain(error)) from None
 
@@ -61,8 +61,8 @@ class ShallowWater(Closable):
 
     Arrays are (rows, columns) with the lowest y in row 0, and cells are square. It starts dry,
     unless it is given a `depth`, or a `level` to fill up to. The other keywords are `friction`,
-    `rain`, `springs`, the edges `west`, `east`, `south` and `north`, `speed_limit` and `dry_depth`.
-    An edge is "wall", "open" or an Edge.
+    `rain`, `springs`, the edges `west`, `east`, `south` and `north`, `speed_limit`, `dry_depth`,
+    `reservoir_level` and `reservoir_depth`. An edge is "wall", "open" or an Edge.
 
     A copy or a pickle has the whole state, and goes on exactly as the original would.
     """
@@ -142,7 +142,7 @@ class ShallowWater(Closable):
 
     def get(self, name: str) -> Any:
         """One of the keywords that `set` takes."""
-        if name not in Forces.model_fields:
+        if name not in ForcesWithLevel.model_fields:
             _checked({name: None})
         return getattr(self._forces, name)
 

@@ -1,7 +1,7 @@
 """Turns parts into the beds, meshes, objects, lamps, movers and riders of a C scene."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wakelab.bindings.devices import DeviceRequest
 from wakelab.bindings.handles import Handle
 from wakelab.bindings.library import ffi, lib, numbers, pointer
 from wakelab.bindings.parameters import Settings
@@ -20,9 +21,11 @@ from wakelab.content.shapes import shape
 from wakelab.content.shores import mark_shores
 from wakelab.content.terrain import Ground, make_ground
 from wakelab.content.world_map import WorldMap
+from wakelab.flow.shallow_water import c_forces
 from wakelab.formats.heightmaps import read_heightmap
 from wakelab.formats.models import read_meshes
 from wakelab.scene.ground import bed_at, water_at
+from wakelab.scene.rivers import Rivers, is_fed, make_rivers
 from wakelab.schema.parts import (
     Lamp,
     Lanterns,
@@ -38,17 +41,27 @@ from wakelab.schema.parts import (
     Water,
 )
 from wakelab.schema.riders import Riders, Spray, Strewn
+from wakelab.schema.shallows import Shallows
 from wakelab.shaders.choices import for_the_library
 
 VARIATIONS = 6  # Of a built-in shape, in one scatter.
 
 
+def _after_rivers(part: Part) -> bool:
+    """Rivers run around what is solid, and all else is placed by where they run."""
+    shapes_them = isinstance(part, Water | Terrain | Shallows) or (
+        isinstance(part, Placed) and part.solid
+    )
+    return not shapes_them
+
+
 class Builder:
     """Adds parts to a C scene, and remembers what later ones need to know of earlier ones."""
 
-    def __init__(self, handle: Handle) -> None:
-        self._handle = handle
-        self._levels: list[float] = []  # Of the bodies of water.
+    def __init__(self, handle: Handle, request: DeviceRequest) -> None:
+        self._handle, self._request = handle, request
+        self._bodies: list[Water] = []
+        self.rivers: Rivers | None = None
         self._sea_level = -np.inf  # That of the highest endless one.
         self.files: dict[tuple[Path, str], list[Mesh]] = {}  # Mesh files that have been read.
         self._grounds: list[Ground] = []
@@ -59,7 +72,9 @@ class Builder:
         # By a part's id: the index among its riders of each one in each of its groups.
         self._riders: dict[int, dict[int, Array]] = {}
 
-    def add(self, parts: Iterable[Part]) -> None:
+    def add(self, parts: Sequence[Part]) -> None:
+        if any(isinstance(part, Shallows) for part in parts):
+            parts = sorted(parts, key=_after_rivers)
         for part in parts:
             self._add_part(part)
 
@@ -67,7 +82,10 @@ class Builder:
         """Adds the terrains' meshes, once everything on them has darkened their colors."""
         aprons = []
         for ground in self._grounds:
-            mesh, center = ground.mesh(), ground.terrain.center
+            mesh, center = (
+                ground.mesh(self.rivers.waterline_at if self.rivers else None),
+                ground.terrain.center,
+            )
             self._add("object", mesh=self._add_mesh(mesh), position=(*center, 0))
             if len(self._grounds) <= MOST_TERRAINS and (
                 apron := Apron(ground, mesh, self._sea_level, partial(bed_at, self._handle))
@@ -87,7 +105,11 @@ class Builder:
 
     def mark_shores(self, world_map: WorldMap) -> None:
         """Marks where terrain and solid props stand out of the water that they are in."""
-        mark_shores(world_map, self._level_at, partial(bed_at, self._handle), self._solids)
+        mark_shores(world_map, self._still_level_at, partial(bed_at, self._handle), self._solids)
+        if self.rivers:
+            points = world_map.points()
+            world_map.texels[self.rivers.surface_at(points) > -np.inf] = False
+            world_map.texels[self.rivers.is_dry_at(points)] = True
 
     def positions(self, riders: Riders) -> Array:
         if id(riders) not in self._riders:
@@ -100,8 +122,14 @@ class Builder:
             positions[members] = found
         return positions
 
-    def _level_at(self, where: ArrayLike) -> Array:
+    def _still_level_at(self, where: ArrayLike) -> Array:
         return water_at(self._handle, where)[1]
+
+    def _level_at(self, where: ArrayLike) -> Array:
+        level = self._still_level_at(where)
+        return (
+            np.maximum(level, self.rivers.surface_at(np.asarray(where))) if self.rivers else level
+        )
 
     def _add(self, kind: str, /, **fields: Any) -> int:
         """Calls wake_scene_add_<kind> with `fields` over the defaults, and gives the index."""
@@ -198,7 +226,7 @@ class Builder:
         )
         settings = Settings(for_the_library(water.overrides))
         self._handle.call(lib.wake_scene_set, index, *settings.arguments)
-        self._levels.append(water.level)
+        self._bodies.append(water)
         if water.size is None:
             self._sea_level = max(self._sea_level, water.level)
 
@@ -213,9 +241,33 @@ class Builder:
         )
 
     def _add_terrain(self, terrain: Terrain) -> None:
-        ground = make_ground(terrain, read_heightmap(terrain), next(iter(self._levels), 0.0))
+        ground = make_ground(
+            terrain, read_heightmap(terrain), self._bodies[0].level if self._bodies else 0.0
+        )
         self._add_bed(terrain.center, ground.x, ground.y, ground.z)
         self._grounds.append(ground.thinned())
+
+    def _add_shallows(self, part: Shallows) -> None:
+        if not self._grounds or part.water >= len(self._bodies):
+            if is_fed(part):
+                raise ValueError(f"it needs a terrain to flow on, and water body {part.water}")
+            return
+        solids = [mesh for meshes in self._solids for mesh in meshes]
+        place = self._bodies[part.water], self._grounds[0].terrain, partial(bed_at, self._handle)
+        rivers = make_rivers(part, *place, solids, *self._request.given)
+        shallows = {
+            "bed": pointer("double", rivers.bed),
+            "depth": pointer("float", rivers.depth),
+            "velocity": pointer("float", rivers.velocity),
+            "columns": rivers.bed.shape[1],
+            "rows": len(rivers.bed),
+            "center": rivers.ground.center,
+            "extent": rivers.ground.size[0],
+            "forces": c_forces(part),
+        }
+        keys = part.model_dump(include={"water", "surf", "frozen", "drives_current"})
+        self._add("simulated_water", shallows=shallows, **keys)
+        self.rivers = rivers
 
     def _add_prop(self, prop: Prop) -> None:
         position = prop.position
@@ -229,7 +281,12 @@ class Builder:
         where = in_ellipse(rng, tries, scatter.center, scatter.size)
         heights = self._ground_height(where)
         low, high = sorted(scatter.heights or (-np.inf, np.inf))
-        chosen = np.flatnonzero((heights >= low) & (heights <= high))[: scatter.count]
+        fits = (heights >= low) & (heights <= high)
+        if self.rivers:  # Trees keep out of rivers, as their heights keep them out of lakes.
+            fits &= self.rivers.waterline_at(where) < np.maximum(
+                heights - 0.25, self.rivers.level + 0.05
+            )
+        chosen = np.flatnonzero(fits)[: scatter.count]
         for variation, index in enumerate(chosen):
             self._show(
                 scatter,
@@ -271,7 +328,13 @@ class Builder:
 
     def _add_riders(self, riders: Riders) -> None:
         fields = riders.model_dump(include={"scale", "scale_spread", "tints", "range", "mover"})
-        if isinstance(riders, Spray):
+        if isinstance(riders, Spray) and riders.rapids:
+            found = (
+                self.rivers.rapids(riders.count, riders.seed) if self.rivers else np.empty((0, 2))
+            )
+            places, fields["mover"] = np.pad(found, ((0, 0), (0, 1))), -1
+            groups = [np.arange(len(places))] if len(places) else []
+        elif isinstance(riders, Spray):
             places = along_bow(riders)
             groups = [np.arange(len(places))] if len(places) else []
         else:
@@ -291,6 +354,6 @@ class Builder:
     def _group_by_water(self, places: Array) -> list[Array]:
         """The indices of the places in each body of water, since a group of riders keeps to one."""
         bodies, levels = water_at(self._handle, np.nan_to_num(places[:, :2]))
-        for index, level in enumerate(self._levels):
+        for index, level in enumerate(body.level for body in self._bodies):
             bodies[(bodies < 0) & (levels == level)] = index
         return [np.flatnonzero(bodies == body) for body in np.unique(bodies)]

@@ -20,6 +20,7 @@ from wakelab.formats.scene_writer import write_scene
 from wakelab.scene.drawing import STAGES, Drawing
 from wakelab.scene.ground import bed_at, water_at
 from wakelab.scene.shading import Shading
+from wakelab.scene.simulated_water import SimulatedWater
 from wakelab.scene.sync import Sync
 from wakelab.scene.waves import WAVE_PARAMETERS, Waves
 from wakelab.schema.boundaries import Current, Obstacles
@@ -93,7 +94,7 @@ class Scene(Drawing):
         self._shading = Shading(self._handle, self._view, self.device, choices)
         try:
             self._waves = Waves(self._handle, partial(_get, self._handle), description.flipbook)
-            self._sync = Sync(self._handle, self.flow._maps, self._shading, description)
+            self._sync = Sync(self._handle, request, self.flow._maps, self._shading, description)
             self.time = description.time
         except ShaderError:
             raise
@@ -233,6 +234,12 @@ class Scene(Drawing):
                 self.set(**path.at(self.time, self.mover_pose))
         except ValueError as error:
             raise ValueError(f"camera_path at {self.time:g} s: {error}") from None
+
+    @property
+    def shallows(self) -> SimulatedWater | None:
+        """The water that a Shallows simulates, as it is now, or None if the scene has none."""
+        with self._handle.lock:
+            return SimulatedWater(self._handle, self._sync) if self._sync.rivers else None
 
     def positions(self, riders: Riders) -> NDArray[np.float64]:
         """Where one of the scene's parts has its riders, as (n, 3).

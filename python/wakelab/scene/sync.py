@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
-from wakelab.bindings.devices import c_count
+from wakelab.bindings.devices import DeviceRequest, c_count
 from wakelab.bindings.handles import Handle
 from wakelab.bindings.library import ffi, lib, pointer
 from wakelab.bindings.parameters import Settings
@@ -13,11 +14,13 @@ from wakelab.content.world_map import WorldMap
 from wakelab.flow.map_upload import MapUpload, Rectangle, rectangle_of
 from wakelab.formats.textures import read_texture
 from wakelab.scene.builder import Builder
+from wakelab.scene.rivers import Rivers
 from wakelab.scene.shading import Shading
 from wakelab.schema.boundaries import Current, Obstacles
 from wakelab.schema.description import TEXTURES, Description, check_parts, checked
 from wakelab.schema.parts import Part, Terrain, Water
-from wakelab.schema.riders import Riders
+from wakelab.schema.riders import Riders, Spray
+from wakelab.schema.shallows import Shallows
 from wakelab.shaders.choices import for_the_library, validated
 
 # The C calls whose results a rebuild would not change. Every other call runs a pending rebuild
@@ -38,6 +41,10 @@ _NEED_NO_REBUILD = frozenset(
 )
 
 
+def _is_in_rapids(part: Part) -> bool:
+    return isinstance(part, Spray) and part.rapids
+
+
 class Sync:
     """Owns a scene's parts, maps and textures. C owns its parameters and its time.
 
@@ -45,13 +52,19 @@ class Sync:
     """
 
     def __init__(
-        self, handle: Handle, maps: MapUpload, shading: Shading, description: Description
+        self,
+        handle: Handle,
+        request: DeviceRequest,
+        maps: MapUpload,
+        shading: Shading,
+        description: Description,
     ) -> None:
         self._handle, self._maps, self._shading = handle, maps, shading
         self._description = description.model_copy(update={"parameters": {}, "time": 0.0})
         self._added: list[Part] = []
-        self._builder = Builder(handle)  # It made the parts of the last rebuild.
-        self._appender = Builder(handle)  # It makes those that have been added since.
+        self._new_builder = partial(Builder, handle, request)
+        self._builder = self._new_builder()  # It made the parts of the last rebuild.
+        self._appender = self._new_builder()  # It makes those that have been added since.
         for name in TEXTURES:
             self._upload_texture(name, description.textures.get(name))
         self._rebuild()
@@ -102,7 +115,7 @@ class Sync:
         until a call needs it, so that there is one rebuild for any number of additions.
         """
         check_parts(parts)
-        if any(isinstance(part, Terrain) for part in parts):
+        if any(isinstance(part, Terrain | Shallows) or _is_in_rapids(part) for part in parts):
             return self.replace((*self.description.parts, *parts))
         water = [part for part in parts if isinstance(part, Water)]
         shading = (
@@ -112,14 +125,14 @@ class Sync:
             with shading, self._editing(replace=False):
                 self._appender.add(parts)
         except BaseException:
-            self._appender = Builder(self._handle)
+            self._appender = self._new_builder()
             raise
         self._added += parts
         self._handle.defer(self._rebuild, _NEED_NO_REBUILD)
 
     def replace(self, parts: tuple[Part, ...]) -> None:
         description = self.description.with_parts(parts)
-        builder = Builder(self._handle)
+        builder = self._new_builder()
         builder.files = self._appender.files
         self._appender.files = {}
         with (
@@ -131,10 +144,15 @@ class Sync:
             builder.finish()
             self._lay_maps(description, builder)
         self._description, self._builder = description, builder
-        self._appender = Builder(self._handle)
+        self._appender = self._new_builder()
 
     def _rebuild(self) -> None:
         self.replace(self.description.parts)
+
+    @property
+    def rivers(self) -> Rivers | None:
+        self._handle.catch_up()
+        return self._builder.rivers
 
     def positions(self, riders: Riders) -> Array:
         self._handle.catch_up()

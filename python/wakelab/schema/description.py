@@ -13,6 +13,7 @@ from wakelab.schema.boundaries import Current, Obstacles
 from wakelab.schema.camera_path import CameraPath
 from wakelab.schema.parts import Lamp, Lanterns, Mover, Part, Prop, Scatter, Terrain, Water
 from wakelab.schema.riders import Debris, Fish, Plants, Silt, Spray
+from wakelab.schema.shallows import Shallows
 from wakelab.schema.values import (
     Images,
     Model,
@@ -73,6 +74,7 @@ class Description(Model):
     terrain: tuple[Terrain, ...] = ()
     prop: tuple[Prop, ...] = ()
     scatter: tuple[Scatter, ...] = ()
+    shallows: tuple[Shallows, ...] = ()
     lamp: tuple[Lamp, ...] = ()
     lanterns: tuple[Lanterns, ...] = ()
     mover: tuple[Mover, ...] = ()

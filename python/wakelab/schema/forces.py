@@ -65,3 +65,10 @@ class Forces(Model):
     north: Side = "wall"
     speed_limit: float = _FORCES.speed_limit
     dry_depth: float = _FORCES.dry_depth
+    reservoir_depth: float = _FORCES.reservoir_depth
+
+
+class ForcesWithLevel(Forces):
+    """A lake or a sea is held at `reservoir_level`, where it is over `reservoir_depth` deep."""
+
+    reservoir_level: float = _FORCES.reservoir_level

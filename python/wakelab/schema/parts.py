@@ -69,8 +69,21 @@ class Hill(Model):
     ruggedness: Share = 0.07
 
 
+class Channel(Model):
+    """A river's bed, along a smooth curve through the (x, y, z) of `path`, with banks `depth` high.
+
+    The ground eases back to its own height over `valley` meters on each side.
+    """
+
+    path: Annotated[tuple[Point, ...], Field(min_length=2, max_length=1024)]
+    width: Positive = 4.0
+    depth: Positive = 1.0
+    valley: Positive = 12.0
+    ruggedness: Share = 0.1
+
+
 class Terrain(Part):
-    """Ground at `base`, raised by `hills` or by `height_scale` times a `heightmap`.
+    """Ground at `base`, raised by `hills` or by `height_scale` times a `heightmap`, and cut by `channels`.
 
     A heightmap is an image, a GeoTIFF, a raw file or an array. Its unsigned integers count from 0
     to 1 unless `height_unit` or a GeoTIFF makes them meters, and other numbers are used as they
@@ -96,6 +109,7 @@ class Terrain(Part):
     raw_byte_order: Literal["little", "big"] | None = None
     raw_first_row: Literal["top", "bottom"] | None = None
     hills: tuple[Hill, ...] = ()
+    channels: Annotated[tuple[Channel, ...], Field(max_length=64)] = ()
     rim_drop: Annotated[float, Field(ge=0)] = 0.0
     roughness: Annotated[float, Field(ge=0)] = 0.05
     resolution: Annotated[int, Field(ge=2, le=2049)] = 128

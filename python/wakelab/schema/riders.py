@@ -71,7 +71,10 @@ class Plants(Strewn):
 
 
 class Spray(Riders):
-    """Droplets that a mover throws from the bow of a hull of this `size`: its length and beam."""
+    """Droplets that a mover throws from the bow of a hull of this `size`: its length and beam.
+
+    With `rapids`, the falls and rapids of the scene's Shallows throw them instead.
+    """
 
     kind = lib.WAKE_RIDER_SPRAY
     shape: Shape = "droplet"
@@ -79,3 +82,4 @@ class Spray(Riders):
     scale_spread: Annotated[float, Field(ge=1, le=100)] = 1.7
     mover: Annotated[int, Field(ge=0, le=65535)] = 0
     size: Extent = (2.0, 1.0)
+    rapids: bool = False
