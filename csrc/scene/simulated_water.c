@@ -14,10 +14,6 @@ wake_status wake_scene_pour(wake_scene *scene, const double position[2], double 
                             double volume) {
     simulated_water *water = &scene->sim.states.shallows;
     TRY(check_simulated(water));
-    if (water->desc.frozen)
-        return fail(WAKE_ERROR_VALUE,
-                    "the simulated water is frozen, so nothing can be poured into it");
-    water->surface_is_stale = true;
     scene->sim.surface_revision++;
-    return wake_shallows_pour(water->solver, position, radius, volume);
+    return pour_simulated_water(water, &scene->sim.values, position, radius, volume);
 }

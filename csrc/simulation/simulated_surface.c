@@ -21,6 +21,7 @@ wake_status update_simulated_surface(simulated_water *water) {
                       .per_depth = water->solver->job.reservoir.per_depth},
         .foam = tracer_plane(water, TRACER_FOAM + water->foam_plane),
         .wetness = tracer_plane(water, TRACER_WETNESS),
+        .shown = tracer_plane(water, TRACER_SHOWN),
         .records = {records_of(water, 0), records_of(water, 1)},
         .wet_blocks = water->wet_blocks.memory,
         .padded_columns = water->padded_columns,

@@ -26,6 +26,7 @@ static void carry(simulated_water *water, const settings *values, double seconds
                                      tracer_plane(water, TRACER_FOAM + water->foam_plane),
                                  .foam = tracer_plane(water, TRACER_FOAM + !water->foam_plane),
                                  .wetness = tracer_plane(water, TRACER_WETNESS),
+                                 .shown = tracer_plane(water, TRACER_SHOWN),
                                  .current = water->current.memory,
                                  .padded_columns = water->padded_columns,
                                  .seconds = (float)seconds,
@@ -114,6 +115,16 @@ wake_status tick_simulated_water(simulated_water *water, const settings *values,
     set_surf(water, values, wavelength, time);
     TRY(wake_shallows_step(water->solver, seconds));
     carry(water, values, seconds);
+    return WAKE_OK;
+}
+
+wake_status pour_simulated_water(simulated_water *water, const settings *values,
+                                 const double position[2], double radius, double volume) {
+    if (water->desc.frozen)
+        return fail(WAKE_ERROR_VALUE,
+                    "the simulated water is frozen, so nothing can be poured into it");
+    TRY(wake_shallows_pour(water->solver, position, radius, volume));
+    carry(water, values, 0);
     return WAKE_OK;
 }
 

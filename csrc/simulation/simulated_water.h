@@ -7,7 +7,7 @@
 #include "world/world.h"
 
 // The planes that go with the solver's. Foam is advected from one of two into the other.
-enum { TRACER_FOAM, TRACER_WETNESS = 2, TRACER_PLANES };
+enum { TRACER_FOAM, TRACER_WETNESS = 2, TRACER_SHOWN, TRACER_PLANES };
 
 // Zero-initialized, there is none.
 typedef struct simulated_water {
@@ -36,6 +36,8 @@ wake_status restart_simulated_water(simulated_water *water, const settings *valu
 // `wavelength` is that of the body's waves.
 wake_status tick_simulated_water(simulated_water *water, const settings *values, double wavelength,
                                  double time, double seconds);
+wake_status pour_simulated_water(simulated_water *water, const settings *values,
+                                 const double position[2], double radius, double volume);
 void visit_simulated_water(simulated_water *water, state_walk *walk);
 
 // Makes its velocity the flow's current if it should be, and otherwise takes that away.

@@ -14,6 +14,7 @@ typedef struct white_water_job {
     shallows_grid grid;
     const float *foam_before;
     float *foam, *wetness;
+    float *shown;   // From 0 where the water is too thin to be drawn, to 1.
     float *current; // Pairs.
     int padded_columns;
     float seconds;
@@ -29,7 +30,7 @@ typedef struct white_water_job {
 typedef struct shallows_surface_job {
     shallows_grid grid;
     shallows_reservoir reservoir;
-    const float *foam, *wetness;
+    const float *foam, *wetness, *shown;
     float *records[2];
     float *wet_blocks;
     int padded_columns, block_columns;

@@ -15,7 +15,8 @@ typedef struct neighborhood {
     lane_float lowest_bed;
 } neighborhood;
 
-KERNEL neighborhood survey_neighbors(const float *beds, const float *depths, int pitch) {
+KERNEL neighborhood survey_neighbors(const float *beds, const float *depths, const float *shown,
+                                     int pitch) {
     const lane_float own_bed = lane_load(beds);
     neighborhood found = {lane(0.0f), lane(0.0f), lane(0.0f)};
     LANE_KEEP_LOOP
@@ -23,7 +24,8 @@ KERNEL neighborhood survey_neighbors(const float *beds, const float *depths, int
         for (int x = -BANK_CELLS; x <= BANK_CELLS; x++) {
             const lane_float depth = lane_load(depths + y * pitch + x),
                              bed = lane_load(beds + y * pitch + x) - own_bed;
-            const lane_float weight = visible_share(depth) * (1.0f / (float)(1 << (x * x + y * y)));
+            const lane_float weight =
+                lane_load(shown + y * pitch + x) * (1.0f / (float)(1 << (x * x + y * y)));
             found.presence += weight;
             found.surface += weight * (bed + depth);
             found.lowest_bed = lane_min(found.lowest_bed, bed);
@@ -33,13 +35,16 @@ KERNEL neighborhood survey_neighbors(const float *beds, const float *depths, int
 }
 
 // The surface's rise over a cell along one axis, between the wet cells nearby.
-KERNEL lane_float surface_rise(const float *beds, const float *depths, int along, int across) {
+KERNEL lane_float surface_rise(const float *beds, const float *depths, const float *shown,
+                               int along, int across) {
     lane_float sum = lane(0.0f), weights = lane(1e-6f);
     for (int line = -1; line <= 1; line++)
         for (int upper = line * across; upper <= line * across + along; upper += along) {
             const lane_float high = lane_load(depths + upper),
                              low = lane_load(depths + upper - along);
-            const lane_float weight = visible_share(lane_min(high, low)) * (line ? 1.0f : 2.0f);
+            const lane_float weight =
+                lane_min(lane_load(shown + upper), lane_load(shown + upper - along)) *
+                (line ? 1.0f : 2.0f);
             sum += weight *
                    ((high - low) + (lane_load(beds + upper) - lane_load(beds + upper - along)));
             weights += weight;
@@ -57,20 +62,21 @@ KERNEL void find_shallows_surface(const shallows_surface_job *job, int x, int y,
     const int pitch = grid->pitch, cell = y * pitch + x;
     const float *depths = shallows_plane(grid, grid->clock->current, SHALLOWS_DEPTH) + cell,
                 *beds = grid->bed + cell;
+    const float *shown = job->shown + cell;
     const lane_float depth = lane_load(depths), bed = lane_load(beds);
-    const neighborhood near = survey_neighbors(beds, depths, pitch);
+    const neighborhood near = survey_neighbors(beds, depths, shown, pitch);
     const lane_mask is_near = lane_less(0.0f, near.presence);
     lane_float height = near.lowest_bed - 0.5f * grid->cell_size,
                rises[2] = {lane(0.0f), lane(0.0f)};
     if (lane_any(is_near)) {
-        rises[0] = surface_rise(beds, depths, 1, pitch);
-        rises[1] = surface_rise(beds, depths, pitch, 1);
+        rises[0] = surface_rise(beds, depths, shown, 1, pitch);
+        rises[1] = surface_rise(beds, depths, shown, pitch, 1);
         // The ground's triangles stray from the cells most where it is steep. So there the water
         // stands off it, and what is dry sinks further in.
         const lane_float steep = lane_sqrt(rises[0] * rises[0] + rises[1] * rises[1]);
         const lane_float wet = depth + 0.5f * lane_max(steep - 0.2f * grid->cell_size, 0.0f);
         const lane_float dry = lane_min(near.surface, -0.01f - 0.3f * steep);
-        height = lane_select(is_near, lane_mix(dry, wet, visible_share(depth)), height);
+        height = lane_select(is_near, lane_mix(dry, wet, lane_load(shown)), height);
         const lane_int column = lane_int_min(lane_sequence(x), grid->columns - 1) >> WET_BLOCK_LOG2;
         lane_scatter(job->wet_blocks, (y >> WET_BLOCK_LOG2) * job->block_columns + column,
                      is_near & lane_int_less(lane_sequence(x), grid->columns), 1.0f);

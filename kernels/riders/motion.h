@@ -188,13 +188,12 @@ KERNEL droplet_launch launch_from_bow(const riders_tick_job *job, const rider *s
 KERNEL droplet_launch launch_from_current(const riders_tick_job *job, const rider *self) {
     const vec3 water = water_velocity(&job->flow, self->home);
     const lane_float speed = lane_sqrt(vec3_dot(water, water)),
-                     lift = vigor_of(job, self) * (1.5f + speed);
+                     lift = vigor_of(job, self) * (3.0f + 0.5f * speed);
     droplet_launch launch = {self->home,
                              vec3_add_scaled(vec3_scale(water, 0.6f),
                                              level_direction(rider_random(self, 2, job->random[2])),
                                              0.4f * lift * rider_random(self, 3, job->random[3])),
-                             lane_saturate(speed / job->settings.spray_speed - 1.0f) *
-                                 job->spray.chance};
+                             lane_saturate(20.0f * speed) * job->spray.chance};
     launch.velocity.z = lift * job->settings.spray_lift;
     return launch;
 }

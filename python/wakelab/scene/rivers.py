@@ -1,4 +1,4 @@
-"""Makes the water that a scene's Shallows starts with: its bed, and the rivers that it has grown."""
+"""Makes the water that a scene's Shallows starts with: its bed, and the rivers on it."""
 
 import hashlib
 import warnings
@@ -77,14 +77,20 @@ class Rivers:
         return np.where(self._cells(where)[1], lines, -np.inf)
 
     def rapids(self, count: int, seed: int) -> Array:
-        """Up to `count` (n, 2) places, by the power that falling water gives up around each."""
-        from scipy.ndimage import gaussian_filter, minimum_filter
+        """Up to `count` (n, 2) places, by the power of the water that comes down there."""
+        from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
 
-        wet = self.depth > VISIBLE_DEPTH
-        surface = np.where(wet, self.bed + self.depth, np.inf)
-        drop = np.subtract(surface, minimum_filter(surface, 3), out=np.zeros(wet.shape), where=wet)
-        power = np.maximum(drop / self.ground.spacing[0] - 0.12, 0) * np.hypot(*self.velocity.T).T
-        weights = gaussian_filter(np.minimum(power, 6), 1.5) * wet * np.exp(-np.minimum(drop, 3))
+        wet, surface, cell = (
+            self.depth > VISIBLE_DEPTH,
+            self.bed + self.depth,
+            self.ground.spacing[0],
+        )
+        above = np.maximum(maximum_filter(np.where(wet, surface, -np.inf), 5) - surface, 0)
+        below = np.maximum(surface - minimum_filter(np.where(wet, surface, np.inf), 3), 0)
+        discharge = maximum_filter(self.depth * np.hypot(*self.velocity.T).T, 5)
+        # Water gives up its height where it lands, and not on its way down.
+        landing = np.maximum(above - 2 * below - 0.3 * cell, 0) * discharge * wet
+        weights = gaussian_filter(landing, 1) * wet
         if not weights.any():
             return np.empty((0, 2))
         rng = np.random.default_rng(seed)
@@ -132,7 +138,7 @@ def _outlets(part: Shallows, ground: WorldMap, level: float) -> Array:
 
 
 def _develop(water: ShallowWater, part: Shallows, ground: WorldMap, level: float) -> None:
-    """Runs until about as much leaves as comes in. Hollows are filled as soon as they are reached."""
+    """Runs until about as much leaves as comes in. A hollow is filled once it is reached."""
     from scipy.ndimage import label
 
     inflow, seconds = _inflow(part, float(np.prod(ground.size))), max(ground.size) / 10

@@ -71,7 +71,7 @@ class SimulatedWater:
 
     @property
     def surface(self) -> Floats:
-        """The z that is drawn, without the body's waves. Where it is dry, it is under the ground."""
+        """The z that is drawn, without the body's waves. On dry land it is underground."""
         return self._read("surface")
 
     def pour(self, position: ArrayLike, volume: float, radius: float = 0.0) -> None:

@@ -83,13 +83,15 @@ class Channel(Model):
 
 
 class Terrain(Part):
-    """Ground at `base`, raised by `hills` or by `height_scale` times a `heightmap`, and cut by `channels`.
+    """Ground at `base`, raised by `hills` or by `height_scale` times a `heightmap`.
 
     A heightmap is an image, a GeoTIFF, a raw file or an array. Its unsigned integers count from 0
     to 1 unless `height_unit` or a GeoTIFF makes them meters, and other numbers are used as they
     are. The top of an image is +y; row 0 of an array is the lowest y. The `raw_` keys say what a
     raw file cannot; `raw_grid` is (columns, rows). Heights that are missing, or equal to `nodata`,
     are filled in, or set to `nodata_height`, which is scaled and raised like any other.
+
+    `channels` are cut into either.
 
     `focus` makes a grid of hills that many times finer in the middle than at the edge. `rim_drop`
     sinks the outskirts by that much. Colors depend on slope, and on height over

@@ -40,7 +40,7 @@ class SettingTable:
     """Every setting that one study can have, by name. An unknown name is a TypeError."""
 
     shaders: tuple[Shader, ...] = ()  # The users' own. A point holds one by its name.
-    has_obstacles: bool = True  # If no scene has any, props cannot change the flow.
+    has_obstacles: bool = True  # If no scene has any, or shallows, props cannot change the flow.
 
     @cached_property
     def by_name(self) -> dict[str, Shader]:

@@ -188,7 +188,9 @@ def make_study(
     places = {"scene": list(scenes) if many else next(iter(scenes)), "device": device}
     shaders = [shader for each in scenes.values() for shader in each.shaders]
     shaders += shaders_in([settings, *(cases or ())])
-    table = SettingTable(tuple(shaders), any(each.obstacles for each in scenes.values()))
+    table = SettingTable(
+        tuple(shaders), any(each.obstacles or each.shallows for each in scenes.values())
+    )
     plan = make_plan(places | settings, zipped, cases, sobol, samples, table)
     if clip_seconds:
         frame_count(clip_seconds, 1)
