@@ -1,6 +1,7 @@
 """wakelab's shallow-water scheme in Numba: three parallel passes whose rows vectorize.
 
-It has walls, and no friction, whose power would keep Numba's loops from vectorizing.
+It has walls, and no friction, whose power would keep Numba's loops from vectorizing. It leaves
+out the residuals with which wakelab keeps its volume through rounding.
 """
 
 from collections.abc import Callable
@@ -39,11 +40,12 @@ def _carried(flow: Any, reach: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
 
 
 @inlined
-def _face(held: Any, lower: Any, upper: Any, rise: Any, cell: Any, pull: Any) -> Any:
+def _face(held: Any, crossed: Any, lower: Any, upper: Any, rise: Any, cell: Any, pull: Any) -> Any:
     head = min(max(upper - lower + rise, -cell - lower), upper + cell)
     momentum = held - (lower + upper) * pull * head
     opening = lower - max(rise, ZERO) if momentum > ZERO else upper + min(rise, ZERO)
-    velocity = min(max(momentum / max(lower + upper, DRY), -LIMIT), LIMIT)
+    inertia = lower + upper + max(lower + upper - f32(4) * opening, ZERO) * crossed
+    velocity = min(max(momentum / max(inertia, DRY), -LIMIT), LIMIT)
     return velocity if opening > DRY else ZERO
 
 
@@ -58,6 +60,7 @@ def _outflows(y: int, b: Array, d: Array, u: Array, v: Array, per_speed: Any, ou
         w, e = u[y, x] * per_speed, u[y, i + 2] * per_speed
         s, n = v[y, x] * per_speed, v[y + 1, x] * per_speed
         soon = depth - f32(0.25) * (sx * (w + e) + sy * (s + n)) - depth * (e - w + n - s)
+        soon = max(soon, HALF * depth)
         west = _passing(-w, depth + (top - b[y, i]), soon - HALF * sx)
         east = _passing(e, depth + (top - b[y, i + 2]), soon + HALF * sx)
         south = _passing(-s, depth + (top - b[y - 1, x]), soon - HALF * sy)
@@ -99,12 +102,22 @@ def _velocities(
         left, x = i + 2, i + 3
         lost = flux[y, 0, x] - flux[y, 0, left] + flux[y + 1, 2, x] - flux[y, 2, x]
         held = u[y, x] * (d[y, left] + d[y, x]) - lost
-        u[y, x] = _face(held, new[y, left], new[y, x], b[y, x] - b[y, left], cell, pull)
+        u[y, x] = _face(
+            held, abs(u[y, x]) * pull / G, new[y, left], new[y, x], b[y, x] - b[y, left], cell, pull
+        )
     for i in range(count):
         x = i + 3
         lost = flux[y, 1, x] - flux[y - 1, 1, x] + flux[y, 3, i + 4] - flux[y, 3, x]
         held = v[y, x] * (d[y - 1, x] + d[y, x]) - lost
-        v[y, x] = _face(held, new[y - 1, x], new[y, x], b[y, x] - b[y - 1, x], cell, pull)
+        v[y, x] = _face(
+            held,
+            abs(v[y, x]) * pull / G,
+            new[y - 1, x],
+            new[y, x],
+            b[y, x] - b[y - 1, x],
+            cell,
+            pull,
+        )
     # A maximum of integers vectorizes, and floats that are not negative sort as their bits do.
     fastest = np.int32(0)
     for i in range(count):

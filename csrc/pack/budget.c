@@ -28,7 +28,7 @@ static double image_bytes(const wake_texture_desc *image) {
 
 // The solver twice over, its foam, current and records, and the patches that draw it.
 static double simulated_bytes(const wake_shallows_desc *shallows) {
-    return 120 * (shallows->columns + 96.0) * (shallows->rows + 8.0) +
+    return 128 * (shallows->columns + 96.0) * (shallows->rows + 8.0) +
            most_simulated_patches(shallows) *
                (64.0 * PATCH_VERTICES + DRAWN_TRIANGLE * PATCH_TRIANGLES);
 }

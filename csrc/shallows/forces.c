@@ -80,7 +80,7 @@ wake_status wake_shallows_pour(wake_shallows *water, const double position[2], d
         TRY(shallows_take_writes(water));
     water->device->run.shallows_pour(water->device, &job,
                                      (item_count){job.source.count[0] * job.source.count[1], 1, 1});
-    return device_status(water->device);
+    return shallows_find_step(water);
 }
 
 // What a weir with this crest passes at a level, in critical flow, for each cell's width.

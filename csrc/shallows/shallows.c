@@ -52,7 +52,7 @@ static wake_status lay_out(wake_shallows *water, int columns, int rows) {
     grid->pitch = grid->tile_columns * SHALLOWS_TILE_COLUMNS + 2 * SHALLOWS_MARGIN_COLUMNS;
     grid->plane_floats = grid->pitch * (rows + 2 * SHALLOWS_MARGIN_ROWS);
     const size_t plane = sizeof(float) * (size_t)grid->plane_floats,
-                 planes = plane * 2 * SHALLOWS_PLANES;
+                 planes = plane * (2 * SHALLOWS_PLANES + 1);
     water->state_bytes =
         planes + sizeof(shallows_clock) +
         sizeof(shallows_tile) * (size_t)grid->tile_columns * (size_t)grid->tile_rows;

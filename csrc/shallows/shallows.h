@@ -50,7 +50,10 @@ wake_status check_forces(const wake_shallows_forces *forces, const double center
 
 // step.c
 
-// Takes in what has been written to the planes, and sets the edges to match.
+// Sets the edges, and finds the longest stable step.
+wake_status shallows_find_step(wake_shallows *water);
+
+// Does that after taking in what has been written to the planes.
 wake_status shallows_take_writes(wake_shallows *water);
 
 // exchange.c

@@ -35,14 +35,18 @@ static wake_status read_clock(wake_shallows *water) {
     return device_status(water->device);
 }
 
+wake_status shallows_find_step(wake_shallows *water) {
+    queue_between_steps(water, -1);
+    return read_clock(water);
+}
+
 wake_status shallows_take_writes(wake_shallows *water) {
     device *device = water->device;
     if (water->shared_out)
         device->operations->synchronize_all(device);
     water->shared_out = buffer_is_shared(&water->state);
     device->run.shallows_survey(device, &water->job, tile_items(&water->job.grid));
-    queue_between_steps(water, -1);
-    return read_clock(water);
+    return shallows_find_step(water);
 }
 
 // Finishes the step that has been chosen, and gives up the time that remains.

@@ -86,9 +86,9 @@ KERNEL void carry_white_water(const white_water_job *job, int x, int y, int) {
         // Air is drawn in where the surface plunges or leaps, and where water runs into slower
         // water.
         const lane_float breaking =
-            lane_saturate(lane_max(lane_abs(motion.climb), motion.squeeze) - 0.3f) * shown;
+            lane_clamp(lane_max(lane_abs(motion.climb), motion.squeeze) - 0.3f, 0.0f, 3.0f) * shown;
         foam = lane_mix(carried_foam(job, x, y, current, depth) * job->foam_kept, 1.0f,
-                        breaking * job->made);
+                        lane_min(breaking * job->made, 1.0f));
         foam = lane_select(wet & lane_less(1e-4f, foam), foam, 0.0f);
     }
     lane_store(job->foam + cell, foam);

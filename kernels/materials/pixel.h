@@ -225,21 +225,21 @@ SHARED_KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_ma
         pixel.fade =
             distance_fade(&job->waves, lane_log2(distance_at_rest(&job->waves, rest.x, rest.y)));
     sample_surface(job, &pixel);
+    lane_float4 simulated = {lane(0.0f), lane(0.0f), lane(0.0f), lane(1.0f)};
+    if (job->mesh.simulated)
+        simulated = interpolate(job->mesh.simulated, &hit);
+    pixel.slope[0] += simulated.x;
+    pixel.slope[1] += simulated.y;
     // The footprint follows the wave's slope, so textures are sharper where it faces the eye.
     const lane_float lean = pixel.slope[0] * pixel.direction.x + pixel.slope[1] * pixel.direction.y;
     pixel.site.log2_footprint = log2_footprint(
         camera, pixel.view_depth,
-        lane_max(lane_abs(pixel.direction.z + lean), 0.5f * lane_abs(pixel.direction.z)));
+        lane_clamp(lane_abs(pixel.direction.z + lean), 0.5f * lane_abs(pixel.direction.z), 1.5f));
     // Without cascades the lost slopes are guessed, as a pixel grows from 3 cm to 2 m.
     if (job->waves.sea.count == 0)
         pixel.lost_width = 0.08f * lane_saturate((pixel.site.log2_footprint + 5.0f) * (1.0f / 6));
-    pixel.tracers[0] = lane_max(pixel.tracers[0], surf_foam(&job->waves, &pixel));
-    if (job->mesh.simulated) {
-        const lane_float4 simulated = interpolate(job->mesh.simulated, &hit);
-        pixel.slope[0] += simulated.x;
-        pixel.slope[1] += simulated.y;
-        pixel.tracers[0] = lane_max(pixel.tracers[0] * simulated.w, simulated.z);
-    }
+    pixel.tracers[0] = lane_max(
+        lane_max(pixel.tracers[0], surf_foam(&job->waves, &pixel)) * simulated.w, simulated.z);
     add_swell_and_ripples(&job->waves, &pixel);
     if (job->waves.flow.fields[FIELD_rings])
         add_rings(&job->waves, &pixel);

@@ -7,19 +7,20 @@
 // The cells that the fastest wave crosses in a step. Waves along a diagonal are stable up to 0.707.
 static constexpr float COURANT_NUMBER = 0.64f;
 
-// Rain falls in multiples of this many meters, which a float adds exactly to 128 m of water.
-static constexpr float RAIN_QUANTUM = 0x1p-17f;
-
 KERNEL void add_source(const shallows_grid *grid, int copy, const shallows_source *source,
                        float times) {
     float *depths = shallows_plane(grid, copy, SHALLOWS_DEPTH);
     BLOCK_EACH(i, source->count[0] * source->count[1]) {
         const int x = source->first[0] + i % source->count[0],
                   y = source->first[1] + i / source->count[0];
-        float *depth = depths + y * grid->pitch + x;
-        *depth = fminf(
-            fmaxf(*depth + source->depth * times * shallows_source_weight(source, x, y), 0.0f),
-            SHALLOWS_MOST_DEPTH);
+        float *depth = depths + y * grid->pitch + x,
+              *residual = shallows_residuals(grid) + y * grid->pitch + x;
+        const float change =
+            source->depth * times * shallows_source_weight(source, x, y) + *residual;
+        const float sum = *depth + change;
+        const bool fits = sum > 0.0f && sum < SHALLOWS_MOST_DEPTH;
+        *residual = fits ? change - (sum - *depth) : 0.0f;
+        *depth = fminf(fmaxf(sum, 0.0f), SHALLOWS_MOST_DEPTH);
         block_raise(speed_of_tile_at(grid, copy, x, y), celerity(*depth) + 1e-6f);
     }
     row_barrier();
@@ -52,9 +53,6 @@ KERNEL void choose_step(const shallows_job *job, shallows_clock *clock) {
     const int64_t units = steps > 0 ? clock->remaining / steps : 0;
     clock->remaining -= units;
     clock->seconds = (float)units * SHALLOWS_TIME_UNIT;
-    clock->rain_owed += job->rain * clock->seconds;
-    clock->rain = floorf(clock->rain_owed / RAIN_QUANTUM) * RAIN_QUANTUM;
-    clock->rain_owed -= clock->rain;
 }
 
 KERNEL void shallows_between_steps(const shallows_job *job) {

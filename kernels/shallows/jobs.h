@@ -37,7 +37,6 @@ typedef struct shallows_clock {
     float seconds;                // Of the step that has been chosen, or 0.
     float longest;                // The longest step that would have been stable.
     float fastest;                // The greatest speed of any tile, while that is being found.
-    float rain, rain_owed;        // Meters that fall in this step, and that have yet to.
     float phases[SHALLOWS_EDGES]; // Of incoming waves, in turns.
     int32_t current;              // Which of the two copies of the planes is the state.
 } shallows_clock;
@@ -49,7 +48,7 @@ typedef struct shallows_tile {
 
 typedef struct shallows_grid {
     const float *bed;
-    float *planes; // Two copies of SHALLOWS_PLANES. Like `bed`, it points to a first cell.
+    float *planes; // Two copies of SHALLOWS_PLANES, and the residuals. Like `bed`, a first cell.
     shallows_tile *tiles;
     shallows_clock *clock;
     int columns, rows, pitch, plane_floats;
@@ -105,6 +104,11 @@ typedef struct shallows_pour_job {
 
 ANYWHERE float *shallows_plane(const shallows_grid *grid, int copy, int plane) {
     return grid->planes + (int64_t)(copy * SHALLOWS_PLANES + plane) * grid->plane_floats;
+}
+
+// What rounding has left out of each depth.
+ANYWHERE float *shallows_residuals(const shallows_grid *grid) {
+    return shallows_plane(grid, 2, 0);
 }
 
 ANYWHERE float shallows_source_weight(const shallows_source *source, int column, int row) {

@@ -28,7 +28,7 @@ typedef struct tile_scratch {
     float outflows[2][2][(SHALLOWS_TILE_ROWS + 3) * SCRATCH_PITCH + SCRATCH_SLACK];
     // From one cell before the tile to one after it. The momentum along each axis flows through
     // the cells' centers along that axis, and through their southwest corners across it.
-    float depth[(SHALLOWS_TILE_ROWS + 2) * SCRATCH_PITCH];
+    float gained[(SHALLOWS_TILE_ROWS + 2) * SCRATCH_PITCH];
     float through_center[2][(SHALLOWS_TILE_ROWS + 2) * SCRATCH_PITCH];
     float through_corner[2][(SHALLOWS_TILE_ROWS + 2) * SCRATCH_PITCH];
     float fastest;
@@ -38,7 +38,7 @@ typedef struct tile_scratch {
 // A tile of one copy of the planes. The pointers are to its first cell.
 typedef struct tile_cells {
     const float *bed;
-    float *depth, *velocity[2];
+    float *depth, *velocity[2], *residual;
     int strides[2];
     int columns, rows; // Those that lie within the grid.
 } tile_cells;
@@ -51,6 +51,7 @@ KERNEL tile_cells cells_of_tile(const shallows_grid *grid, int copy, int tile_co
                               shallows_plane(grid, copy, SHALLOWS_DEPTH) + first,
                               {shallows_plane(grid, copy, SHALLOWS_VELOCITY) + first,
                                shallows_plane(grid, copy, SHALLOWS_VELOCITY + 1) + first},
+                              shallows_residuals(grid) + first,
                               {1, grid->pitch},
                               int_min(grid->columns - left, SHALLOWS_TILE_COLUMNS),
                               int_min(grid->rows - bottom, SHALLOWS_TILE_ROWS)};
@@ -102,13 +103,14 @@ KERNEL void find_outflows(const tile_cells *from, float per_speed, int x, int y,
             lane_fma(slopes[axis] * 0.25f, speeds[axis][UPPER] + speeds[axis][LOWER], falling);
         falling = lane_fma(depth, speeds[axis][UPPER] - speeds[axis][LOWER], falling);
     }
+    // Without a floor, water that runs off a peak on every side would seem gone, and never leave.
+    const lane_float soon = lane_max(depth - falling, 0.5f * depth);
     for (int axis = 0; axis < 2; axis++)
         for (int side = LOWER; side <= UPPER; side++) {
             // Only the water near the top of a step in the bed can pass over it.
             const lane_float above =
                 depth + (bed - lane_load(from->bed + cell + (2 * side - 1) * from->strides[axis]));
-            const lane_float at_face =
-                lane_fma(slopes[axis], side == UPPER ? 0.5f : -0.5f, depth - falling);
+            const lane_float at_face = lane_fma(slopes[axis], side == UPPER ? 0.5f : -0.5f, soon);
             const lane_float crossed = side == UPPER ? speeds[axis][side] : -speeds[axis][side];
             flows[axis][side] =
                 lane_max(crossed, 0.0f) * lane_max(lane_min(above + above, at_face), 0.0f);
@@ -159,7 +161,7 @@ KERNEL void find_fluxes(const tile_cells *from, float per_speed, int x, int y,
                            from->velocity[across] + cell - from->strides[axis],
                            from->strides[axis]));
     }
-    lane_store(scratch->depth + to, lane_load(from->depth + cell) + (gained[0] + gained[1]));
+    lane_store(scratch->gained + to, gained[0] + gained[1]);
 }
 
 // x^(-4/3) for a positive x, within 0.05%: a guess at its inverse cube root from its exponent, and
@@ -182,8 +184,10 @@ typedef struct step_constants {
 KERNEL lane_float face_velocity(const tile_cells *from, const step_constants *step,
                                 const tile_scratch *scratch, int axis, int cell, int at) {
     const int across = 1 - axis, stride = from->strides[axis], before = at - scratch_stride(axis);
-    const lane_float lower = lane_load(scratch->depth + before),
-                     upper = lane_load(scratch->depth + at);
+    const lane_float old_lower = lane_load(from->depth + cell - stride),
+                     old_upper = lane_load(from->depth + cell);
+    const lane_float lower = old_lower + lane_load(scratch->gained + before),
+                     upper = old_upper + lane_load(scratch->gained + at);
     if (!lane_any(lane_less(step->dry_depth, lane_max(lower, upper))))
         return lane(0.0f);
     const lane_float rise = lane_load(from->bed + cell) - lane_load(from->bed + cell - stride);
@@ -196,14 +200,14 @@ KERNEL lane_float face_velocity(const tile_cells *from, const step_constants *st
     const lane_float head =
         lane_clamp((upper - lower) + rise, -step->steepest - lower, upper + step->steepest);
     const lane_float both = lower + upper;
-    const lane_float momentum = lane_fma(
-        both * (-GRAVITY * step->per_speed), head,
-        lane_fma(velocity, lane_load(from->depth + cell - stride) + lane_load(from->depth + cell),
-                 -lost));
+    const lane_float momentum = lane_fma(both * (-GRAVITY * step->per_speed), head,
+                                         lane_fma(velocity, old_lower + old_upper, -lost));
     // How far the surface upstream is above the higher bed.
     const lane_float opening = lane_select(lane_less(0.0f, momentum), lower - lane_max(rise, 0.0f),
                                            upper + lane_min(rise, 0.0f));
-    lane_float inertia = both;
+    // A stream that runs into much deeper water spends its speed in eddies.
+    lane_float inertia = lane_fma(lane_max(lane_fma(opening, -4.0f, both), 0.0f),
+                                  lane_abs(velocity) * step->per_speed, both);
     if (step->drag > 0.0f) {
         const lane_float sideways =
             0.5f * (lane_load(from->velocity[across] + cell + from->strides[across]) +
@@ -217,6 +221,15 @@ KERNEL lane_float face_velocity(const tile_cells *from, const step_constants *st
         lane_less(step->dry_depth, opening) & lane_less(1e-15f, lane_abs(momentum));
     return lane_select(flows, lane_clamp(momentum / inertia, -step->speed_limit, step->speed_limit),
                        0.0f);
+}
+
+// Kahan's summation, so that a trickle into a deep pool is not lost to rounding.
+KERNEL lane_float new_depth(const tile_cells *from, int cell, lane_float gained) {
+    const lane_float depth = lane_load(from->depth + cell),
+                     change = gained + lane_load(from->residual + cell);
+    const lane_float sum = lane_max(depth + change, 0.0f);
+    lane_store(from->residual + cell, change - (sum - depth));
+    return sum;
 }
 
 // Stores a cell. Returns the speed of its fastest wave, or 0 if it is dry and still.
@@ -262,7 +275,7 @@ KERNEL void shallows_step(const shallows_job *job, int tile_column, int tile_row
     const int copy = grid->clock->current;
     const step_constants step = {
         seconds / grid->cell_size, seconds * job->friction, STEEPEST_SLOPE * grid->cell_size,
-        grid->dry_depth,           job->speed_limit,        grid->clock->rain};
+        grid->dry_depth,           job->speed_limit,        seconds * job->rain};
     shallows_tile *tile = &grid->tiles[tile_row * grid->tile_columns + tile_column];
     if (BLOCK_LEADER) {
         const bool wet = step.rain > 0.0f || is_near_water(grid, copy, tile_column, tile_row);
@@ -286,6 +299,7 @@ KERNEL void shallows_step(const shallows_job *job, int tile_column, int tile_row
     row_barrier();
     TILE_EACH(x, y, -1, SHALLOWS_TILE_COLUMNS + 2, from.rows + 2) {
         const int cell = y * from.strides[1] + x;
+        lane_prefetch(to.residual, cell);
         lane_prefetch(to.depth, cell);
         lane_prefetch(to.velocity[0], cell);
         lane_prefetch(to.velocity[1], cell);
@@ -297,9 +311,10 @@ KERNEL void shallows_step(const shallows_job *job, int tile_column, int tile_row
         const int cell = y * from.strides[1] + x, at = (y + 1) * SCRATCH_PITCH + x + 1;
         lane_float velocity[2] = {face_velocity(&from, &step, scratch, 0, cell, at),
                                   face_velocity(&from, &step, scratch, 1, cell, at)};
-        fastest =
-            lane_max(fastest, store_cell(&to, x, y, lane_load(scratch->depth + at) + step.rain,
-                                         velocity, step.dry_depth));
+        fastest = lane_max(
+            fastest, store_cell(&to, x, y,
+                                new_depth(&from, cell, lane_load(scratch->gained + at) + step.rain),
+                                velocity, step.dry_depth));
     }
     publish_speed(scratch, fastest, &tile->speeds[!copy]);
 }
@@ -323,6 +338,7 @@ KERNEL void shallows_survey(const shallows_job *job, int tile_column, int tile_r
         for (int axis = 0; axis < 2; axis++)
             velocity[axis] = lane_clamp(lane_load(cells.velocity[axis] + cell), -job->speed_limit,
                                         job->speed_limit);
+        lane_store(cells.residual + cell, lane(0.0f));
         const lane_float depth =
             lane_clamp(lane_load(cells.depth + cell), 0.0f, SHALLOWS_MOST_DEPTH);
         fastest = lane_max(fastest, store_cell(&cells, x, y, depth, velocity, grid->dry_depth));

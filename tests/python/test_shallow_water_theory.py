@@ -171,7 +171,7 @@ def test_a_solitary_wave_runs_up_a_beach(way):
     course = Course(
         way,
         100,
-        600 if way == "diagonal" else 1000,
+        800 if way == "diagonal" else 1000,
         beach,
         lambda s: np.maximum(wave(s) - beach(s), 0),
         lambda s: wave(s) * G**0.5,

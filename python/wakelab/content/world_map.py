@@ -38,6 +38,13 @@ class WorldMap:
             (np.subtract(where, self.center) + np.divide(self.size, 2)) / self.spacing
         )
 
+    def nearest(self, where: ArrayLike) -> tuple[tuple[Array, Array], Array]:
+        """The rows and columns nearest to (..., 2) points, and whether each is on the map."""
+        texels = np.floor(np.nan_to_num(self.to_texels(where)))
+        nearest = np.clip(texels, 0, np.subtract(self.texels.shape[1::-1], 1))
+        columns, rows = np.moveaxis(nearest.astype(int), -1, 0)
+        return (rows, columns), (texels == nearest).all(-1)
+
     def window(self, low: ArrayLike, high: ArrayLike) -> tuple[slice, slice]:
         """The rows and columns that a box of the world touches."""
         corners = np.clip(self.to_texels(np.array([low, high])), 0, self.texels.shape[1::-1])

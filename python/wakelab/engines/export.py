@@ -4,16 +4,18 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from tqdm.auto import tqdm
 
 from wakelab.bindings.devices import c_int
 from wakelab.bindings.library import one_number
 from wakelab.content.mesh import Array
-from wakelab.engines.fields import Field, find_field
+from wakelab.engines.fields import SURFACE, Field, find_field, shallows_of
 from wakelab.engines.settings import engine_settings
 from wakelab.engines.settings_file import already_saved
 from wakelab.formats.encodings import find_format
 from wakelab.formats.frames import MAX_FRAMES, frame_names, written_frames
+from wakelab.formats.glb import glb_bytes
 from wakelab.formats.map_files import Place, write_maps
 from wakelab.formats.saving import replacing_together
 from wakelab.formats.sidecar import sidecar_path, write_json
@@ -28,12 +30,20 @@ def _maps(scene: Scene, field: Field, frames: int, fps: float) -> Iterator[tuple
             scene.step(1 / fps)
         values = field.read(scene)
         blank = blank and not values.any()
-        yield values, scene.flow.window
+        yield values, field.window(scene)
     if blank and field.needs:
         warnings.warn(
-            f"the {field.name} map is 0 everywhere: it needs {field.needs}, in the flow's window",
+            f"the {field.name} map is 0 everywhere: it needs {field.needs}, in its window",
             stacklevel=1,
         )
+
+
+def _export_surface(scene: Scene | str | Path, path: Path, overwrite: bool) -> Path:
+    shallows = shallows_of(scene if isinstance(scene, Scene) else Scene(scene))
+    content = glb_bytes(shallows.mesh(), SURFACE, np.array([*shallows.window[0], 0]))
+    with replacing_together([path], overwrite) as drafts:
+        drafts[path].write_bytes(content)
+    return path
 
 
 def export(
@@ -52,7 +62,8 @@ def export(
     """Writes a map, its sidecar and settings.json into the folder `out`, and lists the files.
 
     `field` is flow, current, foam, silt, rings, ring_rate, wake_height, wake_rate, wake_foam,
-    obstacles or depth.
+    obstacles or depth; or for simulated water shallows_flow, shallows_foam, shallows_depth, or
+    shallows_surface, which is one glTF mesh instead of a map.
     `format` is png8, png16 or exr. More than one of `frames` makes a folder of maps, and steps the
     scene by 1 / `fps` between them. `scale` is in meters and seconds. By default it is 1 for a
     field that has no unit, and otherwise the least that clips nothing.
@@ -60,6 +71,10 @@ def export(
     A settings.json that already has the same settings is left as it is, and is not listed.
     """
     folder, engine, chosen = Path(out).expanduser(), find_preset(preset), find_format(format)
+    if field == SURFACE:
+        if frames != 1 or scale is not None:
+            raise ValueError(f"{SURFACE} is one mesh, so it takes no frames or scale")
+        return [_export_surface(scene, folder / f"{SURFACE}.glb", overwrite)]
     source = find_field(field)
     name = source.file_name or source.name
     if field == "obstacles" and scale is not None:

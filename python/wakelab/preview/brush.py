@@ -1,4 +1,4 @@
-"""What a drag over the water does: stir it, or paint its current."""
+"""What a drag over the water does: stir it, paint its current, or pour more."""
 
 from dataclasses import dataclass, field
 
@@ -13,6 +13,7 @@ TOOLS = {
     "comb": "A drag paints a current along its path",
     "swirl": "A drag paints a current around its path",
     "erase": "A drag stills the current",
+    "pour": "The mouse pours water, where the scene simulates it",
 }
 
 
@@ -29,7 +30,7 @@ class Brush:
 
     @property
     def paints(self) -> bool:
-        return self.tool != "stir"
+        return self.tool not in ("stir", "pour")
 
     @property
     def radii(self) -> tuple[float, float]:

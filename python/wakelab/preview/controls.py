@@ -50,6 +50,8 @@ class Controls:
         point = None if self.pointer is None else self.pointer[:2]
         if point is not None and brush.paints:
             brush.paint(session.visit, point)
+        elif point is not None and brush.tool == "pour":
+            session.pour(point, seconds)
         elif point is not None and not session.paused:
             session.stir(self._last_point, point, seconds)
         self._last_point = point

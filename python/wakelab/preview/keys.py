@@ -83,7 +83,7 @@ def bindings(session: Session, display: Display, interface: Interface) -> list[B
         session.sweep(None)
 
     return [
-        Binding("Drag", "stir, or paint"),
+        Binding("Drag", "stir, paint or pour"),
         Binding("Right drag, wheel", "orbit, zoom"),
         Binding("Middle or Shift drag", "pan"),
         Binding("R", "reset the camera", {"r": session.workspace.navigation.reset}),

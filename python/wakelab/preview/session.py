@@ -132,6 +132,12 @@ class Session:
             else:
                 stirring.stir(scene, orbit, start, end, seconds)
 
+    def pour(self, point: Vector, seconds: float) -> None:
+        """Pours on every side alike, or says why it cannot."""
+        with self.notices.reporting("pour"):
+            for scene in self.scenes:
+                stirring.pour(scene, point, self.workspace.brush.radius, min(seconds, LONGEST_STEP))
+
     def steer(self, throttle: float, turn: float, seconds: float) -> None:
         """Steers the first mover. The first key takes it off its path, and the camera follows."""
         workspace, movers = self.workspace, self.visit.look.base.mover

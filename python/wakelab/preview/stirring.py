@@ -8,6 +8,7 @@ from wakelab.preview.orbit import Orbit, Vector
 from wakelab.scene.scene import Scene
 
 TURN_RATE = 70.0  # Degrees a second.
+POURING_RATE = 2.0  # Meters a second, on average under the brush.
 
 
 def _reach(scene: Scene, orbit: Orbit, point: Vector) -> float:
@@ -33,6 +34,12 @@ def stir(scene: Scene, orbit: Orbit, start: Vector, end: Vector, seconds: float)
     if 0 < speed < 1e4:
         intensity = 0.35 / (1 + speed / (60 * radius))
         scene.flow.stir(start, velocity, radius, seconds, intensity, push=1.2)
+
+
+def pour(scene: Scene, point: Vector, radius: float, seconds: float) -> None:
+    if (shallows := scene.shallows) is None:
+        raise ValueError("this scene has no simulated water: try river, or add [[shallows]]")
+    shallows.pour(point, POURING_RATE * seconds * np.pi * radius**2, radius)
 
 
 @dataclass

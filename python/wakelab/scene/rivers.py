@@ -37,21 +37,14 @@ class Rivers:
     velocity: Array
     level: float
 
-    def _cells(self, where: Array) -> tuple[tuple[Array, Array], Array]:
-        """The nearest cells to (..., 2) points, and whether each point is within the grid."""
-        texels = np.floor(np.nan_to_num(self.ground.to_texels(where)))
-        nearest = np.clip(texels, 0, np.subtract(self.bed.shape[::-1], 1))
-        columns, rows = np.moveaxis(nearest.astype(int), -1, 0)
-        return (rows, columns), (texels == nearest).all(-1)
-
     def surface_at(self, where: Array) -> Array:
         """Minus infinity where it is dry, and outside the grid."""
-        cells, inside = self._cells(where)
+        cells, inside = self.ground.nearest(where)
         wet = inside & (self.depth[cells] > VISIBLE_DEPTH)
         return np.where(wet, self.bed[cells] + self.depth[cells], -np.inf)
 
     def is_dry_at(self, where: Array) -> Array:
-        cells, inside = self._cells(where)
+        cells, inside = self.ground.nearest(where)
         return np.asarray(inside & (self.depth[cells] <= VISIBLE_DEPTH))
 
     @cached_property
@@ -74,7 +67,7 @@ class Rivers:
 
         places = np.moveaxis(self.ground.to_texels(where) - 0.5, -1, 0)[::-1]
         lines = map_coordinates(self._waterlines, places, order=1, mode="nearest")
-        return np.where(self._cells(where)[1], lines, -np.inf)
+        return np.where(self.ground.nearest(where)[1], lines, -np.inf)
 
     def rapids(self, count: int, seed: int) -> Array:
         """Up to `count` (n, 2) places, by the power of the water that comes down there."""

@@ -80,14 +80,14 @@ class SettingsPanel:
                 brush.tool = tool
             imgui.same_line()
         imgui.new_line()
-        if not brush.paints:
+        if brush.tool == "stir":
             return
         imgui.push_item_width(_share(2))
         flags = CLAMPED | imgui.SliderFlags_.logarithmic
         brush.resize(
             imgui.slider_float("##radius", brush.radius, *brush.radii, "radius %.3g m", flags)[1]
         )
-        if brush.tool != "erase":
+        if brush.tool not in ("erase", "pour"):
             imgui.same_line()
             speed = imgui.slider_float("##speed", brush.speed, -5, 5, "speed %.2f m/s", CLAMPED)[1]
             brush.speed = round(speed, 2)
