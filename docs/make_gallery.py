@@ -1,5 +1,6 @@
 """Draws the pictures of gallery.md."""
 
+import contextlib
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 import wakelab
 
-PICTURES = Path(__file__).parent / "pictures"
+PICTURES = Path(__file__).resolve().parent / "pictures"
 
 
 def seen_from(position: tuple[float, ...], target: tuple[float, ...]) -> dict[str, Any]:
@@ -27,6 +28,9 @@ VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
     "forest-above": ("forest", seen_from((4, -13, 10), (0, 1, 0))),
     "reef": ("reef", {}),
     "reef-above": ("reef", seen_from((0, -6, 26), (0, 4, 0))),
+    "river": ("river", {}),
+    "river-fall": ("river", seen_from((-5, -1, 3.5), (1, 11, 3))),
+    "river-rapids": ("river", seen_from((3, 14, 12), (-2, 29, 7))),
     "ocean": ("ocean", {}),
     "ocean-near": ("ocean", seen_from((-8, -20, 4.5), (8, 2, 4.5))),
 }
@@ -96,6 +100,25 @@ def draw_views() -> None:
     wakelab.Image(np.hstack(names["pictures"])).save(PICTURES / "views.jpg")
 
 
+def draw_valley() -> None:
+    """The first sample of rivers.md."""
+    page = Path(__file__).with_name("rivers.md").read_text(encoding="utf-8")
+    names: dict[str, Any] = {}
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        exec(page.split("```python")[1].split("```")[0], names)
+    wakelab.View(names["scene"], image_size=(1280, 720)).render().save(PICTURES / "valley.jpg")
+
+
+def draw_surf() -> None:
+    scene = wakelab.Scene("ocean", image_size=(540, 340), **seen_from((-62, 46, 11), (-55, 70, 0)))
+    pictures = []
+    for _ in range(6):
+        pictures.append(scene.render().pixels)
+        scene.step(1)
+    rows = [np.hstack(pictures[:3]), np.hstack(pictures[3:])]
+    wakelab.Image(np.vstack(rows)).save(PICTURES / "surf.jpg")
+
+
 def draw_toon() -> None:
     """The shader of shaders.md, beside sparkle."""
     page = Path(__file__).with_name("shaders.md").read_text(encoding="utf-8")
@@ -158,5 +181,7 @@ if __name__ == "__main__":
         wakelab.Scene(scene, **settings).render().save(PICTURES / f"{name}.jpg")
     draw_seas()
     draw_views()
+    draw_valley()
+    draw_surf()
     draw_toon()
     draw_wakes()

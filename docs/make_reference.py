@@ -34,6 +34,7 @@ STRIPS: dict[str, tuple[str, dict[str, Any], list[Any]]] = {
     "foam_decay": ("lagoon", WAKE | {"foam_rate": 1.5}, [0.05, 0.2, 0.5, 2]),
     "silt_rate": ("forest", POOL, [0, 0.3, 1, 4]),
     "spray_lift": ("ocean", seen_from((24, -12, 5), (11, 2, 1.5)), [0.3, 0.8, 1.15, 1.8]),
+    "white_water": ("river", seen_from((3, 14, 12), (-2, 29, 7)), [0, 1, 2.2, 8]),
     "wave_cascades": ("ocean", seen_from((60, -60, 3), (55, -52, 0)), [1, 2, 3, 4]),
     "whitecap_threshold": ("ocean", CRESTS, [0.4, 0.55, 0.7, 0.85]),
     "wave_ripples": ("ocean", CRESTS, [0.1, 0.4, 1, 1.6]),

@@ -7,7 +7,10 @@
 #include "frame/white_water.h"
 #include "shallows/reservoir.h"
 
-enum { BANK_CELLS = 2 };
+enum {
+    BANK_CELLS = 2,
+    BLENDING_CELLS = 10 // Over which water that is below the body's level opens out toward an edge.
+};
 
 // The water around a cell. Heights are from that cell's bed.
 typedef struct neighborhood {
@@ -81,10 +84,19 @@ KERNEL void find_shallows_surface(const shallows_surface_job *job, int x, int y,
         lane_scatter(job->wet_blocks, (y >> WET_BLOCK_LOG2) * job->block_columns + column,
                      is_near & lane_int_less(lane_sequence(x), grid->columns), 1.0f);
     }
-    const lane_float open = held_share(&job->reservoir, bed);
+    const lane_float to_edge = lane_to_float(
+        lane_int_min(lane_int_min(lane_sequence(x), grid->columns - 1 - lane_sequence(x)),
+                     int_min(y, grid->rows - 1 - y)));
+    const lane_float open =
+        lane_max(held_share(&job->reservoir, bed),
+                 lane_smoothstep(1.0f - to_edge * (1.0f / (float)BLENDING_CELLS)) *
+                     lane_saturate((job->reservoir.level - bed) * 5.0f));
+    // The body outside runs on a little way under dry land, so that no gap shows at the edge.
+    const lane_mask runs_on = lane_less(to_edge, (float)BANK_CELLS) & ~is_near;
+    const lane_float rise = (height + (bed - job->reservoir.level)) * (1.0f - open);
     const ptrdiff_t record = 4 * (ptrdiff_t)(y * job->padded_columns + x);
-    lane_store4(job->records[0] + record, (height + (bed - job->reservoir.level)) * (1.0f - open),
-                depth, open, near.presence);
+    lane_store4(job->records[0] + record, lane_select(runs_on, lane_min(rise, 0.0f), rise), depth,
+                open, lane_select(runs_on, 1e-6f, near.presence));
     const lane_float per_cell = (open - 1.0f) * (1.0f / grid->cell_size);
     lane_store4(job->records[1] + record, rises[0] * per_cell, rises[1] * per_cell,
                 blurred(job->foam + cell, pitch),

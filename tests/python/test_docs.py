@@ -44,7 +44,7 @@ def test_the_parameter_reference_is_up_to_date():
 def test_the_python_reference_has_every_public_name():
     page = (ROOT / "docs/python.md").read_text()
     sections = {part.split("\n")[0]: part for part in page.split("\n## ")}
-    owners = {name: dir(getattr(wakelab, name)) for name in ("Flow", "Scene", "GL")}
+    owners = {name: dir(getattr(wakelab, name)) for name in ("Flow", "ShallowWater", "Scene", "GL")}
     for title, names in (owners | {"The package": wakelab.__all__}).items():
         listed = re.findall(r"`(\w+)[`(]", sections[title])
         assert [name for name in names if name[0] != "_" and name not in listed] == []

@@ -42,7 +42,7 @@ def with_value(pack, name, *values):
     )
 
 
-@pytest.mark.parametrize("name", ["lagoon", "forest", "reef", "ocean"])
+@pytest.mark.parametrize("name", ["lagoon", "forest", "reef", "ocean", "river"])
 def test_a_built_in_scene_draws_the_same_from_its_pack(name, tmp_path):
     scene = wakelab.Scene(name, device="cpu", **SMALL | {"image_size": (160, 90), "settle_time": 1})
     scene.pack(tmp_path / "it")

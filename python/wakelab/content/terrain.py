@@ -7,7 +7,16 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from wakelab.content.channels import carve
-from wakelab.content.mesh import Array, Mesh, ease, mix, points, sheet_normals, sheet_triangles
+from wakelab.content.mesh import (
+    Array,
+    Mesh,
+    ease,
+    mix,
+    points,
+    sheet,
+    sheet_normals,
+    sheet_triangles,
+)
 from wakelab.content.noise import band
 from wakelab.content.placement import Heights
 from wakelab.schema.parts import Terrain
@@ -134,6 +143,16 @@ class Ground:
             sheet_triangles(np.arange(self.z.size, dtype=np.int32).reshape(self.z.shape)),
             self.terrain.grain,
         )
+
+    def sides(self, bottom: float) -> Mesh:
+        """Walls from the edge down to a z, which make the ground a solid block."""
+        last = len(self.y) - 1, len(self.x) - 1
+        rows, columns = np.arange(last[0]), np.arange(last[1])
+        row = np.concatenate([0 * columns, rows, 0 * columns + last[0], last[0] - rows])
+        column = np.concatenate([columns, 0 * rows + last[1], last[1] - columns, 0 * rows])
+        top = self.z[row, column]
+        grid = points(self.x[column], self.y[row], np.array([np.minimum(top, bottom), top]))
+        return sheet(grid, self.terrain.rock_color, closed=True, grain=self.terrain.grain)
 
     def _colors(self, above: Array, rows: slice, slope: Array, patches: Array) -> Array:
         terrain = self.terrain

@@ -87,6 +87,9 @@ class Builder:
                 ground.terrain.center,
             )
             self._add("object", mesh=self._add_mesh(mesh), position=(*center, 0))
+            if self.rivers:  # Under dry land there is then no water to be seen from the side.
+                sides = ground.sides(self.rivers.level - 2)
+                self._add("object", mesh=self._add_mesh(sides), position=(*center, 0))
             if len(self._grounds) <= MOST_TERRAINS and (
                 apron := Apron(ground, mesh, self._sea_level, partial(bed_at, self._handle))
             ):
