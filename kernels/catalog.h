@@ -50,6 +50,7 @@ enum { WIDEST_LANES = 16 };
     KERNEL_ROW(fill_glints, frame_constants)                \
     KERNEL_ROW(water_spans, culling_job)                    \
     KERNEL_ROW(cull_lamps, culling_job)                     \
+    KERNEL_ROW(darken_wet_ground, backdrop_job)             \
     KERNEL_ROW(import_backdrop, import_job)                 \
     KERNEL_ROW(fill_reflection_depth, reflection_depth_job) \
     KERNEL_ROW(water_inspect, water_job)                    \

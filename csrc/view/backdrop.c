@@ -70,9 +70,11 @@ wake_status backdrop_stage(frame *frame) {
         .grain_mapping = make_mapping(frame, GRAIN_TILE, 0, 0, 0),
         .grain_lift = {(float)fmod(eye[2] - eye[0], GRAIN_TILE),
                        (float)fmod(eye[2] - eye[1], GRAIN_TILE)}};
-    const simulated_water *shallows = &frame->sim->states.shallows;
-    if (shallows->solver && frame->values.wet_darkening > 0)
-        job.shallows = simulated_sampler_at(shallows, eye);
     frame->device->run.shade_backdrop(frame->device, &job, pixel_items(&job.view.camera));
+    const simulated_water *shallows = &frame->sim->states.shallows;
+    if (shallows->solver && frame->values.wet_darkening > 0) {
+        job.shallows = simulated_sampler_at(shallows, eye);
+        frame->device->run.darken_wet_ground(frame->device, &job, pixel_items(&job.view.camera));
+    }
     return WAKE_OK;
 }

@@ -98,10 +98,6 @@ KERNEL vec3 shade_object(const backdrop_job *job, int x, int y, lane_int triangl
         normal = vec3_normalize(normal);
         color = vec3_scale(color, lane_max(1.0f + (grain.z - job->grain.mean[2]) * look.x, 0.0f));
     }
-    if (job->shallows.records[0])
-        color = vec3_scale(
-            color, 1.0f - view->settings.wet_darkening *
-                              wetness_at(&job->shallows, position.x, position.y, position.z));
     const vec3 light =
         vec3_select(has_style(look, STYLE_UNLIT), vec3_all(1.0f),
                     vec3_add(diffuse_light(view, position, normal), vec3_all(varying.w)));
@@ -126,6 +122,26 @@ KERNEL void shade_backdrop(const backdrop_job *job, int x, int y, int) {
                                      point_on_ray(&job->view.camera, ray, depth), direction, depth),
                         color);
     lane_store4(job->colors + 4 * pixel, color.x, color.y, color.z, depth);
+}
+
+// A pass of its own, so that scenes without simulated water pay nothing for it.
+KERNEL void darken_wet_ground(const backdrop_job *job, int x, int y, int) {
+    const frame_constants *view = &job->view;
+    float *record = job->colors + 4 * pixel_index(&view->camera, x, y);
+    const lane_float4 shaded = lane_load4(record);
+    const vec3 ray = pixel_ray(&view->camera, x, y),
+               position = point_on_ray(&view->camera, ray, shaded.w);
+    const lane_float wetness =
+        lane_select(lane_less(shaded.w, SKY_DEPTH),
+                    wetness_at(&job->shallows, position.x, position.y, position.z), 0.0f);
+    if (!lane_any(lane_less(0.0f, wetness)))
+        return;
+    // With no light of its own, the ground would still show the haze in front of it.
+    const vec3 direction = sight_line(&view->camera, ray);
+    const vec3 haze = vec3_scale(haze_color(view, direction),
+                                 1.0f - haze_clearness(view, vec3_dot(position, direction)));
+    const vec3 color = vec3_mix(vec3_xyz(shaded), haze, view->settings.wet_darkening * wetness);
+    lane_store4(record, color.x, color.y, color.z, shaded.w);
 }
 
 KERNEL void import_backdrop(const import_job *job, int x, int y, int) {

@@ -101,6 +101,35 @@ static void sail_a_sea(const char *device, living_look *look) {
     wake_scene_destroy(scene);
 }
 
+static void run_a_river(const char *device, living_look *look) {
+    const wake_setting settings[] = {{.name = "image_size", .value = {LIVING_WIDTH, LIVING_HEIGHT}},
+                                     {.name = "flow_resolution", .value = {8}},
+                                     {.name = "mesh_detail", .value = {2.5}},
+                                     {.name = "settle_time", .value = {0.05}},
+                                     {.name = "camera_position", .value = {0, -3, 9}}};
+    const wake_device_desc desc = device_named(device);
+    const wake_water_desc water = wake_water_defaults();
+    wake_simulated_water_desc river = wake_simulated_water_defaults();
+    river.shallows.bed = (double[]){-1, -1, -1, 1, 0.5, 1, 2, 1, 2};
+    river.shallows.columns = river.shallows.rows = 3;
+    river.shallows.extent = 6;
+    river.shallows.forces.springs = &(wake_spring){{0, 2}, 50, 0};
+    river.shallows.forces.spring_count = 1;
+    river.shallows.forces.reservoir_depth = 0.3;
+    wake_scene *scene = nullptr;
+    float depths[9];
+    RETRIED(wake_scene_create(&desc, settings, sizeof settings / sizeof *settings, &scene));
+    RETRIED(wake_scene_add_water(scene, &water, nullptr));
+    RETRIED(wake_scene_add_simulated_water(scene, &river, nullptr));
+    RETRIED(wake_scene_settle(scene));
+    RETRIED(wake_scene_read_simulated_water(scene, "depth", depths));
+    cr_assert_gt(depths[7], 0.1);
+    RETRIED(wake_scene_velocity_at(scene, 0, (double[]){0, 1}, 1, look->velocity));
+    RETRIED(wake_scene_render(scene, &(wake_render_desc){.channel = WAKE_CHANNEL_LINEAR},
+                              look->linear));
+    wake_scene_destroy(scene);
+}
+
 static void fail_each_in_turn(void (*live)(const char *, living_look *), const char *device,
                               int least) {
     static living_look expected, look;
@@ -126,4 +155,8 @@ Test(allocations, on_a_gpu_a_call_that_is_tried_again_gives_the_same_result) {
 
 Test(allocations, a_sea_that_is_tried_again_gives_the_same_result) {
     fail_each_in_turn(sail_a_sea, "cpu", 40);
+}
+
+Test(allocations, a_river_that_is_tried_again_gives_the_same_result) {
+    fail_each_in_turn(run_a_river, "cpu", 40);
 }

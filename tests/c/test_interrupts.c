@@ -77,3 +77,30 @@ Test(interrupts, a_long_step_queues_no_more_on_a_gpu_than_a_short_one) {
     wake_flow_destroy(flow);
     stand_in_stream_destroy(desc.device.stream);
 }
+
+Test(interrupts, shallow_water_stops_with_its_clock_and_its_spring_in_step) {
+    static const double bed[4 * 4];
+    const char *devices[] = {"cpu", "cuda"};
+    for (int i = 0; i < 2; i++) {
+        int countdown = 2;
+        const wake_device_desc device = stopping_device(devices[i], &countdown);
+        wake_shallows_desc desc = wake_shallows_defaults();
+        desc.bed = bed;
+        desc.extent = desc.columns = desc.rows = 4;
+        desc.forces.springs = &(wake_spring){.discharge = 1};
+        desc.forces.spring_count = 1;
+        wake_shallows *water = nullptr;
+        OK(wake_shallows_create(&device, &desc, &water));
+        REFUSED(wake_shallows_step(water, 3600), WAKE_INTERRUPTED, "interrupted");
+        OK(wake_shallows_step(water, 0.5));
+        wake_shallows_info info;
+        wake_shallows_describe(water, &info);
+        float depths[4 * 4], volume = 0;
+        OK(wake_shallows_read(water, depths, nullptr));
+        for (int cell = 0; cell < 4 * 4; cell++)
+            volume += depths[cell];
+        cr_assert(info.time > 1 && info.time < 60);
+        cr_assert_float_eq(volume, info.time, 1e-4);
+        wake_shallows_destroy(water);
+    }
+}

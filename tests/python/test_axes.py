@@ -181,7 +181,7 @@ def test_props_change_only_the_picture_where_there_are_no_obstacles():
 def test_every_key_of_every_part_is_a_setting_that_takes_its_own_value(pond):
     for kind, model in MODELS.items():
         found = getattr(pond.describe(), kind)
-        part = found[0] if isinstance(found, tuple) else found
+        part = (found or [model()])[0] if isinstance(found, tuple) else found
         for key in model.model_fields:
             setting, value = SettingTable()[f"{kind}.{key}"], getattr(part, key)
             if value is not None and np.ndim(value) < 2 and np.size(value):

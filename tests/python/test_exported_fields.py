@@ -10,7 +10,7 @@ from stages import pond
 
 import wakelab
 from wakelab.command.engines import export as export_command
-from wakelab.engines.fields import FIELDS
+from wakelab.engines.fields import FIELDS, SURFACE
 from wakelab.formats.images import read_image, unit_values
 from wakelab.formats.scalar_maps import read_scalar_map
 
@@ -154,7 +154,7 @@ def test_every_plane_of_the_flow_is_exported_and_the_command_lists_them():
     inner = {"wake_potential"}  # Only the solver has a use for it.
     assert planes - set(FIELDS) == {"velocity_x", "velocity_y"} | inner
     listed = export_command.__annotations__["field"].__metadata__[0].help
-    assert re.split(r", | or ", listed.rstrip(".")) == list(FIELDS)
+    assert re.split(r", | or ", listed.rstrip(".")) == [*FIELDS, SURFACE]
 
 
 @pytest.mark.parametrize(
@@ -195,6 +195,10 @@ def test_one_kind_of_map_is_not_read_as_the_other():
 @pytest.mark.parametrize("frames", [1, 2])
 def test_every_field_and_a_bake_share_a_folder(tmp_path, frames):
     scene, written = shore(), []
+    scene.add(wakelab.Shallows(resolution=16))
+    scene.shallows.pour(scene.shallows.window[0], 30)
+    scene.step(0.1)
+    scene.time = 0.5
     for field in FIELDS:
         written += wakelab.export(scene, tmp_path, field=field, frames=frames, fps=10)
     written += wakelab.bake(scene, tmp_path, layout="atlas" if frames == 1 else "frames")

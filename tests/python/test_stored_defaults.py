@@ -25,7 +25,13 @@ BARE = {
     "current": {"strokes": [{"brush": "comb", "path": [[0, 0]]}]},
     "obstacles": {},
     "water": [{}],
-    "terrain": [{"hills": [{"center": [0, 0], "size": [1, 1], "height": 1}]}],
+    "terrain": [
+        {
+            "hills": [{"center": [0, 0], "size": [1, 1], "height": 1}],
+            "channels": [{"path": [[0, 0, 0], [1, 1, 0]]}],
+        }
+    ],
+    "shallows": [{"springs": [{"position": [0, 0], "discharge": 1}], "west": {"level": 0}}],
     "prop": [{"shape": "rock"}],
     "scatter": [{"shape": "rock", "count": 1}],
     "lamp": [{"position": [0, 0, 1]}],

@@ -9,7 +9,7 @@ import pytest
 from packed import Loaded
 
 import wakelab
-from wakelab.bindings.library import lib
+from wakelab.bindings.library import lib, pointer
 from wakelab.formats.scalar_maps import read_scalar_map
 from wakelab.formats.textures import read_texture
 from wakelab.study.sweep import make_study
@@ -56,6 +56,15 @@ def test_pack_format_2_opens_whole():
     # Two squares share a mirrored, masked and unlit texture, which leaves their east halves red.
     np.testing.assert_allclose(loaded.color_and_depth()[:4, 2:4, 3], [(9, 8)] * 4, atol=0.2)
     np.testing.assert_allclose(loaded.color_and_depth()[:4, 3, :3], [(1, 0, 0)] * 4, atol=0.02)
+
+
+def test_pack_format_3_opens_whole():
+    loaded, depth = Loaded(SAMPLES / "scene-3.wakepack"), np.empty((8, 8), np.float32)
+    loaded.handle.call(lib.wake_scene_read_simulated_water, b"depth", pointer("float", depth))
+    assert depth[0] == pytest.approx(1, abs=0.05)  # The lake.
+    assert depth[6, 4] > 0.05  # The spring, on the slope above it.
+    loaded.step(1)
+    assert loaded.image().std() > 10
 
 
 def test_results_format_1_opens_whole():

@@ -91,8 +91,7 @@ def export(
         str,
         typer.Option(
             help="flow, current, foam, silt, rings, ring_rate, wake_height, wake_rate, wake_foam, "
-            "obstacles or depth; or for simulated water shallows_flow, shallows_foam, "
-            "shallows_depth, or shallows_surface, which is a glTF mesh."
+            "obstacles, depth, shallows_flow, shallows_foam, shallows_depth or shallows_surface."
         ),
     ] = "flow",
     frames: Annotated[int, typer.Option(help="More than 1 makes a sequence of maps.")] = 1,

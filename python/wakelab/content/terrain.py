@@ -144,6 +144,24 @@ class Ground:
             self.terrain.grain,
         )
 
+    def drawn_heights(self, where: Array) -> Array:
+        """The z of its triangles at (..., 2) world points: minus infinity beyond its edge."""
+        x, y = np.moveaxis(where - self.terrain.center, -1, 0)
+        places = [np.interp(at, axis, range(len(axis))) for at, axis in ((x, self.x), (y, self.y))]
+        column, row = (
+            np.minimum(at.astype(int), n - 2)
+            for at, n in zip(places, self.z.shape[::-1], strict=True)
+        )
+        across, up = places[0] - column, places[1] - row
+        first, last = self.z[row, column], self.z[row + 1, column + 1]
+        corner = self.z[row + (up > across), column + (up <= across)]
+        z = (
+            first
+            + (corner - first) * np.maximum(across, up)
+            + (last - corner) * np.minimum(across, up)
+        )
+        return np.where((np.abs(x) <= self.x[-1]) & (np.abs(y) <= self.y[-1]), z, -np.inf)
+
     def sides(self, bottom: float) -> Mesh:
         """Walls from the edge down to a z, which make the ground a solid block."""
         last = len(self.y) - 1, len(self.x) - 1

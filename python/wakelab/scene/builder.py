@@ -256,7 +256,7 @@ class Builder:
                 raise ValueError(f"it needs a terrain to flow on, and water body {part.water}")
             return
         solids = [mesh for meshes in self._solids for mesh in meshes]
-        place = self._bodies[part.water], self._grounds[0].terrain, partial(bed_at, self._handle)
+        place = self._bodies[part.water], self._grounds
         rivers = make_rivers(part, *place, solids, *self._request.given)
         shallows = {
             "bed": pointer("double", rivers.bed),

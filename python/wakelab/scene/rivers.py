@@ -2,15 +2,15 @@
 
 import hashlib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from wakelab.content.mesh import Array, Mesh
-from wakelab.content.placement import Heights
 from wakelab.content.riverbeds import raise_to, spill_levels
+from wakelab.content.terrain import Ground
 from wakelab.content.world_map import WorldMap
 from wakelab.flow.shallow_water import ShallowWater
 from wakelab.schema.forces import SIDES, Edge, Forces
@@ -103,7 +103,7 @@ def _grid(part: Shallows, body: Water, terrain: Terrain) -> WorldMap:
         )
     cell = (high - low).max() / part.resolution
     counts = np.maximum(np.floor((high - low) / cell + 1e-6), 2).astype(int)
-    return WorldMap(np.zeros(counts[::-1]), tuple((low + high) / 2), tuple(counts * cell))
+    return WorldMap(np.full(counts[::-1], -np.inf), tuple((low + high) / 2), tuple(counts * cell))
 
 
 def _inflow(part: Shallows, area: float) -> float:
@@ -165,18 +165,20 @@ def _develop(water: ShallowWater, part: Shallows, ground: WorldMap, level: float
 def make_rivers(
     part: Shallows,
     body: Water,
-    terrain: Terrain,
-    bed_at: Heights,
+    grounds: Sequence[Ground],
     solids: Iterable[Mesh],
     device: str,
     threads: int | None,
 ) -> Rivers:
-    ground = _grid(part, body, terrain)
-    ground.texels[:] = bed_at(ground.points())
+    ground = _grid(part, body, grounds[0].terrain)
+    # Water that ran on the smooth surface between the heights would dip under their triangles.
+    points = ground.points()
+    for terrain in grounds:
+        np.maximum(ground.texels, terrain.drawn_heights(points), out=ground.texels)
     if not np.isfinite(ground.texels).any():
         raise ValueError("there is no terrain within its rectangle")
-    # Where there is no terrain, water runs off as over a cliff.
     floor = body.level - _DEEPEST * part.reservoir_depth
+    ground.texels[np.isinf(ground.texels)] = floor  # Where there is no terrain, water runs off.
     for mesh in solids:
         raise_to(ground, mesh)
     bed = np.maximum(ground.texels, floor)
