@@ -55,6 +55,19 @@ KERNEL lane_float surface_rise(const float *beds, const float *depths, const flo
     return sum / weights;
 }
 
+// The farthest that water falls into a cell from one beside it.
+KERNEL lane_float fall_from_neighbors(const float *beds, const float *depths, const float *shown,
+                                      int pitch) {
+    lane_float most = lane(0.0f);
+    for (int side = 0; side < 4; side++) {
+        const int other = (side & 1 ? 1 : -1) * (side & 2 ? pitch : 1);
+        const lane_float above = (lane_load(beds + other) - lane_load(beds)) +
+                                 (lane_load(depths + other) - lane_load(depths));
+        most = lane_max(most, above * lane_load(shown + other));
+    }
+    return most;
+}
+
 KERNEL lane_float blurred(const float *cell, int pitch) {
     return 0.4f * lane_load(cell) + 0.15f * (lane_load(cell - 1) + lane_load(cell + 1) +
                                              lane_load(cell - pitch) + lane_load(cell + pitch));
@@ -75,10 +88,14 @@ KERNEL void find_shallows_surface(const shallows_surface_job *job, int x, int y,
         rises[0] = surface_rise(beds, depths, shown, 1, pitch);
         rises[1] = surface_rise(beds, depths, shown, pitch, 1);
         // The ground's triangles stray from the cells most where it is steep. So there the water
-        // stands off it, and what is dry sinks further in.
-        const lane_float steep = lane_sqrt(rises[0] * rises[0] + rises[1] * rises[1]);
-        const lane_float wet = depth + 0.5f * lane_max(steep - 0.2f * grid->cell_size, 0.0f);
-        const lane_float dry = lane_min(near.surface, -0.01f - 0.3f * steep);
+        // stands off it, by a whole cell at a cliff, and what is dry sinks further in.
+        const lane_float fall =
+            fall_from_neighbors(beds, depths, shown, pitch) * (1.0f / grid->cell_size);
+        const lane_float lift =
+            lane_max(fall - 0.2f, 0.0f) * lane_clamp(0.2f + 0.3f * fall, 0.5f, 1.0f);
+        const lane_float wet = depth + lift * grid->cell_size;
+        const lane_float dry = lane_min(
+            near.surface, -0.01f - 0.3f * lane_sqrt(rises[0] * rises[0] + rises[1] * rises[1]));
         height = lane_select(is_near, lane_mix(dry, wet, lane_load(shown)), height);
         const lane_int column = lane_int_min(lane_sequence(x), grid->columns - 1) >> WET_BLOCK_LOG2;
         lane_scatter(job->wet_blocks, (y >> WET_BLOCK_LOG2) * job->block_columns + column,

@@ -174,3 +174,14 @@ def test_endless_water_reaches_the_horizon(device, height):
     water = scene.render("water")
     assert water[200:].all()
     assert not water[:199].any()
+
+
+def test_the_floor_around_a_terrain_leaves_its_dry_edges_bare():
+    heights = np.where(np.arange(101) < 50, -3, 5 + np.sin(np.arange(101)))[:, None] * np.ones(101)
+    land = wakelab.Terrain(heightmap=heights, size=(20, 20))
+    view = {"camera_position": (9, 5, 12), "camera_target": (9, 5, 0), "field_of_view": 20}
+    with_sea, alone = (
+        pond(land, water, **view).render("view_depth")
+        for water in (wakelab.Water(), wakelab.Water(size=(99, 99)))
+    )
+    np.testing.assert_allclose(np.minimum(with_sea, 9), np.minimum(alone, 9), atol=1e-3)

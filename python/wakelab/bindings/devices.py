@@ -58,7 +58,7 @@ class DeviceRequest:
     """A wake_device_desc, in `desc`. Keep it until the call returns, and with it the stream."""
 
     def __init__(self, name: str, threads: int | None = None, stream: Any = None) -> None:
-        self.given = str(name), threads
+        self._given = str(name), threads
         self._name = ffi.new("char[]", str(name).encode())
         self.desc = ffi.new("wake_device_desc *", lib.wake_device_defaults())
         self.desc.name = self._name
@@ -72,7 +72,7 @@ class DeviceRequest:
     def __reduce__(self) -> tuple[Any, ...]:
         if self.stream is not None:
             raise TypeError("what runs on a CUDA stream of yours cannot be pickled or copied")
-        return DeviceRequest, self.given
+        return DeviceRequest, self._given
 
 
 def c_int(name: str, value: Any) -> int:

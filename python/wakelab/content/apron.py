@@ -77,7 +77,9 @@ class Apron:
         grid = points(x, y, self._heights(x, y))
         colors = mix(self._colors, np.average(self._colors, 0, self._reach), 10 * out / self._size)
         # A first ring lies under the terrain, and fills the cracks where its edge has more points.
-        tucked = grid[:1] * (0.98, 0.98, 1) - np.outer(self._reach, (0, 0, 0.02 * self._size))
+        tucked = grid[:1] - 0.02 * self._reach[:, None] * (
+            grid[:1] * (1, 1, 0) + (0, 0, self._size)
+        )
         grid, colors = np.vstack([tucked, grid]), np.vstack([colors[:1], colors])
         mesh = sheet(grid[::-1], colors[::-1], closed=True, grain=self._ground.terrain.grain)
         normals = mesh.normals.reshape(grid.shape)

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wakelab.bindings.devices import DeviceRequest
 from wakelab.bindings.handles import Handle
 from wakelab.bindings.library import ffi, lib, numbers, pointer
 from wakelab.bindings.parameters import Settings
@@ -58,8 +57,8 @@ def _after_rivers(part: Part) -> bool:
 class Builder:
     """Adds parts to a C scene, and remembers what later ones need to know of earlier ones."""
 
-    def __init__(self, handle: Handle, request: DeviceRequest) -> None:
-        self._handle, self._request = handle, request
+    def __init__(self, handle: Handle, threads: int) -> None:
+        self._handle, self._threads = handle, threads
         self._bodies: list[Water] = []
         self.rivers: Rivers | None = None
         self._sea_level = -np.inf  # That of the highest endless one.
@@ -257,7 +256,7 @@ class Builder:
             return
         solids = [mesh for meshes in self._solids for mesh in meshes]
         place = self._bodies[part.water], self._grounds
-        rivers = make_rivers(part, *place, solids, *self._request.given)
+        rivers = make_rivers(part, *place, solids, self._threads)
         shallows = {
             "bed": pointer("double", rivers.bed),
             "depth": pointer("float", rivers.depth),

@@ -148,13 +148,8 @@ def _develop(water: ShallowWater, part: Shallows, ground: WorldMap, level: float
             hollows[reached] = 0
         stored = abs(water.volume - before) / seconds
         calm = calm + 1 if stored <= _STEADY * (inflow or before / end) else 0
-    if (
-        inflow
-        and not (water.depth[water.bed > level] > VISIBLE_DEPTH).any()
-        and end > 0
-        and (water.bed > level).any()
-        and part.springs
-    ):
+    land = water.depth[water.bed > level]
+    if part.springs and inflow and end and land.size and land.max() <= VISIBLE_DEPTH:
         warnings.warn(
             f"the springs make no water deeper than {VISIBLE_DEPTH} m on land, in cells of "
             f"{water.cell_size:.3g} m: raise their discharge, or the resolution",
@@ -167,9 +162,9 @@ def make_rivers(
     body: Water,
     grounds: Sequence[Ground],
     solids: Iterable[Mesh],
-    device: str,
-    threads: int | None,
+    threads: int,
 ) -> Rivers:
+    """They are developed on the CPU, so that every device starts with the same water."""
     ground = _grid(part, body, grounds[0].terrain)
     # Water that ran on the smooth surface between the heights would dip under their triangles.
     points = ground.points()
@@ -185,7 +180,7 @@ def make_rivers(
     depth, velocity = np.maximum(body.level - bed, 0), np.zeros((*bed.shape, 2))
     if is_fed(part):
         forces = {name: getattr(part, name) for name in Forces.model_fields}
-        facts = forces, part.develop_time, ground.center, ground.size, body.level, device
+        facts = forces, part.develop_time, ground.center, ground.size, body.level
         key = hashlib.sha256(repr(facts).encode() + bed.tobytes()).digest()
         if (found := _developed.pop(key, None)) is None:
             with ShallowWater(
@@ -193,7 +188,7 @@ def make_rivers(
                 ground.size[0],
                 depth=depth,
                 center=ground.center,
-                device=device,
+                device="cpu",
                 threads=threads,
                 reservoir_level=body.level,
                 **forces,

@@ -94,7 +94,9 @@ class Scene(Drawing):
         self._shading = Shading(self._handle, self._view, self.device, choices)
         try:
             self._waves = Waves(self._handle, partial(_get, self._handle), description.flipbook)
-            self._sync = Sync(self._handle, request, self.flow._maps, self._shading, description)
+            self._sync = Sync(
+                self._handle, request.desc.threads, self.flow._maps, self._shading, description
+            )
             self.time = description.time
         except ShaderError:
             raise

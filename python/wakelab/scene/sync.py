@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
-from wakelab.bindings.devices import DeviceRequest, c_count
+from wakelab.bindings.devices import c_count
 from wakelab.bindings.handles import Handle
 from wakelab.bindings.library import ffi, lib, pointer
 from wakelab.bindings.parameters import Settings
@@ -54,7 +54,7 @@ class Sync:
     def __init__(
         self,
         handle: Handle,
-        request: DeviceRequest,
+        threads: int,
         maps: MapUpload,
         shading: Shading,
         description: Description,
@@ -62,7 +62,7 @@ class Sync:
         self._handle, self._maps, self._shading = handle, maps, shading
         self._description = description.model_copy(update={"parameters": {}, "time": 0.0})
         self._added: list[Part] = []
-        self._new_builder = partial(Builder, handle, request)
+        self._new_builder = partial(Builder, handle, threads)
         self._builder = self._new_builder()  # It made the parts of the last rebuild.
         self._appender = self._new_builder()  # It makes those that have been added since.
         for name in TEXTURES:
