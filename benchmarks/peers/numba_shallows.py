@@ -51,7 +51,7 @@ def _face(held: Any, crossed: Any, lower: Any, upper: Any, rise: Any, cell: Any,
 
 # Each row's loop counts from 0 and only adds to its index, so Numba checks for no negative ones.
 @compiled
-def _outflows(y: int, b: Array, d: Array, u: Array, v: Array, per_speed: Any, out: Array) -> None:
+def _outflows(y: Any, b: Array, d: Array, u: Array, v: Array, per_speed: Any, out: Array) -> None:
     for i in range(d.shape[1] - 2):
         x = i + 1
         depth, top = d[y, x], b[y, x]
@@ -72,7 +72,7 @@ def _outflows(y: int, b: Array, d: Array, u: Array, v: Array, per_speed: Any, ou
 
 @compiled
 def _fluxes(
-    y: int, d: Array, u: Array, v: Array, per_speed: Any, out: Array, new: Array, flux: Array
+    y: Any, d: Array, u: Array, v: Array, per_speed: Any, out: Array, new: Array, flux: Array
 ) -> None:
     for i in range(d.shape[1] - 4):
         left, x, right = i + 1, i + 2, i + 3
@@ -95,7 +95,7 @@ def _fluxes(
 
 @compiled
 def _velocities(
-    y: int, b: Array, d: Array, u: Array, v: Array, new: Array, flux: Array, cell: Any, pull: Any
+    y: Any, b: Array, d: Array, u: Array, v: Array, new: Array, flux: Array, cell: Any, pull: Any
 ) -> Any:
     count = d.shape[1] - 2 * MARGIN
     for i in range(count):

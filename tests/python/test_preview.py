@@ -73,6 +73,19 @@ def test_a_brush_paints_the_current_and_a_stroke_can_be_undone(window):
     assert [stroke.brush for stroke in scene.current.strokes] == ["comb", "swirl"]
 
 
+def test_the_mouse_pours_simulated_water(window):
+    scene = window.session.scene
+    window.send("key", "h", *["b"] * 4)
+    window.drag((400, 400), (420, 400), steps=2)
+    assert "no simulated water" in str(window.session.notices.errors)
+    scene.add(
+        wakelab.Terrain(base=0.1, roughness=0, size=(60, 60)), wakelab.Shallows(resolution=64)
+    )
+    window.drag((400, 400), (420, 400), steps=2)
+    assert scene.shallows.depth.max() > 0.01
+    assert not window.session.notices.errors
+
+
 def test_arrows_show_the_current_while_it_is_being_painted(window):
     window.send("key", "space", "h", "b")
     window.move(600, 400)

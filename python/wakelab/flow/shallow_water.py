@@ -81,7 +81,9 @@ class ShallowWater(Closable):
         stream: Any = None,
         **forces: Any,
     ) -> None:
-        heights = np.ma.filled(bed.astype(float), np.nan) if np.ma.isMaskedArray(bed) else bed  # type: ignore[union-attr]
+        heights = (
+            np.ma.filled(bed.astype(float), np.nan) if isinstance(bed, np.ma.MaskedArray) else bed
+        )
         self.bed = numbers("the bed", heights).copy()
         self.bed.flags.writeable = False
         if self.bed.ndim != 2:

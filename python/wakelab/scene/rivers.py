@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,9 @@ _DEEPEST = 3  # Reservoir depths. Deeper water is held anyway, and would only sh
 _ROUNDS = 80  # At most, in each of which water at 1 m/s crosses a tenth of the grid.
 _STEADY = 0.02  # The share of the inflow that a steady river may still be storing.
 _KEPT = 4
-_RIMS = dict(zip(SIDES, (np.s_[:, 0], np.s_[:, -1], np.s_[0], np.s_[-1]), strict=True))
+_RIMS: dict[str, Any] = dict(
+    zip(SIDES, (np.s_[:, 0], np.s_[:, -1], np.s_[0], np.s_[-1]), strict=True)
+)
 
 _developed: dict[bytes, tuple[Array, Array]] = {}  # So that a rebuild need not develop them again.
 
@@ -177,7 +180,8 @@ def make_rivers(
     for mesh in solids:
         raise_to(ground, mesh)
     bed = np.maximum(ground.texels, floor)
-    depth, velocity = np.maximum(body.level - bed, 0), np.zeros((*bed.shape, 2))
+    depth: Array = np.maximum(body.level - bed, 0)
+    velocity: Array = np.zeros((*bed.shape, 2))
     if is_fed(part):
         forces = {name: getattr(part, name) for name in Forces.model_fields}
         facts = forces, part.develop_time, ground.center, ground.size, body.level

@@ -53,7 +53,7 @@ class SimulatedWater:
     @property
     def depth(self) -> Floats:
         with self._handle.lock:
-            return (self._read("depth") + (self._start.bed - self.bed)).astype(np.float32)
+            return np.asarray(self._read("depth") + (self._start.bed - self.bed), np.float32)
 
     @property
     def velocity(self) -> Floats:
