@@ -112,6 +112,23 @@ KERNEL void flow_sample_planes(const flow_grid *grid, const float *cells, int pl
     }
 }
 
+// Interpolates a grid of four-word records, which has `pitch` of them in a row.
+KERNEL lane_float4 interpolate_records(const float *records, int pitch, flow_place place) {
+    const lane_int first = place.row * pitch + place.column;
+    lane_float4 sum = {lane(0.0f), lane(0.0f), lane(0.0f), lane(0.0f)};
+    for (int corner = 0; corner < 4; corner++) {
+        const lane_float4 record =
+            lane_gather4(records + 4 * (corner & 1), first + (corner >> 1) * pitch);
+        const lane_float weight = (corner & 1 ? place.across : 1.0f - place.across) *
+                                  (corner & 2 ? place.up : 1.0f - place.up);
+        sum.x += record.x * weight;
+        sum.y += record.y * weight;
+        sum.z += record.z * weight;
+        sum.w += record.w * weight;
+    }
+    return sum;
+}
+
 KERNEL void flow_velocity(const flow_grid *grid, const float *cells, flow_place place,
                           lane_float velocity[2]) {
     flow_sample_planes(grid, cells, 2, place, velocity);

@@ -24,19 +24,7 @@ KERNEL shallows_place place_in_shallows(const shallows_sampler *shallows, lane_f
 
 // One of the two records of shallows_surface_job.
 KERNEL lane_float4 sample_shallows(const shallows_sampler *shallows, int which, flow_place place) {
-    lane_float4 sum = {lane(0.0f), lane(0.0f), lane(0.0f), lane(0.0f)};
-    for (int corner = 0; corner < 4; corner++) {
-        const lane_float4 record = lane_gather4(
-            shallows->records[which],
-            (place.row + (corner >> 1)) * shallows->padded_columns + place.column + (corner & 1));
-        const lane_float weight = (corner & 1 ? place.across : 1.0f - place.across) *
-                                  (corner & 2 ? place.up : 1.0f - place.up);
-        sum.x += record.x * weight;
-        sum.y += record.y * weight;
-        sum.z += record.z * weight;
-        sum.w += record.w * weight;
-    }
-    return sum;
+    return interpolate_records(shallows->records[which], shallows->padded_columns, place);
 }
 
 // The distance that decides the mesh's level of detail, which keeps up with the cells.

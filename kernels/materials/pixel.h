@@ -94,18 +94,7 @@ KERNEL void add_wake_waves(const wave_field *waves, float glow, water_pixel *pix
                               waves->wake_last_place[0]),
                    lane_clamp(pixel->site.y * grid->cells_per_meter + grid->origin[1], 0.0f,
                               waves->wake_last_place[1]));
-    const lane_int first = place.row * grid->pitch + place.column;
-    lane_float4 found = float4_all(0.0f);
-    for (int corner = 0; corner < 4; corner++) {
-        const lane_float4 record = lane_gather4(waves->wake_slopes + 4 * (corner & 1),
-                                                first + (corner >> 1) * grid->pitch);
-        const lane_float weight = (corner & 1 ? place.across : 1.0f - place.across) *
-                                  (corner & 2 ? place.up : 1.0f - place.up);
-        found.x += record.x * weight;
-        found.y += record.y * weight;
-        found.z += record.z * weight;
-        found.w += record.w * weight;
-    }
+    const lane_float4 found = interpolate_records(waves->wake_slopes, grid->pitch, place);
     // Most of the waves are over six cells long, so they fade as a pixel grows from four cells to
     // eight.
     const lane_float resolved =

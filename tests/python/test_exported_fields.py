@@ -196,8 +196,8 @@ def test_one_kind_of_map_is_not_read_as_the_other():
 def test_every_field_and_a_bake_share_a_folder(tmp_path, frames):
     scene, written = shore(), []
     scene.add(wakelab.Shallows(resolution=16))
-    scene.shallows.pour(scene.shallows.window[0], 30)
-    scene.step(0.1)
+    scene.shallows.pour(scene.shallows.window[0], 30, radius=2)
+    scene.step(0.3)
     scene.time = 0.5
     for field in FIELDS:
         written += wakelab.export(scene, tmp_path, field=field, frames=frames, fps=10)

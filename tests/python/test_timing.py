@@ -175,6 +175,7 @@ def test_the_suite_still_does_the_work_of_its_version():
 
 
 def test_wrong_output_is_not_timed(monkeypatch):
+    suite.dense_tile()  # Otherwise it could be cached with the wrong size, for later tests.
     monkeypatch.setattr(suite, "CELL_SIZE", 0.07)
     with pytest.raises(RuntimeError, match="tick/256 gives the wrong output"):
         wakelab.bench(only="tick/256", progress=False)

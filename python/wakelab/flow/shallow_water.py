@@ -91,7 +91,9 @@ class ShallowWater(Closable):
         if level is not None:
             if depth is not None:
                 raise ValueError("give a depth or a level, not both")
-            depth = np.maximum(one_number("level", level) - self.bed, 0)
+            if not np.isfinite(level := one_number("level", level)):
+                raise ValueError(f"level must be finite, not {level}")
+            depth = np.maximum(level - self.bed, 0)
         self.extent = one_number("extent", extent)
         self._forces, self._request = _checked(forces), DeviceRequest(device, threads, stream)
         self._open(as_pair("center", center), depth, velocity)

@@ -52,7 +52,7 @@ class Rivers:
 
     @cached_property
     def _waterlines(self) -> Array:
-        from scipy.ndimage import distance_transform_edt
+        from scipy.ndimage import distance_transform_edt, gaussian_filter
 
         surface = self.bed + self.depth
         if not (river := (self.depth > VISIBLE_DEPTH) & (surface > self.level + 0.1)).any():
@@ -60,9 +60,9 @@ class Rivers:
         meters, nearest = distance_transform_edt(
             ~river, self.ground.spacing[0], return_indices=True
         )
-        return np.asarray(
-            np.minimum(surface[tuple(nearest)], np.maximum(surface, self.bed)) - 0.3 * meters
-        )
+        lines = np.minimum(surface[tuple(nearest)], surface) - 0.3 * meters
+        # The nearest cell changes in steps, which smoothing the height above the ground hides.
+        return np.asarray(self.bed + gaussian_filter(lines - self.bed, 1.5))
 
     def waterline_at(self, where: Array) -> Array:
         """The nearest river's surface, falling away with distance from it, to color its banks."""
