@@ -12,31 +12,23 @@
 #include "shaders/stylized.h"
 #include "shaders/unlit.h"
 
-#define MATERIAL_STEP(material)                                                             \
-    SHARED_KERNEL attributes material##_surface(const water_job *job, water_pixel *pixel) { \
-        return material##_material(job, pixel);                                             \
-    }
-MATERIAL_STEP(stylized)
-MATERIAL_STEP(classic)
-MATERIAL_STEP(ocean)
-
 #define LIGHTING_STEP(unused, no_material, lighting) \
     LIT_COLOR(lighting##_color, lighting##_lighting)
 WATER_LIGHTINGS(LIGHTING_STEP, , )
 
-#define VARIANT_BODY(unused, material, lighting)                         \
-    WATER_BODY(water_##material##_##lighting, material##_surface, false, \
+#define VARIANT_BODY(unused, material, lighting)                          \
+    WATER_BODY(water_##material##_##lighting, material##_material, false, \
                lighting##_color(job, &pixel, &surface))
 WATER_VARIANTS(VARIANT_BODY, )
 
 KERNEL attributes chosen_material(const water_job *job, water_pixel *pixel) {
     switch ((int)job->view.settings.material) {
     case MATERIAL_classic:
-        return classic_surface(job, pixel);
+        return classic_material(job, pixel);
     case MATERIAL_ocean:
-        return ocean_surface(job, pixel);
+        return ocean_material(job, pixel);
     default:
-        return stylized_surface(job, pixel);
+        return stylized_material(job, pixel);
     }
 }
 

@@ -24,9 +24,8 @@ KERNEL lane_mask water_to_shade(const water_job *job, ptrdiff_t pixel, lane_floa
 }
 
 // The backdrop is already lit and hazed, so lighting and haze apply only to the water's own color.
-SHARED_KERNEL vec3 blend_water(const water_job *job, const water_pixel *pixel,
-                               const attributes *surface, const shading_point *point,
-                               surface_light light) {
+KERNEL vec3 blend_water(const water_job *job, const water_pixel *pixel, const attributes *surface,
+                        const shading_point *point, surface_light light) {
     // Reflections fade in over the first 2.5 cm of depth, so that the waterline has no hard edge.
     const lane_float wet = lane_saturate(pixel->depth * 40.0f);
     // The wake's crests are lenses, which brighten the bed a little less than they do the water.
@@ -144,11 +143,10 @@ KERNEL bool load_target(const water_job *job, int x, int y, bool inspecting, wat
     }
 
 // Defines a function that gives the color of water under a lighting.
-#define LIT_COLOR(name, lighting)                                                      \
-    SHARED_KERNEL vec3 name(const water_job *job, const water_pixel *pixel,            \
-                            const attributes *surface) {                               \
-        const shading_point point = make_shading_point(pixel, surface);                \
-        return blend_water(job, pixel, surface, &point, lighting(job, pixel, &point)); \
+#define LIT_COLOR(name, lighting)                                                                 \
+    KERNEL vec3 name(const water_job *job, const water_pixel *pixel, const attributes *surface) { \
+        const shading_point point = make_shading_point(pixel, surface);                           \
+        return blend_water(job, pixel, surface, &point, lighting(job, pixel, &point));            \
     }
 
 // Defines a kernel that gives job->channel. `detailed` says whether the material has detail waves.

@@ -15,9 +15,8 @@
 // Marks a rare path, which stays out of line so that it takes no registers from its caller.
 #define RARE_KERNEL static __attribute__((noinline, unused))
 
-// Marks a long step that many kernels take. A CPU calls one copy of it, which compiles several
-// times sooner and costs little, since its vectors would not stay in registers anyway. A GPU
-// inlines it.
+// Marks a long step that many kernels take. A CPU calls one copy of it, which compiles sooner, and
+// a GPU inlines it. It is not for the steps of the water's pixels, which it slows by a tenth.
 #define SHARED_KERNEL RARE_KERNEL
 
 // Keeps a loop from being unrolled, where its long body would crowd the instruction cache.

@@ -186,8 +186,8 @@ KERNEL void sample_surface(const water_job *job, water_pixel *pixel) {
     }
 }
 
-SHARED_KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask active,
-                                     pixel_key key, lane_float4 behind) {
+KERNEL water_pixel make_pixel(const water_job *job, int x, int y, lane_mask active, pixel_key key,
+                              lane_float4 behind) {
     const camera *camera = &job->view.camera;
     const triangle_hit hit = hit_triangle(camera, &job->mesh, key.triangle, x, y);
     const lane_float4 rest = interpolate(job->mesh.varying, &hit);
