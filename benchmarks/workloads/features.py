@@ -202,6 +202,26 @@ def _spectral_heights(count: int) -> Call:
     return partial(_open_water(wave_source="spectral").height_at, _points(count))
 
 
+def _shallows(work: str, columns: int, rows: int | None = None) -> Call:
+    """Rough water over a rough bed, which is wet everywhere."""
+    bed = np.random.default_rng(0).uniform(0, 0.5, (rows or columns, columns))
+    create = partial(wakelab.ShallowWater, bed, extent=columns, depth=1 + bed[::-1])
+    return create if work == "create" else partial(create().step, 0.5)
+
+
+def _river(resolution: int) -> wakelab.Scene:
+    y, x = np.mgrid[0:1:257j, -1:1:257j]
+    valley = 0.6 * (1 - y) + 0.4 * np.tanh(2.5 * (x - 0.2 * np.sin(9 * y))) ** 2
+    spring = wakelab.Spring(position=(2, 27), discharge=4 + 0.001 * next(_serial), radius=2)
+    scene = _open_water(
+        wakelab.Terrain(heightmap=valley, size=(60, 60), height_scale=12, base=-2),
+        wakelab.Water(),
+        wakelab.Shallows(springs=[spring], north="wall", resolution=resolution),
+    )
+    scene.draw()
+    return scene
+
+
 def _texture(size: int) -> Call:
     image = np.random.default_rng(0).integers(0, 256, (size, size, 4), np.uint8)
     return partial(_open_water().set_texture, "normal", image)
@@ -267,6 +287,14 @@ FEATURES = (
     Feature("sea/update", partial(_spectral, "update"), 256, 512, 4),
     Feature("sea/change of wind", partial(_spectral, "wind"), 256, 512, 4),
     Feature("sea/heights", _spectral_heights, 10**5, 10**6, 10),
+    Feature("shallows/create", partial(_shallows, "create"), 300, 950, 10),
+    Feature("shallows/step", partial(_shallows, "step"), 300, 950, 10),
+    Feature("shallows/step narrow", lambda s: _shallows("step", *s), (300, 300), (17, 5294)),
+    # Cells of half the size also take steps of half the length.
+    Feature("river/develop", lambda n: partial(_river, n), 200, 400, 8),
+    Feature("river/step", lambda n: partial(_river(n).step, 0.5), 200, 400, 8),
+    Feature("river/frame", lambda n: _frames(_river(n)), 200, 400, 4),
+    Feature("river/mesh", lambda n: _river(n).shallows.mesh, 200, 400, 4),
     Feature("scene/set texture", _texture, 500, 2000, 16),
     Feature("scene/save and open", _save_and_open, 200, 632, 10),
     Feature("scene/heights", _queries("height_at"), 10**5, 10**6, 10),
