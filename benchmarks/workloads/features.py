@@ -216,10 +216,16 @@ def _river(resolution: int) -> wakelab.Scene:
     scene = _open_water(
         wakelab.Terrain(heightmap=valley, size=(60, 60), height_scale=12, base=-2),
         wakelab.Water(),
-        wakelab.Shallows(springs=[spring], north="wall", resolution=resolution),
+        wakelab.Shallows(springs=(spring,), north="wall", resolution=resolution),
     )
     scene.draw()
     return scene
+
+
+def _river_mesh(resolution: int) -> Call:
+    shallows = _river(resolution).shallows
+    assert shallows is not None
+    return shallows.mesh
 
 
 def _texture(size: int) -> Call:
@@ -294,7 +300,7 @@ FEATURES = (
     Feature("river/develop", lambda n: partial(_river, n), 200, 400, 8),
     Feature("river/step", lambda n: partial(_river(n).step, 0.5), 200, 400, 8),
     Feature("river/frame", lambda n: _frames(_river(n)), 200, 400, 4),
-    Feature("river/mesh", lambda n: _river(n).shallows.mesh, 200, 400, 4),
+    Feature("river/mesh", _river_mesh, 200, 400, 4),
     Feature("scene/set texture", _texture, 500, 2000, 16),
     Feature("scene/save and open", _save_and_open, 200, 632, 10),
     Feature("scene/heights", _queries("height_at"), 10**5, 10**6, 10),
